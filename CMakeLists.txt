@@ -1,0 +1,37 @@
+cmake_minimum_required(VERSION 3.25)
+project(inflight VERSION 0.1.0 LANGUAGES CXX)
+
+option(INFLIGHT_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
+option(INFLIGHT_WERROR "Treat warnings as errors" OFF)
+
+if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+
+find_package(Boost 1.74 REQUIRED)
+find_package(CLI11 REQUIRED)
+find_package(fmt REQUIRED)
+find_package(nlohmann_json REQUIRED)
+find_package(spdlog REQUIRED)
+find_package(yaml-cpp REQUIRED)
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(SystemC REQUIRED IMPORTED_TARGET systemc)
+# Debian builds SystemC as C++17, and its headers refuse to link unless told the same.
+target_compile_definitions(PkgConfig::SystemC INTERFACE SC_CPLUSPLUS=201703L)
+
+# Designated initialisers leave fields to their defaults on purpose.
+add_compile_options(-Wall -Wextra -Wpedantic -Wnon-virtual-dtor -Wno-missing-field-initializers
+                    $<$<BOOL:${INFLIGHT_WERROR}>:-Werror>)
+
+# GCC 12 warns wrongly about std::string concatenation (GCC bug 105329).
+add_compile_options($<$<CXX_COMPILER_ID:GNU>:-Wno-restrict>)
+
+add_subdirectory(sim)
+if(INFLIGHT_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

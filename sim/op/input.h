@@ -1,0 +1,67 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <map>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "op/program.h"
+
+namespace inflight {
+
+struct Machine;
+
+using Dim3 = std::array<std::uint32_t, 3>;
+
+inline std::uint64_t volume(const Dim3& size) { return std::uint64_t{size[0]} * size[1] * size[2]; }
+
+/// What the user says about a launch. docs/cli.md describes each.
+struct LaunchOptions {
+  std::string kernel;
+  std::optional<Dim3> block;
+  std::optional<Dim3> grid;
+  bool fill_chip = false;
+  std::optional<std::uint64_t> shared_bytes;
+  std::optional<std::uint32_t> devices;
+  std::map<std::string, std::string> parameters;
+  std::map<std::string, std::string> arguments;
+  std::map<std::string, std::vector<std::int32_t>> data;
+  std::map<std::uint32_t, std::uint32_t> argument_words;
+  std::map<std::string, std::uint32_t> registers;
+  std::map<unsigned, bool> branches_taken;
+};
+
+struct ArgumentInfo {
+  std::string name;
+  std::string kind;
+  std::uint64_t offset = 0;
+  std::uint64_t size = 0;
+};
+
+struct KernelInfo {
+  std::string name;
+  std::string kind;
+  unsigned line = 0;
+  std::vector<ArgumentInfo> arguments;
+  /// Whatever else the file says about it, as names and values.
+  std::vector<std::pair<std::string, std::string>> facts;
+};
+
+/// A parsed file, before a kernel, a launch or a chip is chosen.
+class Input {
+ public:
+  virtual ~Input() = default;
+
+  virtual std::string format() const = 0;
+  /// The config that the file names, if any.
+  virtual std::string target() const = 0;
+  virtual std::vector<KernelInfo> kernels() const = 0;
+  /// The input and the machine must outlive the program.
+  virtual std::unique_ptr<Program> bind(const Machine& machine,
+                                        const LaunchOptions& options) const = 0;
+};
+
+}  // namespace inflight

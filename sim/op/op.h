@@ -1,0 +1,203 @@
+#pragma once
+
+#include <cstdint>
+#include <limits>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <variant>
+#include <vector>
+
+#include "op/footprint.h"
+#include "op/ids.h"
+
+namespace inflight {
+
+/// One instruction of the input, however often it runs.
+struct Site {
+  std::uint32_t id = 0;  ///< Dense, from 0.
+  unsigned line = 0;
+  std::string_view mnemonic;
+};
+
+/// 32-bit registers in one numbering: scalar ones first, then vector ones.
+struct RegisterRange {
+  static constexpr std::uint16_t kFirstVector = 256;
+  static constexpr std::uint16_t kLimit = kFirstVector + 1024;
+
+  std::uint16_t first = 0;
+  std::uint16_t count = 0;
+
+  unsigned end() const { return first + count; }
+};
+
+/// Work on one of the SIMD's pipes.
+struct Compute {
+  PipeId pipe{};
+  std::uint32_t cycles = 1;  ///< For how long the pipe is taken.
+  bool holds_wave = false;   ///< The wave is busy for all of them, not just for the first.
+  bool jumps = false;        ///< A taken branch.
+};
+
+/// A semaphore, or a flag in global memory.
+struct Word {
+  enum class Kind : std::uint8_t { flag, semaphore };
+  Kind kind = Kind::flag;
+  WorkgroupIndex owner = 0;  ///< Whose semaphore it is.
+  std::uint64_t index = 0;   ///< A flag's address, or a semaphore's number.
+  std::int64_t initial = 0;  ///< Its value before any signal.
+};
+
+/// What a write stores, as far as that is known. Two writes of equal data need no order.
+struct Contents {
+  /// The bytes, in the order of their addresses.
+  std::shared_ptr<const std::vector<std::uint8_t>> bytes;
+  /// For a copy: 0 if its n-th source byte becomes its n-th destination byte, else a digest of how
+  /// they pair up.
+  std::uint64_t shuffle = 0;
+};
+
+/// A load, a store or a copy. The machine's row for `operation` says how it completes.
+struct Transfer {
+  enum class Atomicity : std::uint8_t {
+    plain,
+    atomic,  ///< Does not conflict with other atomic accesses.
+    signal,  ///< The same, and complete for whoever is ordered after its issue.
+  };
+
+  OperationId operation{};
+  /// By how much it raises its counter. With 0 it is a further footprint of the wave's latest
+  /// transfer of this operation.
+  std::uint8_t weight = 1;
+  Atomicity atomicity = Atomicity::plain;
+  Footprint source = {};
+  Footprint destination = {};
+  Contents contents = {};
+  /// A semaphore that gains the size in bytes, little by little, as the destination is written.
+  std::optional<Word> done = std::nullopt;
+  /// The same as the source is read. Without it, `done` frees the source too.
+  std::optional<Word> sent = std::nullopt;
+
+  bool is_copy() const { return !source.empty() && !destination.empty(); }
+  std::uint64_t bytes() const { return std::max(source.bytes(), destination.bytes()); }
+};
+
+/// Blocks until at most `count` of the wave's operations are outstanding on a counter.
+struct Wait {
+  CounterId counter{};
+  std::uint32_t count = 0;
+};
+
+/// A phase barrier of the issuer's workgroup. It comes into being at its first use.
+struct Barrier {
+  /// Has every wave as a member, until the wave ends.
+  static constexpr std::uint32_t kWorkgroup = 0;
+
+  std::uint32_t id = kWorkgroup;
+  std::uint32_t members = 0;  ///< Arrivals a phase; 0 if this use does not say.
+  std::int32_t arrived = 0;   ///< Arrivals that the first phase starts with.
+};
+
+/// Counts towards a barrier's phase, without blocking. Observes the number of phases that
+/// were complete before it.
+struct Arrive {
+  Barrier barrier = {};
+  std::uint32_t count = 1;
+  /// Happens only once the wave's latest transfer of this operation is complete.
+  std::optional<OperationId> after = std::nullopt;
+  bool sets_members = false;
+};
+
+/// Blocks on a barrier. Observes the number of completed phases.
+struct AwaitPhase {
+  static constexpr unsigned kPeriod = 8;
+
+  Barrier barrier = {};
+  /// Bit n lets the wave pass while the completed phases number n modulo kPeriod. With no bits,
+  /// the wave passes once for each phase.
+  std::uint8_t passing = 0;
+  /// Registers that an earlier arrival has filled by the time the wave passes.
+  RegisterRange delivers = {};
+
+  bool passes(std::uint64_t completed) const { return (passing >> (completed % kPeriod) & 1) != 0; }
+};
+
+/// Changes a barrier or the wave's tie to it.
+struct ManageBarrier {
+  enum class Action : std::uint8_t {
+    init,   ///< Must be ordered before every arrival.
+    join,   ///< The wave hears only of phases that complete from now on.
+    leave,  ///< Lowers the number of members for good.
+    peek,   ///< Observes the number of completed phases, and learns what they prove.
+  };
+  Barrier barrier = {};
+  Action action = Action::init;
+};
+
+/// Changes a word, without blocking unless it fetches.
+struct Signal {
+  enum class Update : std::uint8_t { add, set, min, max, bit_and, bit_or, bit_xor, swap_if_equal };
+
+  Word word = {};
+  Update update = Update::add;
+  std::int64_t value = 1;
+  std::int64_t expected = 0;  ///< For swap_if_equal.
+  bool fetches = false;       ///< Observes the old value, and learns what made it.
+};
+
+/// Blocks until a word's value lies in a range. Observes the value.
+struct AwaitValue {
+  static constexpr std::int64_t kLowest = std::numeric_limits<std::int32_t>::min();
+  static constexpr std::int64_t kUnbounded = std::numeric_limits<std::int64_t>::max();
+
+  Word word = {};
+  std::int64_t least = 0;
+  std::int64_t most = kUnbounded;
+  bool outside = false;  ///< Blocks until it lies outside the range instead.
+  bool takes = false;    ///< Subtracts `least` on passing.
+
+  /// Whether some value from `low` to `high` lets the wave pass.
+  bool passes(std::int64_t low, std::int64_t high) const {
+    return outside ? low < least || high > most : high >= least && low <= most;
+  }
+  /// The value that a rising word must reach or, if it can only pass by falling, a falling one.
+  std::int64_t goal() const {
+    if (outside) return most + 1;
+    return least <= kLowest ? most : least;
+  }
+};
+
+/// Observes a word's value without blocking, and learns what made it.
+struct Peek {
+  Word word = {};
+};
+
+struct Sleep {
+  std::uint32_t cycles = 0;
+};
+
+/// The front end cannot tell what the wave does from here on.
+struct GiveUp {
+  std::string reason;
+};
+
+/// The wave waits for all its counters, and ends.
+struct End {};
+
+/// One step of a wave, the same for every chip.
+struct Op {
+  using Action = std::variant<Compute, Transfer, Wait, Arrive, AwaitPhase, ManageBarrier, Signal,
+                              AwaitValue, Peek, Sleep, GiveUp, End>;
+
+  const Site* site = nullptr;
+  std::span<const RegisterRange> reads = {};
+  /// A transfer fills them when it completes; anything else after its pipe's latency.
+  std::span<const RegisterRange> writes = {};
+  /// A further effect of the previous Op's instruction: it takes no issue slot and is not counted.
+  bool continues = false;
+  Action action = {};
+};
+
+}  // namespace inflight

@@ -1,0 +1,93 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "op/op.h"
+#include "text/source_file.h"
+
+namespace inflight {
+
+/// The shape of one launch, and what each workgroup takes from a unit.
+struct Launch {
+  static constexpr std::uint32_t kMaxWorkgroups = 1U << 20;
+
+  std::string kernel;
+  std::uint32_t devices = 1;
+  std::uint32_t workgroups = 1;  ///< On each device.
+  std::uint32_t waves = 1;       ///< In each workgroup.
+  std::uint32_t vector_registers = 0;
+  /// One past the highest register that any Op names.
+  std::uint32_t register_limit = RegisterRange::kLimit;
+  IdVector<SpaceId, std::uint64_t> scratchpad_bytes;
+  /// Footprints may name another workgroup's scratchpad.
+  bool peers_share_scratchpads = false;
+
+  std::uint32_t all_workgroups() const { return devices * workgroups; }
+};
+
+/// The Ops of one wave, made on demand.
+class Stream {
+ public:
+  virtual ~Stream() = default;
+
+  /// The Op stays valid until the next call. There is no call after End or GiveUp. Making an Op
+  /// may read memory that other waves wrote, so ask only once the previous one has stopped
+  /// blocking.
+  virtual const Op& next() = 0;
+  /// Hands back the value that the latest Op observed, for those that say they observe one.
+  virtual void observe(std::int64_t /*value*/) {}
+};
+
+/// What a front end has to say besides the Ops.
+struct Remark {
+  enum class Level : std::uint8_t { assumption, warning, incomplete };
+  Level level = Level::assumption;
+  std::string kind;
+  unsigned line = 0;
+  std::string message;
+};
+
+/// One pass over a program, from fresh memory.
+class Execution {
+ public:
+  virtual ~Execution() = default;
+
+  /// One stream for each wave. They must not outlive the execution.
+  virtual std::vector<std::unique_ptr<Stream>> start(WorkgroupIndex workgroup) = 0;
+  virtual std::vector<Remark> remarks() const { return {}; }
+};
+
+/// A parsed kernel bound to a launch and a machine. Sites and shapes live as long as it does.
+class Program {
+ public:
+  virtual ~Program() = default;
+
+  virtual const SourceFile& source() const = 0;
+  virtual const Launch& launch() const = 0;
+  virtual std::unique_ptr<Execution> execute() const = 0;
+
+  // The rest lets reports speak the input's own language.
+
+  /// "matmul.py:41", if the input says where a line was compiled from.
+  virtual std::string origin(unsigned /*line*/) const { return {}; }
+  virtual std::string buffer_name(std::uint64_t region) const = 0;
+  virtual std::string barrier_name(std::uint32_t id) const = 0;
+  virtual std::string semaphore_name(std::uint64_t index) const {
+    return "semaphore " + std::to_string(index);
+  }
+  virtual std::string register_name(unsigned number) const;
+  virtual std::string spell(const Wait& wait) const = 0;
+  /// "give --arg 5=N", or why no option would help.
+  virtual std::string remedy(InputSet /*unknown*/) const { return "the input does not give it"; }
+};
+
+inline std::string Program::register_name(unsigned number) const {
+  return number < RegisterRange::kFirstVector
+             ? "s" + std::to_string(number)
+             : "v" + std::to_string(number - RegisterRange::kFirstVector);
+}
+
+}  // namespace inflight
