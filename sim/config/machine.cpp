@@ -1,0 +1,31 @@
+#include "config/machine.h"
+
+#include <fmt/core.h>
+
+#include "text/error.h"
+#include "text/strings.h"
+
+namespace inflight {
+
+std::optional<CounterId> Machine::counter_of(OperationId operation) const {
+  const std::optional<QueueId> queue = operations[operation].queue;
+  return queue ? std::optional(queues[*queue].counter) : std::nullopt;
+}
+
+const Machine::Rule* Machine::rule_for(std::optional<SpaceId> space, Rule::Scope scope,
+                                       OperationId earlier, OperationId later) const {
+  for (const Rule& rule : rules) {
+    if (rule.space == space && rule.scope == scope &&
+        (rule.earlier >> index_of(earlier) & 1) != 0 && (rule.later >> index_of(later) & 1) != 0) {
+      return &rule;
+    }
+  }
+  return nullptr;
+}
+
+void fail_missing_row(std::string_view what, std::string_view name,
+                      const std::vector<std::string>& names) {
+  throw TextError(fmt::format("the chip has no {} '{}'{}", what, name, suggestion(name, names)));
+}
+
+}  // namespace inflight

@@ -1,0 +1,171 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "op/ids.h"
+
+namespace inflight {
+
+/// A chip, as docs/configs.md describes it. Times are cycles, and rates bytes a cycle.
+struct Machine {
+  struct Unit {
+    std::uint32_t simds = 0;
+    std::uint32_t wave_size = 0;
+    std::uint32_t waves_per_simd = 0;
+    std::uint32_t max_workgroups = 0;
+    std::uint32_t max_workgroup_waves = 0;
+    std::uint32_t vector_registers = 0;
+    std::uint32_t register_step = 0;
+    std::uint32_t issue_width = 0;
+    Cycle branch_latency = 0;
+  };
+
+  struct Pipe {
+    std::string name;
+    std::uint32_t cycles = 0;
+    Cycle latency = 0;
+    std::map<std::string, double, std::less<>> flops;  ///< A cycle, by operand type.
+  };
+
+  struct Space {
+    std::string name;
+    std::uint64_t size = 0;
+    std::uint64_t step = 1;
+    std::uint32_t banks = 0;
+    std::uint32_t bank_width = 0;
+    std::uint32_t ports = 1;
+  };
+
+  struct Counter {
+    std::string name;
+    std::uint32_t max = 0;
+    /// If set, it falls this long after issue and guards no data.
+    std::optional<Cycle> hold;
+  };
+
+  struct Engine {
+    std::string name;
+    std::uint32_t count = 0;
+    std::uint32_t queue_depth = 0;
+    double bandwidth = 0;
+    Cycle latency = 0;
+    Cycle interval = 0;
+  };
+
+  /// A set of a wave's operations that complete in the order of their issue, or else one operation
+  /// that promises no order.
+  struct Queue {
+    CounterId counter{};
+    bool in_order = false;
+  };
+  enum class QueueId : std::uint8_t {};
+
+  struct Operation {
+    std::string name;
+    EngineId engine{};
+    /// Without one, it completes by semaphore, or else hardware makes its consumers wait.
+    std::optional<QueueId> queue;
+    std::optional<CounterId> also_holds;
+  };
+
+  /// What it means when two conflicting accesses have no wait between them.
+  struct Rule {
+    enum class Scope : std::uint8_t {
+      wave,     ///< One wave issues both.
+      barrier,  ///< Two waves of a workgroup do, and the later knows that the earlier was issued.
+    };
+    enum class Outcome : std::uint8_t { ordered, warning, error };
+
+    std::string name;
+    std::optional<SpaceId> space;  ///< Registers, if there is none.
+    Scope scope = Scope::wave;
+    std::uint64_t earlier = 0;  ///< Bit n stands for operation n.
+    std::uint64_t later = 0;
+    Outcome outcome = Outcome::ordered;
+  };
+
+  struct Cache {
+    std::uint64_t size = 0;  ///< 0 if the chip has none.
+    std::uint32_t line = 0;
+    double bandwidth = 0;
+    Cycle latency = 0;
+  };
+
+  struct Memory {
+    double bandwidth = 0;
+    Cycle latency = 0;
+    Cycle load_latency = 0;
+    bool starts_cached = false;
+  };
+
+  struct Link {
+    double bandwidth = 0;  ///< 0 if the chip has none.
+    Cycle latency = 0;
+  };
+
+  struct Sync {
+    Cycle barrier_latency = 0;
+    Cycle flag_latency = 0;
+    std::uint32_t pending_bits = 0;
+  };
+
+  std::string name;
+  std::string description;
+  std::string isa;
+  bool validated = false;
+  double clock_hz = 0;
+  std::uint32_t units = 0;
+  Unit unit;
+  IdVector<PipeId, Pipe> pipes;
+  IdVector<SpaceId, Space> spaces;  ///< The first is global memory.
+  IdVector<CounterId, Counter> counters;
+  IdVector<EngineId, Engine> engines;
+  IdVector<QueueId, Queue> queues;
+  IdVector<OperationId, Operation> operations;
+  std::vector<Rule> rules;
+  Cache l2;
+  Memory memory;
+  Link link;
+  Sync sync;
+
+  std::optional<CounterId> counter_of(OperationId operation) const;
+  /// The first rule for two accesses, or null.
+  const Rule* rule_for(std::optional<SpaceId> space, Rule::Scope scope, OperationId earlier,
+                       OperationId later) const;
+};
+
+using QueueId = Machine::QueueId;
+
+template <typename Id, typename Row>
+std::optional<Id> find_named(const IdVector<Id, Row>& rows, std::string_view name) {
+  for (std::size_t i = 0; i < rows.size(); ++i) {
+    if (rows.at(i).name == name) return static_cast<Id>(i);
+  }
+  return std::nullopt;
+}
+
+template <typename Rows>
+std::vector<std::string> names_of(const Rows& rows) {
+  std::vector<std::string> names;
+  names.reserve(rows.size());
+  for (const auto& row : rows) names.push_back(row.name);
+  return names;
+}
+
+[[noreturn]] void fail_missing_row(std::string_view what, std::string_view name,
+                                   const std::vector<std::string>& names);
+
+/// Throws TextError if there is no such row.
+template <typename Id, typename Row>
+Id require_named(const IdVector<Id, Row>& rows, std::string_view what, std::string_view name) {
+  const std::optional<Id> id = find_named(rows, name);
+  if (!id) fail_missing_row(what, name, names_of(rows));
+  return *id;
+}
+
+}  // namespace inflight

@@ -1,0 +1,63 @@
+#include "config/occupancy.h"
+
+#include <fmt/core.h>
+
+#include "text/numbers.h"
+
+namespace inflight {
+
+Occupancy occupancy_of(const Launch& launch, const Machine& machine) {
+  const Machine::Unit& unit = machine.unit;
+  Occupancy occupancy{unit.max_workgroups, "workgroup slots"};
+  const auto limit = [&](const std::string& resource, std::uint64_t fitting, std::uint64_t needed,
+                         std::uint64_t available, std::string_view measure) {
+    if (fitting == 0) {
+      throw TextError(
+          fmt::format("the launch does not fit {}: a workgroup needs {} {}, and the "
+                      "limit is {}",
+                      machine.name, needed, measure, available));
+    }
+    if (fitting < occupancy.workgroups) occupancy = {static_cast<std::uint32_t>(fitting), resource};
+  };
+
+  const std::uint32_t slots = unit.simds * unit.waves_per_simd;
+  const std::uint32_t largest = std::min(slots, unit.max_workgroup_waves);
+  limit("wave slots", launch.waves > largest ? 0 : slots / launch.waves, launch.waves, largest,
+        "waves");
+  if (launch.vector_registers > 0) {
+    const std::uint64_t each = round_up(launch.vector_registers, unit.register_step);
+    limit("registers", unit.vector_registers / each * unit.simds / launch.waves,
+          each * divide_up(launch.waves, unit.simds), unit.vector_registers,
+          "vector registers on a SIMD");
+  }
+  for (const SpaceId id : launch.scratchpad_bytes.ids()) {
+    if (launch.scratchpad_bytes[id] == 0) continue;
+    const Machine::Space& space = machine.spaces[id];
+    const std::uint64_t bytes = round_up(launch.scratchpad_bytes[id], space.step);
+    limit(space.name, space.size / bytes, bytes, space.size, "bytes of " + space.name);
+  }
+  return occupancy;
+}
+
+void require_fit(const Launch& launch, const Machine& machine, const Location& where) {
+  if (std::uint64_t{launch.devices} * launch.workgroups > Launch::kMaxWorkgroups) {
+    throw InputError(where, fmt::format("more than the limit of {} workgroups",
+                                        with_commas(Launch::kMaxWorkgroups)));
+  }
+  if (launch.devices > 1 && machine.link.bandwidth == 0) {
+    throw InputError(
+        where, fmt::format("{} has no links, so it cannot run on several devices", machine.name));
+  }
+  try {
+    occupancy_of(launch, machine);
+  } catch (const TextError& error) {
+    throw InputError(where, error.what());
+  }
+}
+
+std::uint32_t full_grid(const Launch& launch, const Machine& machine, const Location& where) {
+  require_fit(launch, machine, where);
+  return machine.units * occupancy_of(launch, machine).workgroups;
+}
+
+}  // namespace inflight

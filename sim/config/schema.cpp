@@ -1,0 +1,93 @@
+#include "config/schema.h"
+
+#include "text/strings.h"
+
+namespace inflight::config {
+namespace {
+
+constexpr double kMaxLatency = 1e7;
+constexpr double kMinRate = 1e-3;
+constexpr double kMaxRate = 1e9;
+
+constexpr Key kKeys[] = {
+    {"description", Type::text},
+    {"isa", Type::text},
+    {"validated", Type::choice, 0, 0, "true|false"},
+    {"clock", Type::frequency, 1e3, 1e12},
+    {"units", Type::integer, 1, 16384},
+    {"unit.simds", Type::integer, 1, 64},
+    {"unit.wave_size", Type::integer, 1, 64},
+    {"unit.waves_per_simd", Type::integer, 1, 64},
+    {"unit.max_workgroups", Type::integer, 1, 1024},
+    {"unit.max_workgroup_waves", Type::integer, 1, 64},
+    {"unit.vector_registers", Type::integer, 1, 65536},
+    {"unit.register_step", Type::integer, 1, 1024},
+    {"unit.issue_width", Type::integer, 1, 16},
+    {"unit.branch_latency", Type::integer, 0, kMaxLatency},
+    {"pipes.*.cycles", Type::integer, 1, 65536},
+    {"pipes.*.latency", Type::integer, 1, kMaxLatency},
+    {"pipes.*.flops.*", Type::real, kMinRate, kMaxRate},
+    {"scratchpads.*.size", Type::size, 1, 0x1p32},
+    {"scratchpads.*.step", Type::size, 1, 0x1p24},
+    {"scratchpads.*.banks", Type::integer, 1, 65536},
+    {"scratchpads.*.bank_width", Type::size, 1, 65536},
+    {"scratchpads.*.ports", Type::integer, 1, 64},
+    {"counters.*.max", Type::integer, 2, 65535},
+    {"counters.*.hold", Type::integer, 0, kMaxLatency},
+    {"engines.*.count", Type::integer, 1, 64},
+    {"engines.*.queue_depth", Type::integer, 1, 65536},
+    {"engines.*.bandwidth", Type::rate, kMinRate, kMaxRate},
+    {"engines.*.latency", Type::integer, 0, kMaxLatency},
+    {"engines.*.interval", Type::integer, 0, kMaxLatency},
+    {"operations.*.engine", Type::name},
+    {"operations.*.counter", Type::name},
+    {"operations.*.order", Type::name},
+    {"operations.*.also_holds", Type::name},
+    {"ordering.*.space", Type::name},
+    {"ordering.*.across", Type::choice, 0, 0, "wave|barrier"},
+    {"ordering.*.earlier", Type::names},
+    {"ordering.*.later", Type::names},
+    {"ordering.*.is", Type::choice, 0, 0, "ordered|warning|error"},
+    {"l2.size", Type::size, 0, 0x1p33},
+    {"l2.line", Type::size, 16, 4096},
+    {"l2.bandwidth", Type::rate, kMinRate, kMaxRate},
+    {"l2.latency", Type::integer, 1, kMaxLatency},
+    {"memory.bandwidth", Type::rate, kMinRate, kMaxRate},
+    {"memory.latency", Type::integer, 1, kMaxLatency},
+    {"memory.load_latency", Type::integer, 0, kMaxLatency},
+    {"memory.resident", Type::choice, 0, 0, "memory|l2"},
+    {"link.bandwidth", Type::rate, kMinRate, kMaxRate},
+    {"link.latency", Type::integer, 1, kMaxLatency},
+    {"sync.barrier_latency", Type::integer, 0, kMaxLatency},
+    {"sync.flag_latency", Type::integer, 0, kMaxLatency},
+    {"sync.pending_bits", Type::integer, 1, 29},
+};
+
+std::string filled_in(const Key& key, const std::vector<std::string_view>& path) {
+  std::vector<std::string> parts;
+  for (const std::string_view part : split(key.pattern, '.')) {
+    parts.emplace_back(part == "*" && parts.size() < path.size() ? path[parts.size()] : part);
+  }
+  return join(parts, ".");
+}
+
+}  // namespace
+
+std::span<const Key> all_keys() { return kKeys; }
+
+const Key* find_key(std::string_view path) {
+  const std::vector<std::string_view> parts = split(path, '.');
+  for (const Key& key : kKeys) {
+    if (key.pattern.starts_with(parts.front()) && filled_in(key, parts) == path) return &key;
+  }
+  return nullptr;
+}
+
+std::vector<std::string> keys_like(std::string_view path) {
+  const std::vector<std::string_view> parts = split(path, '.');
+  std::vector<std::string> keys = {"version", "extends"};
+  for (const Key& key : kKeys) keys.push_back(filled_in(key, parts));
+  return keys;
+}
+
+}  // namespace inflight::config
