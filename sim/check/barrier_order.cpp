@@ -1,0 +1,160 @@
+#include "check/barrier_order.h"
+
+#include <fmt/core.h>
+
+#include "check/kinds.h"
+
+namespace inflight::check {
+namespace {
+
+constexpr std::string_view kBeforeInit = "is not ordered after its initialisation";
+
+}  // namespace
+
+BarrierOrder::BarrierOrder(std::uint32_t id, std::uint32_t waves, Clock nothing_known,
+                           const Wording& wording, Findings& findings)
+    : id_(id),
+      wording_(wording),
+      findings_(findings),
+      open_{std::move(nothing_known), {}},
+      members_(waves) {
+  if (id == Barrier::kWorkgroup) counter_.adopt({.members = waves});
+}
+
+void BarrierOrder::init(const Barrier& barrier, const WaveOrder& wave, const Site& site) {
+  counter_.adopt(barrier);
+  const Event event{wave.now(), &site, wave.index()};
+  const Phase& latest = completed_.empty() ? open_ : completed_.back();
+  if (!latest.arrivals.empty()) misuse(latest.arrivals.front(), event, kBeforeInit);
+  std::erase_if(inits_, [&](const Event& init) { return init.wave == wave.index(); });
+  inits_.push_back(event);
+}
+
+void BarrierOrder::arrive(const Arrive& arrival, Stamp when, const WaveOrder& wave,
+                          const Site& site) {
+  const Event event{when, &site, wave.index()};
+  require_after(inits_, event, wave.clock(), kBeforeInit);
+  if (!completed_.empty()) {
+    require_after(completed_.back().arrivals, event, wave.clock(),
+                  "could be counted in the phase before its own, in place of another");
+  }
+  member(wave).arrived_in = counter_.completed() + 1;
+  member(wave).last_arrival = &site;
+  record(event, wave.clock(), counter_.arrive(arrival));
+}
+
+void BarrierOrder::leave(const Barrier& barrier, const WaveOrder& wave, const Site& site) {
+  counter_.adopt(barrier);
+  const Member& self = member(wave);
+  if (self.arrived_in > self.heard && self.arrived_in > phases_known(wave.clock())) {
+    misuse({{}, self.last_arrival, wave.index()}, {{}, &site, wave.index()},
+           "may still be waiting for its phase when the wave leaves the barrier");
+  }
+  record({wave.now(), &site, wave.index()}, wave.clock(), counter_.leave());
+}
+
+void BarrierOrder::join(const WaveOrder& wave, const Site& site) {
+  Member& self = member(wave);
+  self.heard = phases_known(wave.clock());
+  self.joined = Deadline{{wave.now(), &site, wave.index()}, self.heard + 1};
+}
+
+void BarrierOrder::peek(WaveOrder& wave) const {
+  if (!completed_.empty()) wave.clock().join(completed_.back().proves);
+}
+
+std::optional<std::uint64_t> BarrierOrder::await(const AwaitPhase& await, WaveOrder& wave,
+                                                 const Site& site) {
+  counter_.adopt(await.barrier);
+  Member& self = member(wave);
+  std::uint64_t target = self.heard + 1;
+  if (await.passing != 0) {
+    target = phases_known(wave.clock());
+    while (!await.passes(target)) ++target;
+  }
+  if (target > counter_.completed()) return std::nullopt;
+
+  if (target > 0) wave.clock().join(phase(target).proves);
+  self.heard = target;
+  if (self.joined) meet(*std::exchange(self.joined, std::nullopt));
+  if (id_ != Barrier::kWorkgroup && await.passing != UINT8_MAX) {
+    std::uint64_t too_late = target + 1;
+    while (await.passes(too_late)) ++too_late;
+    meet({{wave.now(), &site, wave.index()}, too_late});
+  }
+  return target;
+}
+
+const BarrierOrder::Phase& BarrierOrder::phase(std::uint64_t number) const {
+  const std::uint64_t age =
+      std::min<std::uint64_t>(counter_.completed() - number, completed_.size() - 1);
+  return completed_[completed_.size() - 1 - age];
+}
+
+std::uint64_t BarrierOrder::phases_known(const Clock& clock) const {
+  std::uint64_t known = counter_.completed();
+  for (auto phase = completed_.rbegin(); phase != completed_.rend(); ++phase, --known) {
+    const auto is_known = [&](const Event& arrival) { return clock.covers(arrival.when); };
+    if (std::ranges::all_of(phase->arrivals, is_known)) break;
+  }
+  return known;
+}
+
+void BarrierOrder::record(const Event& event, const Clock& clock, std::uint64_t phases_completed) {
+  open_.proves.join(clock);
+  open_.proves.learn(event.when);
+  std::erase_if(open_.arrivals,
+                [&](const Event& e) { return e.when.component == event.when.component; });
+  open_.arrivals.push_back(event);
+  if (phases_completed == 0) return;
+
+  for (std::uint64_t i = 0; i < std::min<std::uint64_t>(phases_completed, kPhasesKept); ++i) {
+    if (completed_.size() == kPhasesKept) completed_.pop_front();
+    completed_.push_back(open_);
+  }
+  open_.arrivals.clear();
+  for (const Deadline& deadline : std::exchange(deadlines_, {})) meet(deadline);
+}
+
+void BarrierOrder::require_after(const std::vector<Event>& earlier, const Event& arrival,
+                                 const Clock& clock, std::string_view problem) {
+  for (const Event& other : earlier) {
+    if (other.when.component == arrival.when.component || clock.covers(other.when)) continue;
+    misuse(arrival, other, problem);
+    return;
+  }
+}
+
+void BarrierOrder::meet(const Deadline& deadline) {
+  if (deadline.phase > counter_.completed()) {
+    std::erase_if(deadlines_, [&](const Deadline& older) {
+      return older.event.wave == deadline.event.wave && older.phase == deadline.phase;
+    });
+    deadlines_.push_back(deadline);
+    return;
+  }
+  const Phase& overtaking = phase(deadline.phase);
+  if (overtaking.proves.covers(deadline.event.when)) return;
+  const unsigned arrival_line = overtaking.arrivals.back().site->line;
+  findings_.add(
+      kind::kMissedPhase, Severity::error, deadline.event.site->line, arrival_line,
+      [&](Finding& finding) {
+        finding.message =
+            fmt::format("{} can miss its phase of {}, and then hangs or passes on a later one",
+                        wording_.wave(deadline.event.wave), wording_.program().barrier_name(id_));
+        finding.notes = {{arrival_line, "this arrival can complete a further phase first"}};
+      });
+}
+
+void BarrierOrder::misuse(const Event& event, const Event& other, std::string_view problem) {
+  findings_.add(kind::kBarrierMisuse, Severity::error, event.site->line, other.site->line,
+                [&](Finding& finding) {
+                  finding.message =
+                      fmt::format("this arrival of {} at {} {}", wording_.wave(event.wave),
+                                  wording_.program().barrier_name(id_), problem);
+                  finding.notes = {{other.site->line, fmt::format("{} in {}", other.site->mnemonic,
+                                                                  wording_.wave(other.wave))}};
+                });
+}
+
+}  // namespace inflight::check

@@ -1,0 +1,96 @@
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+#include <memory>
+#include <utility>
+#include <vector>
+
+namespace inflight::check {
+
+/// A sequence of events that are known in order: a wave's own steps, the completions of one of its
+/// queues, or the transfers that signal one semaphore.
+using Component = std::uint64_t;
+/// A position in such a sequence, from 1.
+using Epoch = std::int32_t;
+
+/// Names one event.
+struct Stamp {
+  Component component = 0;
+  Epoch epoch = 0;
+};
+
+/// How far one component is known, and to which wait instruction that is owed. The runner-up says
+/// what would be known without that instruction, which is what makes wait advice exact.
+struct Knowledge {
+  static constexpr std::uint32_t kNoWait = UINT32_MAX;
+
+  Epoch epoch = 0;
+  Epoch runner_up = 0;
+  std::uint32_t wait_site = kNoWait;
+  std::uint32_t wait_count = 0;
+
+  void join(const Knowledge& other) {
+    if (other.epoch > epoch) {
+      const Epoch mine = wait_site == other.wait_site ? runner_up : epoch;
+      *this = other;
+      runner_up = std::max(runner_up, mine);
+    } else {
+      runner_up = std::max(runner_up, wait_site == other.wait_site ? other.runner_up : other.epoch);
+    }
+  }
+  bool operator==(const Knowledge&) const = default;
+};
+
+/// The known components of a clock, in ascending order. Immutable, so that it can be shared.
+class SparseClock {
+ public:
+  using Entry = std::pair<Component, Knowledge>;
+
+  SparseClock() = default;
+  explicit SparseClock(std::vector<Entry> entries)
+      : entries_(std::make_shared<const std::vector<Entry>>(std::move(entries))) {}
+
+  const std::vector<Entry>& entries() const;
+  const Knowledge& operator[](Component component) const;
+  bool covers(Stamp stamp) const { return (*this)[stamp.component].epoch >= stamp.epoch; }
+  SparseClock joined(const SparseClock& other) const;
+  bool operator==(const SparseClock& other) const { return entries() == other.entries(); }
+
+ private:
+  std::shared_ptr<const std::vector<Entry>> entries_;
+};
+
+/// A vector clock. The components of its own workgroup are dense; the rest, which it can only
+/// acquire through flags and semaphores, are sparse.
+class Clock {
+ public:
+  Clock(Component first, std::size_t count) : first_(first), near_(count) {}
+
+  const Knowledge& operator[](Component component) const {
+    return is_near(component) ? near_[component - first_] : far_[component];
+  }
+  bool covers(Stamp stamp) const { return (*this)[stamp.component].epoch >= stamp.epoch; }
+
+  void learn(Component component, const Knowledge& knowledge) {
+    if (is_near(component)) {
+      near_[component - first_].join(knowledge);
+    } else {
+      far_ = far_.joined(SparseClock({{component, knowledge}}));
+    }
+  }
+  void learn(Stamp stamp) { learn(stamp.component, {.epoch = stamp.epoch}); }
+  /// `other` belongs to the same workgroup.
+  void join(const Clock& other);
+  void join(const SparseClock& other);
+  SparseClock sparse() const;
+
+ private:
+  bool is_near(Component component) const { return component - first_ < near_.size(); }
+
+  Component first_;
+  std::vector<Knowledge> near_;
+  SparseClock far_;  // may also hold older copies of near components
+};
+
+}  // namespace inflight::check

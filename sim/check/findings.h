@@ -1,0 +1,47 @@
+#pragma once
+
+#include <algorithm>
+#include <map>
+#include <string_view>
+#include <tuple>
+
+#include "check/check.h"
+
+namespace inflight::check {
+
+/// Collects findings: one for each pair of lines and severity, with a count.
+class Findings {
+ public:
+  explicit Findings(const Options& options) : options_(options) {}
+
+  /// The severity of `kind` once the user has had a say.
+  Severity severity_of(std::string_view kind, Severity usual) const;
+
+  /// Calls `describe(finding)` only for the first of its sort, since wording one is slow.
+  template <typename Describe>
+  void add(std::string_view kind, Severity usual, unsigned line, unsigned other_line,
+           const Describe& describe) {
+    const Severity severity = severity_of(kind, usual);
+    if (severity == Severity::ignored) return;
+    const auto [entry, is_new] = index_.try_emplace(
+        {std::min(line, other_line), std::max(line, other_line), severity}, findings_.size());
+    if (!is_new) {
+      ++findings_[entry->second].count;
+      return;
+    }
+    findings_.push_back({severity, std::string(kind), line, {}});
+    describe(findings_.back());
+  }
+
+  void add(Finding finding) { findings_.push_back(std::move(finding)); }
+
+  /// Moves the findings into `result`, gravest first, and sets its verdict.
+  void conclude(Result& result);
+
+ private:
+  const Options& options_;
+  std::vector<Finding> findings_;
+  std::map<std::tuple<unsigned, unsigned, Severity>, std::size_t> index_;
+};
+
+}  // namespace inflight::check

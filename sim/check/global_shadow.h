@@ -1,0 +1,64 @@
+#pragma once
+
+#include <array>
+#include <deque>
+#include <set>
+#include <unordered_map>
+#include <vector>
+
+#include "check/judge.h"
+
+namespace inflight::check {
+
+/// The accesses to global memory that a later one could conflict with.
+///
+/// Most traffic reads buffers that nobody writes, so reads are kept only for regions known to be
+/// written. A write to a region whose reads were dropped spoils the pass, which must start again.
+class GlobalShadow {
+ public:
+  explicit GlobalShadow(std::set<std::uint64_t> written) : written_(std::move(written)) {}
+
+  void touch(const Touch& touch, const WaveOrder& wave, Judge& judge);
+
+  bool spoiled() const { return spoiled_; }
+  const std::set<std::uint64_t>& written_regions() const { return written_; }
+
+ private:
+  static constexpr Address kPageSize = 4096;
+
+  /// Accesses of one mode never conflict with one another, plain writes apart.
+  enum Mode : std::uint8_t { kRead, kAtomicRead, kAtomicWrite, kWrite, kModes };
+  struct Piece {
+    std::uint16_t begin;
+    std::uint16_t end;
+    std::uint32_t record;
+  };
+  using Page = std::array<std::vector<Piece>, kModes>;
+  struct Record {
+    Access access;
+    Footprint bytes;
+    std::uint32_t pieces = 0;
+    /// The number of the last touch that was judged against it, and the outcome.
+    std::uint64_t judged_at = 0;
+    bool complete = false;
+  };
+
+  static Mode mode_of(const Access& access);
+  static bool conflict(Mode a, Mode b);
+  bool is_tracked(const Touch& touch);
+  std::uint32_t add_record(const Touch& touch);
+  void judge_pieces(std::vector<Piece>& pieces, const Piece& piece, const WaveOrder& wave,
+                    Judge& judge);
+  void keep(std::vector<Piece>& pieces, const Piece& piece);
+  void release(const Piece& piece);
+
+  std::set<std::uint64_t> written_;
+  std::set<std::uint64_t> dropped_;
+  bool spoiled_ = false;
+  std::uint64_t touches_ = 0;
+  std::unordered_map<Address, Page> pages_;
+  std::deque<Record> records_;
+  std::vector<std::uint32_t> free_records_;
+};
+
+}  // namespace inflight::check

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <array>
+#include <string_view>
+
+/// The kinds of finding. A chip's `ordering` rules and the front ends add their own.
+namespace inflight::check::kind {
+
+constexpr std::string_view kReadAfterWrite = "raw";
+constexpr std::string_view kWriteAfterRead = "war";
+constexpr std::string_view kWriteAfterWrite = "waw";
+constexpr std::string_view kReplicatedStore = "replicated-store";
+constexpr std::string_view kBarrierMisuse = "barrier-misuse";
+constexpr std::string_view kMissedPhase = "missed-phase";
+constexpr std::string_view kSemaphoreLeftover = "semaphore-leftover";
+constexpr std::string_view kDeadlock = "deadlock";
+constexpr std::string_view kUnknownAddress = "unknown-address";
+constexpr std::string_view kNotUnderstood = "not-understood";
+constexpr std::string_view kEndlessLoop = "endless-loop";
+constexpr std::string_view kUnsupported = "unsupported";
+
+inline constexpr std::array kAdjustable = {kReadAfterWrite,   kWriteAfterRead, kWriteAfterWrite,
+                                           kReplicatedStore,  kBarrierMisuse,  kMissedPhase,
+                                           kSemaphoreLeftover};
+
+}  // namespace inflight::check::kind

@@ -1,0 +1,246 @@
+#include "check/ordering.h"
+
+#include <fmt/core.h>
+
+#include "check/kinds.h"
+
+namespace inflight::check {
+
+using Step = Ordering::Step;
+using Outcome = Step::Outcome;
+
+Ordering::Ordering(const Program& program, const Machine& machine, const Foresight& foresight,
+                   Findings& findings, Listener& listener)
+    : launch_(program.launch()),
+      machine_(machine),
+      foresight_(foresight),
+      findings_(findings),
+      listener_(listener),
+      wording_(program, machine,
+               [this](WaveIndex wave) -> const WaveOrder* {
+                 const auto found = workgroups_.find(wave / launch_.waves);
+                 if (found == workgroups_.end()) return nullptr;
+                 return &found->second.waves[wave % launch_.waves].order;
+               }),
+      advice_(machine),
+      judge_(machine, wording_, findings, advice_),
+      global_(foresight.written_regions) {}
+
+Ordering::Workgroup& Ordering::start(WorkgroupIndex index) {
+  Workgroup& workgroup = workgroups_[index];
+  workgroup.index = index;
+  workgroup.scratchpads = &scratchpads_[index];
+  for (std::uint32_t i = 0; i < launch_.waves; ++i) {
+    workgroup.waves.push_back({workgroup,
+                               WaveOrder(machine_, index * launch_.waves + i, launch_.waves),
+                               RegisterShadow(launch_.register_limit)});
+  }
+  return workgroup;
+}
+
+void Ordering::retire(WorkgroupIndex index) {
+  workgroups_.erase(index);
+  if (!launch_.peers_share_scratchpads) scratchpads_.erase(index);
+}
+
+Step Ordering::apply(Wave& wave, const Op& op) {
+  return std::visit([&](const auto& action) { return this->on(wave, op, action); }, op.action);
+}
+
+Step Ordering::on(Wave& wave, const Op& op, const Transfer& transfer) {
+  Access access{.done = wave.order.now(),
+                .site = op.site,
+                .wave = wave.order.index(),
+                .step = wave.order.now().epoch,
+                .operation = transfer.operation,
+                .atomic = transfer.atomicity != Transfer::Atomicity::plain,
+                .is_copy = transfer.is_copy()};
+  if (const auto queue = machine_.operations[transfer.operation].queue) {
+    wave.order.issue(*queue, transfer.weight);
+    access.done = wave.order.latest(*queue);
+    wave.registers.expect(op, access);
+  }
+  if (transfer.atomicity == Transfer::Atomicity::signal) access.done = wave.order.now();
+  if (transfer.done) access.done = signal_by_transfer(*transfer.done, wave, op, transfer.bytes());
+
+  const Stamp written = access.done;
+  if (transfer.sent) access.done = signal_by_transfer(*transfer.sent, wave, op, transfer.bytes());
+  touch(wave, access, transfer.source);
+
+  access.done = written;
+  access.writes = true;
+  access.contents = transfer.contents;
+  if (transfer.source.space == SpaceId::global && transfer.source.unknown == 0) {
+    access.source = transfer.source.shape;
+    access.source_base = transfer.source.base;
+  }
+  touch(wave, access, transfer.destination);
+  return {};
+}
+
+void Ordering::touch(Wave& wave, const Access& access, const Footprint& bytes) {
+  if (bytes.empty()) return;
+  if (bytes.space != SpaceId::global) {
+    ScratchpadShadow& shadow = bytes.peer ? scratchpads_[*bytes.peer] : *wave.workgroup.scratchpads;
+    shadow.touch({access, bytes}, wave.order, cells_, judge_);
+  } else if (bytes.unknown == 0) {
+    global_.touch({access, bytes}, wave.order, judge_);
+  } else {
+    ++unchecked_accesses_;
+    unchecked_inputs_ |= bytes.unknown;
+  }
+}
+
+Stamp Ordering::signal_by_transfer(const Word& semaphore, Wave& wave, const Op& op,
+                                   std::uint64_t bytes) {
+  listener_.word_changed(semaphore);
+  return word(semaphore).signal_by_transfer(bytes, wave.order, *op.site);
+}
+
+Step Ordering::on(Wave& wave, const Op& op, const Wait& wait) {
+  advice_.ran(*op.site, wait);
+  wave.order.wait(wait, *op.site);
+  return {};
+}
+
+Step Ordering::on(Wave& wave, const Op& op, const Arrive& arrival) {
+  BarrierOrder& target = barrier(wave, arrival.barrier.id);
+  const std::uint64_t before = target.counter().completed();
+  Stamp when = wave.order.now();
+  if (arrival.after) {
+    if (const auto queue = machine_.operations[*arrival.after].queue)
+      when = wave.order.latest(*queue);
+  }
+  target.arrive(arrival, when.epoch > 0 ? when : wave.order.now(), wave.order, *op.site);
+  if (target.counter().completed() != before) listener_.phase_completed(wave.workgroup.index);
+  return {.observed = static_cast<std::int64_t>(before)};
+}
+
+Step Ordering::on(Wave& wave, const Op& op, const AwaitPhase& await) {
+  const auto phases = barrier(wave, await.barrier.id).await(await, wave.order, *op.site);
+  if (!phases) return {Outcome::blocked};
+  wave.registers.forget(await.delivers);
+  return {.observed = static_cast<std::int64_t>(*phases)};
+}
+
+Step Ordering::on(Wave& wave, const Op& op, const ManageBarrier& manage) {
+  BarrierOrder& target = barrier(wave, manage.barrier.id);
+  switch (manage.action) {
+    case ManageBarrier::Action::init: target.init(manage.barrier, wave.order, *op.site); break;
+    case ManageBarrier::Action::join: target.join(wave.order, *op.site); break;
+    case ManageBarrier::Action::leave:
+      target.leave(manage.barrier, wave.order, *op.site);
+      listener_.phase_completed(wave.workgroup.index);
+      break;
+    case ManageBarrier::Action::peek:
+      target.peek(wave.order);
+      return peeked(op, static_cast<std::int64_t>(target.counter().completed()));
+  }
+  return {};
+}
+
+Step Ordering::on(Wave& wave, const Op& op, const Signal& signal) {
+  WordOrder& target = word(signal.word);
+  const std::int64_t old = target.value();
+  target.signal(signal, wave.order, *op.site);
+  listener_.word_changed(signal.word);
+  return signal.fetches ? peeked(op, old) : Step{};
+}
+
+Step Ordering::on(Wave& wave, const Op& op, const AwaitValue& await) {
+  WordOrder& target = word(await.word);
+  if (await.takes && !target.claim(wave.order)) {
+    return on(wave, op,
+              GiveUp{fmt::format("two waves take from {}, and which gets what depends on "
+                                 "the schedule",
+                                 wording_.word(await.word))});
+  }
+  const std::optional<std::int64_t> value = target.await(await, wave.order);
+  return {value ? Outcome::done : Outcome::blocked, value};
+}
+
+Step Ordering::on(Wave& wave, const Op& op, const Peek& peek) {
+  WordOrder& target = word(peek.word);
+  target.peek(wave.order);
+  return peeked(op, target.value());
+}
+
+Step Ordering::on(Wave& /*wave*/, const Op& op, const GiveUp& give_up) {
+  findings_.add(kind::kNotUnderstood, Severity::incomplete, op.site->line, 0,
+                [&](Finding& finding) { finding.message = give_up.reason; });
+  return {Outcome::gave_up};
+}
+
+Step Ordering::on(Wave& wave, const Op& op, const End& /*end*/) {
+  wave.order.drain();
+  on(wave, op, ManageBarrier{.action = ManageBarrier::Action::leave});
+  return {Outcome::ended};
+}
+
+Step Ordering::peeked(const Op& op, std::int64_t value) {
+  peek_lines_.insert(op.site->line);
+  return {Outcome::peeked, value};
+}
+
+BarrierOrder& Ordering::barrier(Wave& wave, std::uint32_t id) {
+  auto& barriers = wave.workgroup.barriers;
+  if (const auto found = barriers.find(id); found != barriers.end()) return found->second;
+  Clock nothing_known = WaveOrder(machine_, wave.order.index(), launch_.waves).clock();
+  return barriers.try_emplace(id, id, launch_.waves, std::move(nothing_known), wording_, findings_)
+      .first->second;
+}
+
+WordOrder& Ordering::word(const Word& word) {
+  const state::WordKey key = state::key_of(word);
+  const auto late = foresight_.late_signals.find(key);
+  return words_
+      .try_emplace(key, word, late == foresight_.late_signals.end() ? nullptr : &late->second)
+      .first->second;
+}
+
+std::string Ordering::describe_block(Wave& wave, const Op& op) {
+  const std::string who = wording_.wave(wave.order.index());
+  if (const auto* await = std::get_if<AwaitPhase>(&op.action)) {
+    const state::PhaseCounter& counter = barrier(wave, await->barrier.id).counter();
+    return fmt::format("{} waits for {}, which has {} of {} arrivals", who,
+                       wording_.program().barrier_name(await->barrier.id), counter.arrived(),
+                       counter.members());
+  }
+  const auto& await = std::get<AwaitValue>(op.action);
+  return fmt::format("{} waits for {} to reach {}, and it stays at {}", who,
+                     wording_.word(await.word), await.goal(), word(await.word).value());
+}
+
+void Ordering::report_leftovers() {
+  for (const auto& entry : words_) {
+    const WordOrder& semaphore = entry.second;
+    if (semaphore.word().kind != Word::Kind::semaphore || semaphore.value() == 0) continue;
+    const unsigned line = semaphore.last_signal() ? semaphore.last_signal()->line : 0;
+    findings_.add(kind::kSemaphoreLeftover, Severity::error, line, 0, [&](Finding& finding) {
+      finding.message =
+          fmt::format("{} still holds {} at the end: no wait takes all of this signal",
+                      wording_.word(semaphore.word()), semaphore.value());
+    });
+  }
+}
+
+Foresight Ordering::foresight() const {
+  Foresight learnt{global_.written_regions(), {}};
+  for (const auto& [key, word] : words_) {
+    if (!word.late_signals().empty()) learnt.late_signals[key] = word.late_signals();
+  }
+  return learnt;
+}
+
+void Ordering::summarise(Result& result) const {
+  result.waits = advice_.waits();
+  result.unchecked_accesses = unchecked_accesses_;
+  result.unchecked_inputs = unchecked_inputs_;
+  for (const unsigned line : peek_lines_) {
+    result.assumptions.push_back({line,
+                                  "what this reads depends on the schedule, so the verdict "
+                                  "holds for the one schedule that was replayed"});
+  }
+}
+
+}  // namespace inflight::check

@@ -1,0 +1,112 @@
+#pragma once
+
+#include <map>
+#include <memory>
+#include <optional>
+
+#include "check/barrier_order.h"
+#include "check/foresight.h"
+#include "check/global_shadow.h"
+#include "check/register_shadow.h"
+#include "check/scratchpad_shadow.h"
+
+namespace inflight::check {
+
+/// Applies Ops to the clocks and shadows of a launch. It does not choose which wave runs.
+class Ordering {
+ public:
+  struct Workgroup;
+  struct Wave {
+    Workgroup& workgroup;
+    WaveOrder order;
+    RegisterShadow registers;
+  };
+  struct Workgroup {
+    WorkgroupIndex index = 0;
+    std::deque<Wave> waves;
+    std::map<std::uint32_t, BarrierOrder> barriers;
+    ScratchpadShadow* scratchpads = nullptr;
+  };
+
+  /// How an Op turned out.
+  struct Step {
+    enum class Outcome : std::uint8_t {
+      done,
+      blocked,  ///< To be retried once something has been signalled.
+      peeked,   ///< Done, but the wave may be spinning, so others should get a turn.
+      ended,
+      gave_up,
+    };
+    Outcome outcome = Outcome::done;
+    std::optional<std::int64_t> observed = std::nullopt;
+  };
+
+  /// Hears of events that may unblock a wave.
+  class Listener {
+   public:
+    virtual ~Listener() = default;
+    virtual void phase_completed(WorkgroupIndex workgroup) = 0;
+    virtual void word_changed(const Word& word) = 0;
+  };
+
+  Ordering(const Program& program, const Machine& machine, const Foresight& foresight,
+           Findings& findings, Listener& listener);
+
+  Workgroup& start(WorkgroupIndex index);
+  void retire(WorkgroupIndex index);
+
+  /// Judges the registers of an Op and, unless it is a Compute, numbers it. Call once for each Op.
+  void begin(Wave& wave, const Op& op) {
+    wave.registers.use(op, wave.order, judge_);
+    if (!std::holds_alternative<Compute>(op.action)) wave.order.step();
+  }
+  Step apply(Wave& wave, const Op& op);
+
+  /// "wave 2 waits for the workgroup barrier, which has 3 of 4 arrivals".
+  std::string describe_block(Wave& wave, const Op& op);
+  void report_leftovers();
+
+  bool spoiled() const { return global_.spoiled(); }
+  Foresight foresight() const;
+  /// Fills in the waits, the unchecked accesses and the assumptions.
+  void summarise(Result& result) const;
+
+ private:
+  Step on(Wave& wave, const Op& op, const Transfer& transfer);
+  Step on(Wave& wave, const Op& op, const Wait& wait);
+  Step on(Wave& wave, const Op& op, const Arrive& arrival);
+  Step on(Wave& wave, const Op& op, const AwaitPhase& await);
+  Step on(Wave& wave, const Op& op, const ManageBarrier& manage);
+  Step on(Wave& wave, const Op& op, const Signal& signal);
+  Step on(Wave& wave, const Op& op, const AwaitValue& await);
+  Step on(Wave& wave, const Op& op, const Peek& peek);
+  Step on(Wave& wave, const Op& op, const GiveUp& give_up);
+  Step on(Wave& wave, const Op& op, const End& end);
+  static Step on(Wave& /*wave*/, const Op& /*op*/, const Compute& /*compute*/) { return {}; }
+  static Step on(Wave& /*wave*/, const Op& /*op*/, const Sleep& /*sleep*/) { return {}; }
+
+  void touch(Wave& wave, const Access& access, const Footprint& bytes);
+  Stamp signal_by_transfer(const Word& semaphore, Wave& wave, const Op& op, std::uint64_t bytes);
+  Step peeked(const Op& op, std::int64_t value);
+  BarrierOrder& barrier(Wave& wave, std::uint32_t id);
+  WordOrder& word(const Word& word);
+
+  const Launch& launch_;
+  const Machine& machine_;
+  const Foresight& foresight_;
+  Findings& findings_;
+  Listener& listener_;
+  Wording wording_;
+  WaitAdvice advice_;
+  Judge judge_;
+  CellTable cells_;
+  GlobalShadow global_;
+  std::map<WorkgroupIndex, Workgroup> workgroups_;
+  std::map<WorkgroupIndex, ScratchpadShadow> scratchpads_;
+  std::map<state::WordKey, WordOrder> words_;
+  std::set<unsigned> peek_lines_;
+  std::uint64_t unchecked_accesses_ = 0;
+  InputSet unchecked_inputs_ = 0;
+};
+
+}  // namespace inflight::check

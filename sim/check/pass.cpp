@@ -1,0 +1,243 @@
+#include "check/pass.h"
+
+#include <fmt/core.h>
+
+#include <deque>
+#include <random>
+
+#include "check/kinds.h"
+#include "check/ordering.h"
+#include "config/occupancy.h"
+#include "text/numbers.h"
+#include "text/strings.h"
+
+namespace inflight::check {
+namespace {
+
+using Outcome = Ordering::Step::Outcome;
+
+/// Runs a wave until it blocks, and starts a workgroup only when no wave can run, so that few are
+/// alive at once. It never starts more than the chip holds: a launch that needs more deadlocks.
+class Pass final : Ordering::Listener {
+ public:
+  Pass(const Program& program, const Machine& machine, const Options& options,
+       const Foresight& foresight)
+      : launch_(program.launch()),
+        options_(options),
+        slots_(std::uint64_t{machine.units} * occupancy_of(launch_, machine).workgroups),
+        execution_(program.execute()),
+        findings_(options),
+        ordering_(program, machine, foresight, findings_, *this),
+        devices_(launch_.devices),
+        random_(options.shuffle) {}
+
+  PassOutcome run() {
+    while (!stopped_ && !ordering_.spoiled() && (!ready_.empty() || start_workgroup())) {
+      if (options_.shuffle != 0) {
+        start_workgroup();
+        std::swap(ready_.front(), ready_[random_() % ready_.size()]);
+      }
+      Wave& wave = *ready_.front();
+      ready_.pop_front();
+      run_turn(wave);
+    }
+    return conclude();
+  }
+
+ private:
+  static constexpr std::uint64_t kTurnLength = 1 << 16;
+  static constexpr std::uint64_t kShuffledTurnLength = 24;
+  static constexpr std::uint64_t kProgressInterval = 1 << 20;
+
+  struct Workgroup;
+  struct Wave {
+    Workgroup& workgroup;
+    Ordering::Wave& state;
+    std::unique_ptr<Stream> stream;
+    const Op* waiting_on = nullptr;
+    bool asleep = false;
+  };
+  struct Workgroup {
+    WorkgroupIndex index = 0;
+    std::vector<Wave> waves;
+    std::uint32_t live_waves = 0;
+    std::uint64_t instructions = 0;
+  };
+  struct Device {
+    std::uint32_t started = 0;
+    std::uint32_t resident = 0;
+  };
+
+  bool start_workgroup() {
+    const auto device = std::ranges::min_element(devices_, {}, [&](const Device& d) {
+      return d.resident < slots_ ? d.started : launch_.workgroups;
+    });
+    if (device->resident >= slots_ || device->started == launch_.workgroups) return false;
+    ++device->resident;
+    const auto index = static_cast<WorkgroupIndex>(
+        (device - devices_.begin()) * launch_.workgroups + device->started++);
+    Workgroup& workgroup = workgroups_[index];
+    workgroup.index = index;
+    workgroup.live_waves = launch_.waves;
+    Ordering::Workgroup& state = ordering_.start(index);
+    for (std::unique_ptr<Stream>& stream : execution_->start(index)) {
+      workgroup.waves.push_back(
+          {workgroup, state.waves[workgroup.waves.size()], std::move(stream)});
+    }
+    for (Wave& wave : workgroup.waves) ready_.push_back(&wave);
+    return true;
+  }
+
+  void run_turn(Wave& wave) {
+    const std::uint64_t length =
+        options_.shuffle != 0 ? 1 + random_() % kShuffledTurnLength : kTurnLength;
+    const Op* op = std::exchange(wave.waiting_on, nullptr);
+    Outcome outcome = op != nullptr ? apply(wave, *op) : Outcome::done;
+    std::uint64_t instructions = 0;
+    for (std::uint64_t steps = 0; outcome == Outcome::done && steps < length; ++steps) {
+      op = &wave.stream->next();
+      instructions += op->continues ? 0 : 1;
+      if (options_.on_op) options_.on_op(wave.state.order.index(), *op);
+      ordering_.begin(wave.state, *op);
+      if (!std::holds_alternative<Compute>(op->action)) outcome = apply(wave, *op);
+    }
+    count(wave.workgroup, instructions, *op);
+    end_turn(wave, *op, outcome);
+  }
+
+  Outcome apply(Wave& wave, const Op& op) {
+    const Ordering::Step step = ordering_.apply(wave.state, op);
+    if (step.observed) wave.stream->observe(*step.observed);
+    return step.outcome;
+  }
+
+  void end_turn(Wave& wave, const Op& last, Outcome outcome) {
+    switch (outcome) {
+      case Outcome::peeked: start_workgroup(); [[fallthrough]];
+      case Outcome::done: ready_.push_back(&wave); break;
+      case Outcome::blocked:
+        wave.waiting_on = &last;
+        wave.asleep = true;
+        if (const auto* await = std::get_if<AwaitValue>(&last.action)) {
+          word_waiters_[state::key_of(await->word)].push_back(&wave);
+        }
+        break;
+      case Outcome::gave_up: gave_up_ = true; [[fallthrough]];
+      case Outcome::ended:
+        if (--wave.workgroup.live_waves == 0) retire(wave.workgroup.index);
+        break;
+    }
+  }
+
+  void count(Workgroup& workgroup, std::uint64_t instructions, const Op& last) {
+    const std::uint64_t before = std::exchange(instructions_, instructions_ + instructions);
+    if (options_.on_progress && before / kProgressInterval != instructions_ / kProgressInterval) {
+      options_.on_progress(retired_, instructions_);
+    }
+    workgroup.instructions += instructions;
+    if (workgroup.instructions <= options_.instruction_limit) return;
+    stopped_ = true;
+    findings_.add(
+        {Severity::incomplete, std::string(kind::kEndlessLoop), last.site->line,
+         fmt::format("a workgroup is still running here after {} instructions; if the "
+                     "loop does end, give smaller arguments or a larger --max-instructions",
+                     with_commas(options_.instruction_limit))});
+  }
+
+  void retire(WorkgroupIndex index) {
+    --devices_[index / launch_.workgroups].resident;
+    ++retired_;
+    workgroups_.erase(index);
+    ordering_.retire(index);
+  }
+
+  void phase_completed(WorkgroupIndex workgroup) override {
+    for (Wave& wave : workgroups_.at(workgroup).waves) {
+      if (wave.asleep && std::holds_alternative<AwaitPhase>(wave.waiting_on->action)) wake(wave);
+    }
+  }
+
+  void word_changed(const Word& word) override {
+    if (auto waiters = word_waiters_.extract(state::key_of(word))) {
+      for (Wave* wave : waiters.mapped()) wake(*wave);
+    }
+  }
+
+  void wake(Wave& wave) {
+    wave.asleep = false;
+    ready_.push_back(&wave);
+  }
+
+  void report_deadlock() {
+    std::vector<Note> blocked;
+    std::map<unsigned, std::uint64_t> waves_at;
+    for (auto& [index, workgroup] : workgroups_) {
+      for (Wave& wave : workgroup.waves) {
+        if (!wave.asleep || waves_at[wave.waiting_on->site->line]++ > 0) continue;
+        blocked.push_back(
+            {wave.waiting_on->site->line, ordering_.describe_block(wave.state, *wave.waiting_on)});
+      }
+    }
+    for (Note& note : blocked) {
+      const std::uint64_t others = waves_at[note.line] - 1;
+      if (others > 0) note.text += fmt::format(" (and {} here)", counted(others, "more wave"));
+    }
+    if (const std::uint64_t queued = launch_.all_workgroups() - retired_ - workgroups_.size()) {
+      blocked.push_back({0, fmt::format("{} cannot start, because waiting ones hold all {} slots",
+                                        counted(queued, "workgroup"), slots_)});
+    }
+    findings_.add({Severity::error,
+                   std::string(kind::kDeadlock),
+                   blocked.front().line,
+                   blocked.front().text,
+                   {blocked.begin() + 1, blocked.end()}});
+  }
+
+  PassOutcome conclude() {
+    PassOutcome outcome{.foresight = ordering_.foresight(), .spoiled = ordering_.spoiled()};
+    Result& result = outcome.result;
+    result.instructions = instructions_;
+    // Waves that wait for one that was given up on are no sign of a deadlock.
+    if (!stopped_ && !gave_up_ && !outcome.spoiled) {
+      result.finished = workgroups_.empty();
+      result.finished ? ordering_.report_leftovers() : report_deadlock();
+    }
+    ordering_.summarise(result);
+    for (Remark& remark : execution_->remarks()) {
+      if (remark.level == Remark::Level::assumption) {
+        result.assumptions.push_back({remark.line, std::move(remark.message)});
+      } else {
+        findings_.add(
+            {remark.level == Remark::Level::warning ? Severity::warning : Severity::incomplete,
+             std::move(remark.kind), remark.line, std::move(remark.message)});
+      }
+    }
+    findings_.conclude(result);
+    return outcome;
+  }
+
+  const Launch& launch_;
+  const Options& options_;
+  std::uint64_t slots_;
+  std::unique_ptr<Execution> execution_;
+  Findings findings_;
+  Ordering ordering_;
+  std::vector<Device> devices_;
+  std::map<WorkgroupIndex, Workgroup> workgroups_;
+  std::deque<Wave*> ready_;
+  std::map<state::WordKey, std::vector<Wave*>> word_waiters_;
+  std::minstd_rand random_;
+  std::uint64_t instructions_ = 0;
+  std::uint32_t retired_ = 0;
+  bool gave_up_ = false;
+  bool stopped_ = false;
+};
+
+}  // namespace
+
+PassOutcome run_pass(const Program& program, const Machine& machine, const Options& options,
+                     const Foresight& foresight) {
+  return Pass(program, machine, options, foresight).run();
+}
+
+}  // namespace inflight::check

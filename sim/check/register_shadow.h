@@ -1,0 +1,54 @@
+#pragma once
+
+#include <array>
+#include <bitset>
+#include <vector>
+
+#include "check/judge.h"
+
+namespace inflight::check {
+
+/// The loads that one wave's registers are waiting for.
+class RegisterShadow {
+ public:
+  explicit RegisterShadow(std::size_t registers) : loads_(registers) {}
+
+  /// Judges every register that `op` reads or writes.
+  void use(const Op& op, const WaveOrder& wave, Judge& judge) {
+    if (pending_count_ == 0) return;
+    for (const RegisterRange range : op.reads) use(range, false, op, wave, judge);
+    if (op.continues) return;
+    for (const RegisterRange range : op.writes) use(range, true, op, wave, judge);
+  }
+
+  /// `load` fills the registers that `op` writes. If `op` continues an instruction, they need it
+  /// as well as that instruction's earlier load.
+  void expect(const Op& op, const Access& load);
+  void forget(RegisterRange range);
+
+ private:
+  struct Load {
+    Stamp done;
+    const Site* site = nullptr;
+    Epoch step = 0;
+    OperationId operation{};
+  };
+  struct Loads {
+    std::array<Load, 2> parts;
+    std::uint8_t count = 0;
+  };
+
+  void use(RegisterRange range, bool overwrites, const Op& op, const WaveOrder& wave,
+           Judge& judge) {
+    for (unsigned number = range.first; number < range.end(); ++number) {
+      if (pending_[number]) settle(number, overwrites, op, wave, judge);
+    }
+  }
+  void settle(unsigned number, bool overwrites, const Op& op, const WaveOrder& wave, Judge& judge);
+
+  std::vector<Loads> loads_;
+  std::bitset<RegisterRange::kLimit> pending_;
+  unsigned pending_count_ = 0;
+};
+
+}  // namespace inflight::check

@@ -1,0 +1,52 @@
+#include "check/wave_order.h"
+
+namespace inflight::check {
+
+WaveOrder::WaveOrder(const Machine& machine, WaveIndex index, std::uint32_t waves_per_workgroup)
+    : machine_(machine),
+      index_(index),
+      steps_(steps_of(machine, index)),
+      clock_(steps_of(machine, index - index % waves_per_workgroup),
+             steps_of(machine, waves_per_workgroup)),
+      queues_(machine.queues.size()) {}
+
+void WaveOrder::issue(QueueId queue, unsigned weight) {
+  if (weight == 0) return;
+  // An instruction that would overflow its counter stalls, and that is as good as a wait.
+  const CounterId counter = machine_.queues[queue].counter;
+  const std::uint32_t max = machine_.counters[counter].max;
+  cover(counter, max - std::min(weight, max), nullptr);
+  ++queues_[queue].issued;
+}
+
+void WaveOrder::wait(const Wait& wait, const Site& site) { cover(wait.counter, wait.count, &site); }
+
+void WaveOrder::cover(CounterId counter, std::uint32_t count, const Site* site) {
+  for (std::size_t i = 0; i < queues_.size(); ++i) {
+    const auto id = static_cast<QueueId>(i);
+    if (machine_.queues[id].counter != counter) continue;
+    Queue& queue = queues_[id];
+    if (site != nullptr) {
+      queue.waits[queue.wait_total++ % kWaitsKept] = {site, count, step_, queue.issued};
+    }
+    if (count != 0 && !machine_.queues[id].in_order) continue;
+    clock_.learn(latest(id).component, {.epoch = queue.issued - static_cast<Epoch>(count),
+                                        .wait_site = site ? site->id : Knowledge::kNoWait,
+                                        .wait_count = count});
+  }
+}
+
+void WaveOrder::drain() {
+  for (const QueueId queue : queues_.ids()) clock_.learn(latest(queue));
+}
+
+std::optional<WaveOrder::PastWait> WaveOrder::last_wait(QueueId queue, Epoch after,
+                                                        Epoch until) const {
+  std::optional<PastWait> last;
+  for (const PastWait& wait : queues_[queue].waits) {
+    if (wait.step > (last ? last->step : after) && wait.step <= until) last = wait;
+  }
+  return last;
+}
+
+}  // namespace inflight::check

@@ -1,0 +1,178 @@
+#include "check/word_order.h"
+
+#include <set>
+
+#include "state/words.h"
+
+namespace inflight::check {
+namespace {
+
+/// Above the components of every wave.
+Component component_of(const Word& semaphore) {
+  return Component{1} << 63 | Component{semaphore.owner} << 32 | semaphore.index;
+}
+
+}  // namespace
+
+void WordOrder::Reach::add(const SignalRecord& signal) {
+  if (signal.sets) {
+    starts.push_back(signal.value);
+  } else {
+    (signal.value < 0 ? fall : rise) += signal.value;
+  }
+}
+
+bool WordOrder::Reach::meets(const AwaitValue& await) const {
+  return std::ranges::any_of(
+      starts, [&](std::int64_t start) { return await.passes(start + fall, start + rise); });
+}
+
+WordOrder::WordOrder(const Word& word, const std::vector<SignalRecord>* foreseen)
+    : word_(word),
+      foreseen_(foreseen),
+      value_(word.initial),
+      base_(word.initial),
+      last_transfer_{component_of(word), 0} {}
+
+void WordOrder::signal(const Signal& signal, WaveOrder& wave, const Site& site) {
+  const bool adds = signal.update == Signal::Update::add;
+  const std::int64_t old = std::exchange(value_, state::updated(value_, signal));
+  SignalRecord change{wave.now(), &site, !adds, adds ? signal.value : value_,
+                      wave.clock().sparse()};
+  // The result of any other update depends on all that came before it.
+  if (!adds && signal.update != Signal::Update::set)
+    change.proves = change.proves.joined(all_proofs());
+  if (signal.fetches) peek(wave);
+  // A failed attempt at a lock must not pile up records.
+  if (value_ != old || !signal.fetches) record(std::move(change));
+}
+
+Stamp WordOrder::signal_by_transfer(std::uint64_t bytes, const WaveOrder& wave, const Site& site) {
+  const auto amount = static_cast<std::int64_t>(bytes);
+  value_ += amount;
+  record({wave.now(), &site, false, amount, wave.clock().sparse()});
+  ++last_transfer_.epoch;
+  return last_transfer_;
+}
+
+void WordOrder::record(SignalRecord signal) {
+  const bool late = std::ranges::any_of(last_wait_of_, [&](const auto& wait) {
+    return !signal.proves.covers({wait.first, wait.second});
+  });
+  if (late) late_.push_back(signal);
+  last_signal_of_[signal.issue.component] = signal.issue.epoch;
+  last_signal_ = signal.site;
+  signals_.push_back(std::move(signal));
+}
+
+std::optional<std::int64_t> WordOrder::await(const AwaitValue& await, WaveOrder& wave) {
+  const bool passes_now = await.passes(value_, value_);
+  if (!passes_now && await.takes) return std::nullopt;
+  Candidates candidates = candidates_for(wave);
+  Reach reach = candidates.known;
+  for (const SignalRecord* signal : candidates.others) reach.add(*signal);
+  // The word may have passed through the range before this wave's turn came.
+  if (!passes_now && !reach.meets(await)) return std::nullopt;
+
+  const std::size_t seen = candidates.others.size();
+  add_foreseen(candidates, wave);
+  const bool needs_all = candidates.others.size() == seen && value_ == await.goal() &&
+                         reach.fall == 0 && reach.starts.size() == 1;
+  wave.clock().join(needs_all ? all_proofs() : proof_of(candidates, await));
+  if (needs_all && last_transfer_.epoch > 0) wave.clock().learn(last_transfer_);
+  last_wait_of_[wave.now().component] = wave.now().epoch;
+
+  const std::int64_t observed = passes_now ? value_ : await.goal();
+  if (!await.takes) return observed;
+  value_ -= await.least;
+  base_ -= await.least;
+  if (needs_all) {  // Only this wave takes, and it now knows all that these signals prove.
+    signals_.clear();
+    proofs_joined_ = 0;
+    base_ = value_;
+  }
+  return observed;
+}
+
+WordOrder::Candidates WordOrder::candidates_for(const WaveOrder& wave) const {
+  const auto is_known = [&](const SignalRecord& signal) {
+    return wave.clock().covers(signal.issue);
+  };
+  // A store that the wave knows of has wiped out the signals ordered before it.
+  const auto reset =
+      std::find_if(signals_.rbegin(), signals_.rend(),
+                   [&](const SignalRecord& signal) { return signal.sets && is_known(signal); });
+  const bool was_reset = reset != signals_.rend();
+  std::int64_t known_value = was_reset ? reset->value : base_;
+  Candidates candidates;
+  for (const SignalRecord& signal : signals_) {
+    if (was_reset && reset->proves.covers(signal.issue)) continue;
+    if (is_known(signal) && !signal.sets) {
+      known_value += signal.value;
+    } else {
+      candidates.others.push_back(&signal);
+    }
+  }
+  candidates.known.starts = {known_value};
+  return candidates;
+}
+
+void WordOrder::add_foreseen(Candidates& candidates, const WaveOrder& wave) const {
+  if (foreseen_ == nullptr) return;
+  for (const SignalRecord& signal : *foreseen_) {
+    const auto last = last_signal_of_.find(signal.issue.component);
+    const bool seen = last != last_signal_of_.end() && last->second >= signal.issue.epoch;
+    if (!seen && !signal.proves.covers(wave.now())) candidates.others.push_back(&signal);
+  }
+}
+
+/// A wave's signals prove more and more, so those after the ones that suffice alone change nothing.
+void WordOrder::drop_surplus(Candidates& candidates, const AwaitValue& await) {
+  std::map<Component, Reach> by_sender;
+  std::erase_if(candidates.others, [&](const SignalRecord* signal) {
+    Reach& alone = by_sender.try_emplace(signal->issue.component, candidates.known).first->second;
+    if (alone.meets(await)) return true;
+    alone.add(*signal);
+    return false;
+  });
+}
+
+/// A fact is proved if the signals that lack it cannot end the wait on their own.
+SparseClock WordOrder::proof_of(Candidates& candidates, const AwaitValue& await) {
+  drop_surplus(candidates, await);
+  std::set<Component> components;
+  for (const SignalRecord* signal : candidates.others) {
+    for (const auto& entry : signal->proves.entries()) components.insert(entry.first);
+  }
+  std::vector<SparseClock::Entry> proved;
+  for (const Component component : components) {
+    std::ranges::stable_sort(candidates.others, {}, [&](const SignalRecord* signal) {
+      return signal->proves[component].epoch;
+    });
+    Reach lacking = candidates.known;
+    for (const SignalRecord* signal : candidates.others) {
+      lacking.add(*signal);
+      if (!lacking.meets(await)) continue;
+      if (signal->proves[component].epoch > 0)
+        proved.emplace_back(component, signal->proves[component]);
+      break;
+    }
+  }
+  return SparseClock(std::move(proved));
+}
+
+void WordOrder::peek(WaveOrder& wave) { wave.clock().join(all_proofs()); }
+
+bool WordOrder::claim(const WaveOrder& taker) {
+  if (!taker_) taker_ = taker.index();
+  return *taker_ == taker.index();
+}
+
+const SparseClock& WordOrder::all_proofs() {
+  for (; proofs_joined_ < signals_.size(); ++proofs_joined_) {
+    all_proofs_ = all_proofs_.joined(signals_[proofs_joined_].proves);
+  }
+  return all_proofs_;
+}
+
+}  // namespace inflight::check

@@ -1,0 +1,87 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <vector>
+
+#include "check/wave_order.h"
+#include "op/op.h"
+
+namespace inflight::check {
+
+/// One change to a semaphore or flag.
+struct SignalRecord {
+  Stamp issue;
+  const Site* site = nullptr;
+  bool sets = false;  ///< `value` replaces the word's value rather than adding to it.
+  std::int64_t value = 0;
+  SparseClock proves;
+
+  bool operator==(const SignalRecord& other) const {
+    return issue.component == other.issue.component && issue.epoch == other.issue.epoch &&
+           value == other.value && proves == other.proves;
+  }
+};
+
+/// What one semaphore or flag proves to a wave that waits on it.
+///
+/// Any signal that is not ordered after a wait could be among those that end it, even one that
+/// comes later in this pass. Such late signals are collected, and the next pass is told of them.
+class WordOrder {
+ public:
+  /// `foreseen` are the late signals of the previous pass.
+  WordOrder(const Word& word, const std::vector<SignalRecord>* foreseen);
+
+  const Word& word() const { return word_; }
+  std::int64_t value() const { return value_; }
+  const Site* last_signal() const { return last_signal_; }
+  const std::vector<SignalRecord>& late_signals() const { return late_; }
+
+  void signal(const Signal& signal, WaveOrder& wave, const Site& site);
+  /// Returns the event that completes the transfer.
+  Stamp signal_by_transfer(std::uint64_t bytes, const WaveOrder& wave, const Site& site);
+  /// The value that the wave sees, or nothing while it must block.
+  std::optional<std::int64_t> await(const AwaitValue& await, WaveOrder& wave);
+  void peek(WaveOrder& wave);
+  /// False if another wave has taken from the word before.
+  bool claim(const WaveOrder& taker);
+
+ private:
+  /// The least and greatest value that some of a set of signals can give the word.
+  struct Reach {
+    std::vector<std::int64_t> starts;
+    std::int64_t fall = 0;
+    std::int64_t rise = 0;
+
+    void add(const SignalRecord& signal);
+    bool meets(const AwaitValue& await) const;
+  };
+  /// What has surely happened, as far as a waiter knows, and the signals that may have besides.
+  struct Candidates {
+    Reach known;
+    std::vector<const SignalRecord*> others;
+  };
+
+  void record(SignalRecord signal);
+  Candidates candidates_for(const WaveOrder& wave) const;
+  void add_foreseen(Candidates& candidates, const WaveOrder& wave) const;
+  static void drop_surplus(Candidates& candidates, const AwaitValue& await);
+  static SparseClock proof_of(Candidates& candidates, const AwaitValue& await);
+  const SparseClock& all_proofs();
+
+  Word word_;
+  const std::vector<SignalRecord>* foreseen_;
+  std::int64_t value_;
+  std::int64_t base_;  // the value without signals_
+  std::vector<SignalRecord> signals_;
+  std::vector<SignalRecord> late_;
+  std::map<Component, Epoch> last_signal_of_;
+  std::map<Component, Epoch> last_wait_of_;
+  const Site* last_signal_ = nullptr;
+  std::optional<WaveIndex> taker_;
+  Stamp last_transfer_;
+  SparseClock all_proofs_;
+  std::size_t proofs_joined_ = 0;
+};
+
+}  // namespace inflight::check

@@ -1,0 +1,126 @@
+#include "check/wording.h"
+
+#include <fmt/core.h>
+
+#include "text/strings.h"
+
+namespace inflight::check {
+namespace {
+
+std::string_view noun_for(const Access& access) {
+  if (access.is_copy) return "copy";
+  if (access.atomic) return "atomic access";
+  return access.writes ? "store" : "load";
+}
+
+}  // namespace
+
+std::string Wording::wave(WaveIndex index) const {
+  const Launch& launch = program_.launch();
+  const WorkgroupIndex workgroup = index / launch.waves;
+  std::string name = fmt::format("wave {}", index % launch.waves);
+  if (launch.workgroups > 1) name += fmt::format(" of workgroup {}", workgroup % launch.workgroups);
+  if (launch.devices > 1) name += fmt::format(" on device {}", workgroup / launch.workgroups);
+  return name;
+}
+
+std::string Wording::word(const Word& word) const {
+  if (word.kind == Word::Kind::semaphore) return program_.semaphore_name(word.index);
+  const std::uint64_t region = region_of(word.index);
+  return fmt::format("the flag at {}+{:#x}", program_.buffer_name(region),
+                     word.index - region_base(region));
+}
+
+std::string Wording::place(SpaceId space, ByteRange bytes) const {
+  const std::uint64_t region = region_of(bytes.begin);
+  const Address base = region_base(region);
+  return fmt::format(
+      "{} {:#x}..{:#x}",
+      space == SpaceId::global ? program_.buffer_name(region) : machine_.spaces[space].name,
+      bytes.begin - base, bytes.end - 1 - base);
+}
+
+void Wording::describe_race(Finding& finding, const Touch& earlier, const Touch& later,
+                            const WaveOrder& later_wave) const {
+  const ByteRange bytes = shared_bytes(earlier.bytes, later.bytes, 1).front();
+  finding.message =
+      fmt::format("{} {} {} while {} {} {} it may be in flight", later.access.site->mnemonic,
+                  later.access.writes ? "writes" : "reads", place(later.bytes.space, bytes),
+                  earlier.access.atomic ? "an" : "a", noun_for(earlier.access),
+                  earlier.access.writes ? "to" : "from");
+  explain(finding, earlier.access, *later.access.site, later_wave);
+}
+
+void Wording::describe_unknown_address(Finding& finding, const Touch& earlier,
+                                       const Touch& later) const {
+  const Touch& vague = later.bytes.unknown != 0 ? later : earlier;
+  const Touch& other = later.bytes.unknown != 0 ? earlier : later;
+  finding.line = vague.access.site->line;
+  finding.message = fmt::format(
+      "{}: the {} address of {} is not known, and it could conflict with another access",
+      program_.remedy(earlier.bytes.unknown | later.bytes.unknown),
+      machine_.spaces[vague.bytes.space].name, vague.access.site->mnemonic);
+  finding.notes.push_back(
+      {other.access.site->line, fmt::format("the other access, by {}", wave(other.access.wave))});
+}
+
+void Wording::describe_register_race(Finding& finding, const Access& load, const Site& user,
+                                     unsigned number, bool overwrites,
+                                     const WaveOrder& wave) const {
+  finding.message = fmt::format("{} {} {} while a load to it may be in flight", user.mnemonic,
+                                overwrites ? "writes" : "reads", program_.register_name(number));
+  explain(finding, load, user, wave);
+}
+
+void Wording::explain(Finding& finding, const Access& earlier, const Site& later,
+                      const WaveOrder& later_wave) const {
+  const std::uint32_t waves = program_.launch().waves;
+  const bool across_waves = earlier.wave != later_wave.index();
+  const Epoch known_step = later_wave.clock()[WaveOrder::steps_of(machine_, earlier.wave)].epoch;
+  const std::optional<QueueId> queue = machine_.operations[earlier.operation].queue;
+  const WaveOrder* issuer = find_wave_(earlier.wave);
+
+  Note producer{earlier.site->line,
+                fmt::format("the {}, issued by {}", noun_for(earlier), wave(earlier.wave))};
+  Note mend;
+  if (known_step < earlier.step) {
+    mend.text = fmt::format(
+        "no {} orders it before line {} in {}, so no wait count can mend this",
+        earlier.wave / waves == later_wave.index() / waves ? "barrier" : "flag or semaphore",
+        later.line, wave(later_wave.index()));
+  } else if (!queue) {
+    mend.text = "no wait covers it: a semaphore wait must need every byte signalled so far";
+  } else if (issuer == nullptr) {
+    mend.text = "that wave signals without first waiting for it";
+  } else {
+    mend = missing_wait(earlier, *queue, *issuer, known_step, across_waves);
+    if (const auto wait = issuer->last_wait(*queue, earlier.step, known_step)) {
+      const Epoch younger = wait->issued - earlier.done.epoch;
+      producer.text += fmt::format(", is the {}youngest of its kind on counter {}",
+                                   younger == 0 ? "" : ordinal(younger + 1) + " ",
+                                   machine_.counters[machine_.queues[*queue].counter].name);
+    }
+  }
+  finding.notes = {std::move(producer), std::move(mend)};
+}
+
+Note Wording::missing_wait(const Access& earlier, QueueId queue, const WaveOrder& issuer,
+                           Epoch until, bool across_waves) const {
+  const auto enough = [&](Epoch issued) {
+    const Epoch younger = machine_.queues[queue].in_order ? issued - earlier.done.epoch : 0;
+    return program_.spell({machine_.queues[queue].counter, static_cast<std::uint32_t>(younger)});
+  };
+  if (const auto wait = issuer.last_wait(queue, earlier.step, until)) {
+    return {wait->site->line, fmt::format("this wait leaves {} in flight; {} would cover it",
+                                          wait->count, enough(wait->issued))};
+  }
+  if (!across_waves) {
+    return {0, fmt::format("no wait lies between the two; {} would cover it",
+                           enough(issuer.latest(queue).epoch))};
+  }
+  return {0, fmt::format("that wave synchronises without first waiting for it; {} before its "
+                         "signal would cover it",
+                         enough(earlier.done.epoch))};
+}
+
+}  // namespace inflight::check

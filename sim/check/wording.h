@@ -1,0 +1,44 @@
+#pragma once
+
+#include <functional>
+#include <string>
+
+#include "check/access.h"
+#include "check/result.h"
+#include "check/wave_order.h"
+
+namespace inflight::check {
+
+/// Puts the check's findings in the words of the input.
+class Wording {
+ public:
+  /// Null once the wave's workgroup has ended.
+  using WaveLookup = std::function<const WaveOrder*(WaveIndex)>;
+
+  Wording(const Program& program, const Machine& machine, WaveLookup find_wave)
+      : program_(program), machine_(machine), find_wave_(std::move(find_wave)) {}
+
+  const Program& program() const { return program_; }
+  std::string wave(WaveIndex index) const;
+  std::string word(const Word& word) const;
+
+  void describe_race(Finding& finding, const Touch& earlier, const Touch& later,
+                     const WaveOrder& later_wave) const;
+  void describe_unknown_address(Finding& finding, const Touch& earlier, const Touch& later) const;
+  void describe_register_race(Finding& finding, const Access& load, const Site& user,
+                              unsigned number, bool overwrites, const WaveOrder& wave) const;
+
+ private:
+  std::string place(SpaceId space, ByteRange bytes) const;
+  /// Adds the note on `earlier` and the note on what would order it before `later`.
+  void explain(Finding& finding, const Access& earlier, const Site& later,
+               const WaveOrder& later_wave) const;
+  Note missing_wait(const Access& earlier, QueueId queue, const WaveOrder& issuer, Epoch until,
+                    bool across_waves) const;
+
+  const Program& program_;
+  const Machine& machine_;
+  WaveLookup find_wave_;
+};
+
+}  // namespace inflight::check
