@@ -1,0 +1,64 @@
+#include "model/barrier_unit.h"
+
+namespace inflight::model {
+
+BarrierUnit::State& BarrierUnit::find(WorkgroupIndex workgroup, const Barrier& barrier) {
+  State& state = workgroups_[workgroup][barrier.id];
+  state.heard.resize(waves_per_workgroup_);
+  state.counter.adopt(barrier.id == Barrier::kWorkgroup ? Barrier{.members = waves_per_workgroup_}
+                                                        : barrier);
+  return state;
+}
+
+std::uint64_t BarrierUnit::arrive(Cycle time, const Wave& wave, const Arrive& arrival,
+                                  const Site& site) {
+  State& barrier = find(wave.workgroup, arrival.barrier);
+  const std::uint64_t completed = barrier.counter.completed();
+  if (time > wave.time) {
+    arrivals_.add(time, {wave.workgroup, arrival, &site});
+  } else if (barrier.counter.arrive(arrival) > 0) {
+    release(barrier, wave.time, site);
+  }
+  return completed;
+}
+
+void BarrierUnit::deliver_next_arrival() {
+  const Cycle time = arrivals_.next_time();
+  const Arrival due = arrivals_.take();
+  State& barrier = find(due.workgroup, due.arrival.barrier);
+  if (barrier.counter.arrive(due.arrival) > 0) release(barrier, time, *due.site);
+}
+
+void BarrierUnit::await(Wave& wave, const AwaitPhase& await) {
+  State& barrier = find(wave.workgroup, await.barrier);
+  if (!try_to_pass(barrier, wave)) barrier.waiters.push_back(&wave);
+}
+
+std::uint64_t BarrierUnit::manage(const Wave& wave, const ManageBarrier& manage, const Site& site) {
+  State& barrier = find(wave.workgroup, manage.barrier);
+  if (manage.action == ManageBarrier::Action::join) {
+    barrier.heard[wave.index % waves_per_workgroup_] = barrier.counter.completed();
+  } else if (manage.action == ManageBarrier::Action::leave && barrier.counter.leave() > 0) {
+    release(barrier, wave.time, site);
+  }
+  return barrier.counter.completed();
+}
+
+void BarrierUnit::release(State& barrier, Cycle time, const Site& site) {
+  barrier.released = time + latency_;
+  barrier.released_by = &site;
+  std::erase_if(barrier.waiters, [&](Wave* wave) { return try_to_pass(barrier, *wave); });
+}
+
+bool BarrierUnit::try_to_pass(State& barrier, Wave& wave) const {
+  const auto& await = std::get<AwaitPhase>(wave.op->action);
+  const std::uint64_t completed = barrier.counter.completed();
+  std::uint64_t& heard = barrier.heard[wave.index % waves_per_workgroup_];
+  if (await.passing != 0 ? !await.passes(completed) : completed <= heard) return false;
+  ++heard;
+  wave.waker->wake(wave, barrier.released, static_cast<std::int64_t>(completed),
+                   barrier.released_by);
+  return true;
+}
+
+}  // namespace inflight::model

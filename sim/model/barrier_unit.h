@@ -1,0 +1,54 @@
+#pragma once
+
+#include <map>
+#include <systemc>
+#include <vector>
+
+#include "model/agenda.h"
+#include "model/wave.h"
+#include "state/phase_counter.h"
+
+namespace inflight::model {
+
+/// The phase barriers of a unit's workgroups. The unit calls it in order of time.
+class BarrierUnit : public sc_core::sc_module {
+ public:
+  BarrierUnit(const sc_core::sc_module_name& name, Cycle latency, std::uint32_t waves_per_workgroup)
+      : sc_module(name), latency_(latency), waves_per_workgroup_(waves_per_workgroup) {}
+
+  /// Arrives at `time`, which may be later than the wave's. Returns the phases completed so far.
+  std::uint64_t arrive(Cycle time, const Wave& wave, const Arrive& arrival, const Site& site);
+  /// Wakes the wave when it may pass, which may be at once.
+  void await(Wave& wave, const AwaitPhase& await);
+  /// Returns the number of completed phases.
+  std::uint64_t manage(const Wave& wave, const ManageBarrier& manage, const Site& site);
+  void forget(WorkgroupIndex workgroup) { workgroups_.erase(workgroup); }
+
+  Cycle next_arrival() const { return arrivals_.next_time(); }
+  void deliver_next_arrival();
+
+ private:
+  struct State {
+    state::PhaseCounter counter;
+    Cycle released = 0;
+    const Site* released_by = nullptr;
+    std::vector<std::uint64_t> heard;  // by wave
+    std::vector<Wave*> waiters;
+  };
+  struct Arrival {
+    WorkgroupIndex workgroup;
+    Arrive arrival;
+    const Site* site;
+  };
+
+  State& find(WorkgroupIndex workgroup, const Barrier& barrier);
+  void release(State& barrier, Cycle time, const Site& site);
+  bool try_to_pass(State& barrier, Wave& wave) const;
+
+  Cycle latency_;
+  std::uint32_t waves_per_workgroup_;
+  std::map<WorkgroupIndex, std::map<std::uint32_t, State>> workgroups_;
+  Agenda<Arrival> arrivals_;
+};
+
+}  // namespace inflight::model

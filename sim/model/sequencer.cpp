@@ -1,0 +1,172 @@
+#include "model/sequencer.h"
+
+#include "model/dma_engine.h"
+
+namespace inflight::model {
+namespace {
+
+void set_ready(Wave& wave, Cycle time) {
+  for (const RegisterRange range : wave.op->writes) {
+    std::fill_n(wave.register_ready.begin() + range.first, range.count, time);
+  }
+}
+
+}  // namespace
+
+using Status = Sequencer::Status;
+
+Status Sequencer::run(Wave& wave, Cycle limit) {
+  const bool has_simd_to_itself = path_.simds[wave.simd].waves() == 1;
+  for (;;) {
+    if (wave.op == nullptr) fetch(wave);
+    const Op::Action& action = wave.op->action;
+    const auto* compute = std::get_if<Compute>(&action);
+    const bool is_private =
+        has_simd_to_itself && (compute != nullptr || std::holds_alternative<Wait>(action));
+    if (wave.time > limit && !is_private) return Status::paused;
+    const Status status =
+        compute != nullptr
+            ? on(wave, *compute)
+            : std::visit([&](const auto& any) { return this->on(wave, any); }, action);
+    if (status != Status::running) return status;
+  }
+}
+
+void Sequencer::fetch(Wave& wave) {
+  wave.op = &wave.stream->next();
+  Cycle ready = 0;
+  for (const RegisterRange range : wave.op->reads) {
+    for (unsigned number = range.first; number < range.end(); ++number) {
+      ready = std::max(ready, wave.register_ready[number]);
+    }
+  }
+  stall(wave, ready, Cause::dependency);
+}
+
+void Sequencer::take_issue_slot(Wave& wave) {
+  if (!wave.op->continues)
+    stall(wave, path_.simds[wave.simd].take_issue_slot(wave.time), Cause::issue);
+}
+
+void Sequencer::issue(Wave& wave) {
+  if (wave.op->continues) return;
+  take_issue_slot(wave);
+  ++wave.time;
+  ++wave.issue_cycles;
+}
+
+Status Sequencer::on(Wave& wave, const Compute& compute) {
+  take_issue_slot(wave);
+  stall(wave, path_.simds[wave.simd].take_pipe(compute, wave.time), Cause::pipe,
+        static_cast<std::uint8_t>(compute.pipe));
+  set_ready(wave, wave.time + compute.cycles - 1 + machine_.pipes[compute.pipe].latency);
+  const Cycle taken = compute.holds_wave ? compute.cycles : 1;
+  wave.time += taken;
+  (compute.holds_wave ? wave.compute_cycles : wave.issue_cycles) += taken;
+  if (compute.jumps) stall(wave, wave.time + machine_.unit.branch_latency, Cause::branch);
+  return retire(wave);
+}
+
+Status Sequencer::on(Wave& wave, const Transfer& transfer) {
+  if (transfer.weight == 0) return retire(wave);
+  if (const auto hold = path_.counters.room_for(wave.slot, transfer); hold.until.done > wave.time) {
+    stall(wave, hold.until.done, hold.cause, hold.row, hold.until.site);
+    return Status::running;
+  }
+  issue(wave);
+  const Cycle now = wave.time;
+  const Site& site = *wave.op->site;
+  const Machine::Operation& operation = machine_.operations[transfer.operation];
+  const auto& engines = path_.engines[operation.engine];
+  const DmaEngine::Times times =
+      engines[wave.simd % engines.size()]->submit(transfer, wave.simd, now);
+  const Cycle done = path_.counters.issue(wave.slot, transfer, now, {times.done, &site});
+  set_ready(wave, operation.queue ? 0 : done);
+
+  const auto amount = static_cast<std::int64_t>(transfer.bytes());
+  if (transfer.done) path_.hub.signal(done, {.word = *transfer.done, .value = amount}, site);
+  if (transfer.sent)
+    path_.hub.signal(times.source_read, {.word = *transfer.sent, .value = amount}, site);
+  listener_.on(Flight{wave.index, path_.unit, now, done, &site, transfer.operation,
+                      transfer.bytes(), transfer.is_copy()});
+  return retire(wave);
+}
+
+Status Sequencer::on(Wave& wave, const Wait& wait) {
+  issue(wave);
+  const Outstanding::Entry last = path_.counters.wait(wave.slot, wait);
+  stall(wave, last.done, Cause::wait, static_cast<std::uint8_t>(wait.counter), last.site);
+  return retire(wave);
+}
+
+Status Sequencer::on(Wave& wave, const Arrive& arrival) {
+  issue(wave);
+  const Cycle time =
+      arrival.after ? path_.counters.latest_done(wave.slot, *arrival.after) : wave.time;
+  wave.stream->observe(
+      static_cast<std::int64_t>(path_.barriers.arrive(time, wave, arrival, *wave.op->site)));
+  retire(wave);
+  return Status::paused;  // the arrival may have given the unit something earlier to do
+}
+
+Status Sequencer::on(Wave& wave, const AwaitPhase& await) {
+  issue(wave);
+  path_.barriers.await(wave, await);
+  return Status::at_barrier;
+}
+
+Status Sequencer::on(Wave& wave, const ManageBarrier& manage) {
+  issue(wave);
+  const std::uint64_t phases = path_.barriers.manage(wave, manage, *wave.op->site);
+  if (manage.action == ManageBarrier::Action::peek)
+    wave.stream->observe(static_cast<std::int64_t>(phases));
+  retire(wave);
+  return Status::paused;
+}
+
+Status Sequencer::on(Wave& wave, const Signal& signal) {
+  if (signal.fetches) return ask_hub(wave);
+  issue(wave);
+  const bool is_remote =
+      signal.word.kind == Word::Kind::semaphore && signal.word.owner != wave.workgroup;
+  const Cycle trip = machine_.sync.flag_latency + (is_remote ? machine_.link.latency : 0);
+  path_.hub.signal(wave.time + trip, signal, *wave.op->site);
+  return retire(wave);
+}
+
+Status Sequencer::ask_hub(Wave& wave) {
+  issue(wave);
+  path_.hub.serve(wave);
+  return Status::at_hub;
+}
+
+Status Sequencer::on(Wave& wave, const Sleep& sleep) {
+  issue(wave);
+  stall(wave, wave.time + sleep.cycles, Cause::sleep);
+  return retire(wave);
+}
+
+Status Sequencer::on(Wave& wave, const End& /*end*/) {
+  if (const auto last = path_.counters.all_done(wave.slot); last.done > wave.time) {
+    stall(wave, last.done, Cause::drain, 0, last.site);
+    return Status::running;
+  }
+  issue(wave);
+  path_.barriers.manage(wave, {.action = ManageBarrier::Action::leave}, *wave.op->site);
+  listener_.on(WaveSpan{wave.index, wave.begin, wave.time, wave.issue_cycles, wave.compute_cycles,
+                        path_.counters.counter_fills(wave.slot),
+                        path_.counters.queue_fills(wave.slot)});
+  return Status::ended;
+}
+
+void Sequencer::unblock(Wave& wave, Cycle time, std::int64_t value, const Site* by) {
+  const Op::Action& action = wave.op->action;
+  const auto* await = std::get_if<AwaitValue>(&action);
+  Cause cause = std::holds_alternative<AwaitPhase>(action) ? Cause::barrier : Cause::flag;
+  if (await != nullptr && await->word.kind == Word::Kind::semaphore) cause = Cause::semaphore;
+  stall(wave, time, cause, 0, by);
+  wave.stream->observe(value);
+  retire(wave);
+}
+
+}  // namespace inflight::model

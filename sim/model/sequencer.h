@@ -1,0 +1,79 @@
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "model/barrier_unit.h"
+#include "model/counter_file.h"
+#include "model/signal_hub.h"
+#include "model/simd.h"
+
+namespace inflight::model {
+
+class DmaEngine;
+
+/// What a unit's instructions run on.
+struct Datapath {
+  std::uint32_t unit = 0;
+  std::vector<Simd>& simds;
+  CounterFile& counters;
+  BarrierUnit& barriers;
+  IdVector<EngineId, std::vector<std::unique_ptr<DmaEngine>>>& engines;
+  SignalHub& hub;
+};
+
+/// Issues one wave's Ops, and puts each of its cycles in exactly one bucket.
+class Sequencer {
+ public:
+  enum class Status : std::uint8_t {
+    running,
+    paused,      ///< Others must have their turn before the wave's time.
+    at_barrier,  ///< Its Waker will be called; perhaps it already has been.
+    at_hub,
+    ended,
+    lost,  ///< Its front end gave up.
+  };
+
+  Sequencer(const Machine& machine, Datapath datapath, Listener& listener)
+      : machine_(machine), path_(datapath), listener_(listener) {}
+
+  /// Runs the wave until it blocks, or until it would touch something shared after `limit`.
+  Status run(Wave& wave, Cycle limit);
+  /// Finishes the Op that the wave was blocked on.
+  void unblock(Wave& wave, Cycle time, std::int64_t value, const Site* by);
+
+ private:
+  void fetch(Wave& wave);
+  void take_issue_slot(Wave& wave);
+  void issue(Wave& wave);
+  void stall(Wave& wave, Cycle until, Cause cause, std::uint8_t row = 0,
+             const Site* awaited = nullptr) {
+    if (until <= wave.time) return;
+    listener_.on(Stall{wave.index, wave.time, until, cause, row, wave.op->site, awaited});
+    wave.time = until;
+  }
+  static Status retire(Wave& wave) {
+    wave.op = nullptr;
+    return Status::running;
+  }
+
+  Status on(Wave& wave, const Compute& compute);
+  Status on(Wave& wave, const Transfer& transfer);
+  Status on(Wave& wave, const Wait& wait);
+  Status on(Wave& wave, const Arrive& arrival);
+  Status on(Wave& wave, const AwaitPhase& await);
+  Status on(Wave& wave, const ManageBarrier& manage);
+  Status on(Wave& wave, const Signal& signal);
+  Status on(Wave& wave, const AwaitValue& /*await*/) { return ask_hub(wave); }
+  Status on(Wave& wave, const Peek& /*peek*/) { return ask_hub(wave); }
+  Status on(Wave& wave, const Sleep& sleep);
+  static Status on(Wave& /*wave*/, const GiveUp& /*give_up*/) { return Status::lost; }
+  Status on(Wave& wave, const End& end);
+  Status ask_hub(Wave& wave);
+
+  const Machine& machine_;
+  Datapath path_;
+  Listener& listener_;
+};
+
+}  // namespace inflight::model

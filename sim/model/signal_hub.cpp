@@ -1,0 +1,70 @@
+#include "model/signal_hub.h"
+
+namespace inflight::model {
+
+SignalHub::SignalHub(const sc_core::sc_module_name& name, const Machine& machine)
+    : sc_module(name), latency_(machine.sync.flag_latency), time_(machine.clock_hz) {
+  SC_METHOD(run);
+  sensitive << due_;
+  dont_initialize();
+}
+
+void SignalHub::signal(Cycle time, const Signal& signal, const Site& site) {
+  post(time, {signal, &site});
+}
+
+void SignalHub::serve(Wave& wave) { post(wave.time, {.wave = &wave}); }
+
+void SignalHub::post(Cycle time, const Request& request) {
+  requests_.add(time, request);
+  due_.notify(time_.until(time));
+}
+
+void SignalHub::run() {
+  const Cycle now = time_.now();
+  while (requests_.next_time() <= now) {
+    const Request request = requests_.take();
+    request.wave != nullptr ? answer(*request.wave, now)
+                            : apply(request.signal, *request.site, now);
+  }
+  if (requests_.next_time() != kNever) due_.notify(time_.until(requests_.next_time()));
+}
+
+void SignalHub::answer(Wave& wave, Cycle now) {
+  const Op& op = *wave.op;
+  // An Op that continues a load leaves the trip to the word to that load.
+  const Cycle resume = now + (op.continues ? 0 : latency_);
+  if (const auto* await = std::get_if<AwaitValue>(&op.action)) {
+    State& word = find(await->word);
+    if (!try_to_pass(word, wave, resume)) word.waiters.push_back(&wave);
+  } else if (const auto* peek = std::get_if<Peek>(&op.action)) {
+    wave.waker->wake(wave, resume, find(peek->word).value, nullptr);
+  } else {
+    const auto& signal = std::get<Signal>(op.action);
+    const std::int64_t old = find(signal.word).value;
+    apply(signal, *op.site, now);
+    wave.waker->wake(wave, resume, old, nullptr);
+  }
+}
+
+void SignalHub::apply(const Signal& signal, const Site& site, Cycle now) {
+  State& word = find(signal.word);
+  word.value = state::updated(word.value, signal);
+  word.changed_by = &site;
+  std::erase_if(word.waiters, [&](Wave* wave) { return try_to_pass(word, *wave, now + latency_); });
+}
+
+bool SignalHub::try_to_pass(State& word, Wave& wave, Cycle resume) {
+  const auto& await = std::get<AwaitValue>(wave.op->action);
+  const std::int64_t value = word.value;
+  if (!await.passes(value, value)) return false;
+  if (await.takes) word.value -= await.least;
+  wave.waker->wake(wave, resume, value, word.changed_by);
+  return true;
+}
+
+SignalHub::State& SignalHub::find(const Word& word) {
+  return words_.try_emplace(state::key_of(word), State{word.initial}).first->second;
+}
+
+}  // namespace inflight::model

@@ -1,0 +1,74 @@
+#include "model/simulate.h"
+
+#include "config/occupancy.h"
+#include "model/compute_unit.h"
+#include "model/l2_cache.h"
+#include "model/memory.h"
+#include "text/numbers.h"
+
+namespace inflight::model {
+namespace {
+
+/// One chip: as many units as the launch can use, a cache if it has one, and memory.
+class Device : public sc_core::sc_module {
+ public:
+  Device(const sc_core::sc_module_name& name, std::uint32_t index, const Context& context)
+      : sc_module(name), dispatcher_(context.launch, index), memory_("memory", context.machine) {
+    const Machine& machine = context.machine;
+    if (machine.l2.size > 0) {
+      l2_ = std::make_unique<L2Cache>("l2", machine);
+      l2_->to_memory.bind(memory_.socket);
+    }
+    const std::uint32_t units = std::min(machine.units, context.launch.workgroups);
+    for (std::uint32_t i = 0; i < units; ++i) {
+      ComputeUnit& unit = units_.emplace_back(sc_core::sc_gen_unique_name("unit"),
+                                              index * units + i, context, dispatcher_);
+      l2_ ? unit.bind_memory(l2_->from_units) : unit.bind_memory(memory_.socket);
+    }
+    // Every unit gets one workgroup before any gets a second.
+    const std::uint64_t resident = std::min<std::uint64_t>(
+        context.launch.workgroups, std::uint64_t{units} * context.workgroups_per_unit);
+    for (std::uint64_t i = 0; i < resident; ++i) units_[i % units].fill_slot();
+  }
+
+  bool finished() const { return dispatcher_.all_finished(); }
+
+  void report(Listener& listener) const {
+    for (const ComputeUnit& unit : units_) unit.report();
+    if (l2_) l2_->report(listener);
+    memory_.report(listener);
+  }
+
+ private:
+  Dispatcher dispatcher_;
+  Memory memory_;
+  std::unique_ptr<L2Cache> l2_;
+  std::deque<ComputeUnit> units_;
+};
+
+}  // namespace
+
+bool simulate(const Program& program, const Machine& machine, Listener& listener) {
+  // A kernel warning means that the model is miswired, and SystemC would print it into the report.
+  sc_core::sc_report_handler::set_actions(sc_core::SC_WARNING, sc_core::SC_THROW);
+  sc_core::sc_report_handler::set_actions(sc_core::SC_INFO, sc_core::SC_DO_NOTHING);
+
+  const Launch& launch = program.launch();
+  const std::unique_ptr<Execution> execution = program.execute();
+  IdVector<SpaceId, BankCosts> bank_costs(machine.spaces.begin(), machine.spaces.end());
+  SignalHub hub("hub", machine);
+  const Context context{machine,    launch,     occupancy_of(launch, machine).workgroups,
+                        *execution, bank_costs, hub,
+                        listener};
+  std::deque<Device> devices;
+  for (std::uint32_t i = 0; i < launch.devices; ++i) {
+    devices.emplace_back(sc_core::sc_gen_unique_name("device"), i, context);
+  }
+
+  sc_core::sc_start();
+
+  for (const Device& device : devices) device.report(listener);
+  return std::ranges::all_of(devices, &Device::finished);
+}
+
+}  // namespace inflight::model

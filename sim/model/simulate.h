@@ -1,0 +1,13 @@
+#pragma once
+
+#include "config/machine.h"
+#include "model/events.h"
+#include "op/program.h"
+
+namespace inflight::model {
+
+/// Runs a program in time. Returns whether every wave ended.
+/// SystemC elaborates once, so a process can call this only once.
+bool simulate(const Program& program, const Machine& machine, Listener& listener);
+
+}  // namespace inflight::model

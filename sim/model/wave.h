@@ -1,0 +1,39 @@
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "model/events.h"
+#include "op/program.h"
+
+namespace inflight::model {
+
+struct Wave;
+
+/// Takes back a wave that was blocked.
+class Waker {
+ public:
+  virtual ~Waker() = default;
+  /// The wave goes on at `time`, having observed `value`; `by` is the instruction that let it.
+  virtual void wake(Wave& wave, Cycle time, std::int64_t value, const Site* by) = 0;
+};
+
+/// A resident wave, as the sequencer sees it.
+struct Wave {
+  WaveIndex index = 0;
+  WorkgroupIndex workgroup = 0;
+  std::uint32_t slot = 0;  ///< Among the unit's waves.
+  std::uint32_t simd = 0;
+  Waker* waker = nullptr;
+  std::unique_ptr<Stream> stream;
+  /// Fetched, but not yet issued; or the one that it is blocked on.
+  const Op* op = nullptr;
+
+  Cycle begin = 0;
+  Cycle time = 0;  ///< Every cycle before this one has been accounted for.
+  Cycle issue_cycles = 0;
+  Cycle compute_cycles = 0;
+  std::vector<Cycle> register_ready;
+};
+
+}  // namespace inflight::model

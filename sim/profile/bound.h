@@ -1,0 +1,14 @@
+#pragma once
+
+#include <string>
+
+#include "profile/profile.h"
+
+namespace inflight::profile {
+
+/// Names what limits a run: a resource that is nearly always busy or, failing that, whatever took
+/// most of the waves' time. Starts with "compute", "bandwidth", "latency", "synchronisation" or
+/// "issue".
+std::string describe_bound(const Profile& profile);
+
+}  // namespace inflight::profile

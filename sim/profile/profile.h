@@ -1,0 +1,60 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <string>
+#include <vector>
+
+#include "op/ids.h"
+
+namespace inflight::profile {
+
+/// The cycles that waves lost at one line for one cause.
+struct LineStall {
+  unsigned line = 0;
+  std::string cause;
+  Cycle cycles = 0;
+  bool blocking = false;      ///< A wait of some kind, rather than contention.
+  unsigned awaited_line = 0;  ///< What it waited for longest; 0 if nothing in particular.
+};
+
+/// All instances of one resource, in the units that had work.
+struct Utilisation {
+  std::string kind;
+  std::string name;
+  double busy = 0;     ///< The mean share of the run's cycles.
+  double busiest = 0;  ///< That of the busiest instance.
+  std::uint64_t bytes = 0;
+};
+
+/// A counter, a queue or a scratchpad.
+struct Capacity {
+  std::string kind;
+  std::string name;
+  std::uint64_t capacity = 0;
+  std::uint64_t peak = 0;
+  /// Summed over waves or, for a scratchpad, over units.
+  Cycle full_cycles = 0;
+};
+
+/// Where the time of one run went.
+struct Profile {
+  Cycle cycles = 0;
+  Cycle median_workgroup_cycles = 0;
+  /// The waves' lifetimes, summed. The issue cycles, compute cycles and stalls add up to it.
+  Cycle wave_cycles = 0;
+  Cycle issue_cycles = 0;
+  Cycle compute_cycles = 0;
+  std::map<std::string, Cycle> stalls;
+  std::vector<LineStall> line_stalls;  ///< Costliest first.
+  std::vector<Utilisation> utilisation;
+  std::vector<Capacity> capacities;
+  std::uint32_t units_used = 0;
+  /// Of copies, on one unit.
+  double mean_bytes_in_flight = 0;
+  std::uint64_t peak_bytes_in_flight = 0;
+  /// What limits the speed, in a few words.
+  std::string bound;
+};
+
+}  // namespace inflight::profile

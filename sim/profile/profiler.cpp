@@ -1,0 +1,166 @@
+#include "profile/profiler.h"
+
+#include <algorithm>
+
+#include "config/occupancy.h"
+#include "profile/bound.h"
+#include "text/numbers.h"
+
+namespace inflight::profile {
+namespace {
+
+using model::Cause;
+
+void accumulate(std::vector<model::Fill>& totals, std::span<const model::Fill> fills) {
+  totals.resize(fills.size());
+  for (std::size_t i = 0; i < fills.size(); ++i) {
+    totals[i].peak = std::max(totals[i].peak, fills[i].peak);
+    totals[i].full_cycles += fills[i].full_cycles;
+  }
+}
+
+}  // namespace
+
+Profiler::Profiler(const Launch& launch, const Machine& machine,
+                   std::function<void(std::uint32_t, Cycle)> on_progress)
+    : launch_(launch), machine_(machine), on_progress_(std::move(on_progress)) {}
+
+void Profiler::on(const model::Stall& stall) {
+  constexpr std::uint64_t kProgressInterval = 1 << 18;
+  if (++stall_count_ % kProgressInterval == 0 && on_progress_) {
+    on_progress_(static_cast<std::uint32_t>(workgroup_cycles_.size()), stall.end);
+  }
+  if (stall.site->id >= buckets_.size()) buckets_.resize(stall.site->id + 1);
+  auto& buckets = buckets_[stall.site->id];
+  for (Bucket& bucket : buckets) {
+    if (bucket.cause != stall.cause || bucket.row != stall.row || bucket.awaited != stall.awaited)
+      continue;
+    bucket.cycles += stall.end - stall.begin;
+    return;
+  }
+  buckets.push_back({stall.cause, stall.row, stall.site, stall.awaited, stall.end - stall.begin});
+}
+
+void Profiler::on(const model::Flight& flight) {
+  if (!flight.is_copy) return;
+  if (flight.unit >= copies_.size()) copies_.resize(flight.unit + 1);
+  UnitCopies& unit = copies_[flight.unit];
+  for (; !unit.by_end.empty() && unit.by_end.top().first <= flight.begin; unit.by_end.pop()) {
+    unit.bytes -= unit.by_end.top().second;
+  }
+  unit.by_end.emplace(flight.end, flight.bytes);
+  unit.bytes += flight.bytes;
+  profile_.peak_bytes_in_flight = std::max(profile_.peak_bytes_in_flight, unit.bytes);
+  byte_cycles_ +=
+      static_cast<double>(flight.bytes) * static_cast<double>(flight.end - flight.begin);
+}
+
+void Profiler::on(const model::WaveSpan& span) {
+  profile_.cycles = std::max(profile_.cycles, span.end);
+  profile_.wave_cycles += span.end - span.begin;
+  profile_.issue_cycles += span.issue_cycles;
+  profile_.compute_cycles += span.compute_cycles;
+  accumulate(counters_, span.counters);
+  accumulate(queues_, span.queues);
+}
+
+void Profiler::on(const model::WorkgroupSpan& span) {
+  workgroup_cycles_.push_back(span.end - span.begin);
+}
+
+void Profiler::on(const model::Usage& usage) {
+  Resource& resource = resources_[{usage.kind, usage.name}];
+  ++resource.instances;
+  resource.busy_cycles += usage.busy_cycles;
+  resource.busiest = std::max(resource.busiest, usage.busy_cycles);
+  resource.bytes += usage.bytes;
+}
+
+void Profiler::on(const model::Residency& residency) {
+  ++profile_.units_used;
+  residency_.peak = std::max(residency_.peak, residency.peak);
+  residency_.full_cycles += residency.full_cycles;
+}
+
+Profile Profiler::finish() {
+  std::ranges::sort(workgroup_cycles_);
+  profile_.median_workgroup_cycles = workgroup_cycles_.at(workgroup_cycles_.size() / 2);
+  profile_.mean_bytes_in_flight =
+      byte_cycles_ / static_cast<double>(profile_.cycles * profile_.units_used);
+  sum_stalls();
+  sum_utilisation();
+  sum_capacities();
+  profile_.bound = describe_bound(profile_);
+  return std::move(profile_);
+}
+
+std::string Profiler::name_of(const Bucket& bucket) const {
+  switch (bucket.cause) {
+    case Cause::wait: return machine_.counters.at(bucket.row).name;
+    case Cause::barrier: return "barrier";
+    case Cause::semaphore: return "semaphore";
+    case Cause::flag: return "flag";
+    case Cause::counter_full: return machine_.counters.at(bucket.row).name + "_counter_full";
+    case Cause::queue_full: return machine_.engines.at(bucket.row).name + "_queue_full";
+    case Cause::dependency: return "dependency";
+    case Cause::pipe: return machine_.pipes.at(bucket.row).name + "_pipe";
+    case Cause::issue: return "issue_slot";
+    case Cause::branch: return "branch";
+    case Cause::sleep: return "sleep";
+    case Cause::drain: return "drain";
+  }
+  return {};
+}
+
+void Profiler::sum_stalls() {
+  std::map<std::pair<unsigned, std::string>, LineStall> by_line;
+  for (auto& buckets : buckets_) {
+    std::ranges::stable_sort(buckets, {}, &Bucket::cycles);
+    for (const Bucket& bucket : buckets) {
+      const std::string cause = name_of(bucket);
+      profile_.stalls[cause] += bucket.cycles;
+      LineStall& stall = by_line[{bucket.site->line, cause}];
+      stall = {bucket.site->line, cause, stall.cycles + bucket.cycles,
+               bucket.cause <= Cause::queue_full,
+               bucket.awaited != nullptr ? bucket.awaited->line : 0};
+    }
+  }
+  for (auto& [key, stall] : by_line) profile_.line_stalls.push_back(std::move(stall));
+  std::ranges::stable_sort(profile_.line_stalls, std::greater(), &LineStall::cycles);
+}
+
+void Profiler::sum_utilisation() {
+  static constexpr std::string_view kKinds[] = {"pipe",  "engine", "scratchpad",
+                                                "cache", "memory", "link"};
+  const auto cycles = static_cast<double>(profile_.cycles);
+  for (const auto& [key, resource] : resources_) {
+    if (resource.busy_cycles == 0) continue;
+    profile_.utilisation.push_back({std::string(kKinds[index_of(key.first)]), key.second,
+                                    resource.busy_cycles / resource.instances / cycles,
+                                    resource.busiest / cycles, resource.bytes});
+  }
+}
+
+void Profiler::sum_capacities() {
+  const auto add = [&](const char* kind, const std::string& name, std::uint64_t capacity,
+                       std::uint64_t peak, Cycle full_cycles) {
+    if (peak > 0) profile_.capacities.push_back({kind, name, capacity, peak, full_cycles});
+  };
+  for (std::size_t i = 0; i < counters_.size(); ++i) {
+    const Machine::Counter& counter = machine_.counters.at(i);
+    add("counter", counter.name, counter.max, counters_[i].peak, counters_[i].full_cycles);
+  }
+  for (std::size_t i = 0; i < queues_.size(); ++i) {
+    const Machine::Engine& engine = machine_.engines.at(i);
+    add("queue", engine.name, engine.queue_depth, queues_[i].peak, queues_[i].full_cycles);
+  }
+  for (const SpaceId id : launch_.scratchpad_bytes.ids()) {
+    const Machine::Space& space = machine_.spaces[id];
+    const std::uint64_t each = round_up(launch_.scratchpad_bytes[id], space.step);
+    const bool fills = each * (occupancy_of(launch_, machine_).workgroups + 1) > space.size;
+    add("scratchpad", space.name, space.size, each * residency_.peak,
+        fills ? residency_.full_cycles : 0);
+  }
+}
+
+}  // namespace inflight::profile

@@ -1,0 +1,72 @@
+#pragma once
+
+#include <boost/container/small_vector.hpp>
+#include <functional>
+#include <map>
+#include <queue>
+#include <vector>
+
+#include "config/machine.h"
+#include "model/events.h"
+#include "op/program.h"
+#include "profile/profile.h"
+
+namespace inflight::profile {
+
+/// Sums the model's events into a Profile, in memory that does not grow with the length of the run.
+class Profiler : public model::Listener {
+ public:
+  /// `on_progress` is called now and then with the workgroups that have ended and the cycle.
+  Profiler(const Launch& launch, const Machine& machine,
+           std::function<void(std::uint32_t, Cycle)> on_progress = {});
+
+  void on(const model::Stall& stall) override;
+  void on(const model::Flight& flight) override;
+  void on(const model::WaveSpan& span) override;
+  void on(const model::WorkgroupSpan& span) override;
+  void on(const model::Usage& usage) override;
+  void on(const model::Residency& residency) override;
+
+  Profile finish();
+
+ private:
+  struct Bucket {
+    model::Cause cause;
+    std::uint8_t row;
+    const Site* site;
+    const Site* awaited;
+    Cycle cycles;
+  };
+  struct UnitCopies {
+    using Copy = std::pair<Cycle, std::uint64_t>;
+    std::priority_queue<Copy, std::vector<Copy>, std::greater<>> by_end;
+    std::uint64_t bytes = 0;
+  };
+  struct Resource {
+    std::uint32_t instances = 0;
+    double busy_cycles = 0;
+    double busiest = 0;
+    std::uint64_t bytes = 0;
+  };
+
+  std::string name_of(const Bucket& bucket) const;
+  void sum_stalls();
+  void sum_utilisation();
+  void sum_capacities();
+
+  const Launch& launch_;
+  const Machine& machine_;
+  std::function<void(std::uint32_t, Cycle)> on_progress_;
+  Profile profile_;
+  std::uint64_t stall_count_ = 0;
+  std::vector<boost::container::small_vector<Bucket, 2>> buckets_;  // by site
+  std::vector<Cycle> workgroup_cycles_;
+  std::vector<UnitCopies> copies_;
+  double byte_cycles_ = 0;
+  std::vector<model::Fill> counters_;
+  std::vector<model::Fill> queues_;
+  model::Residency residency_;
+  std::map<std::pair<model::Usage::Kind, std::string>, Resource> resources_;
+};
+
+}  // namespace inflight::profile
