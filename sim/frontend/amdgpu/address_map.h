@@ -1,0 +1,31 @@
+#pragma once
+
+#include "op/footprint.h"
+
+/// Where things lie in the made-up address space. Code ORs flags into the top bits of pointers, so
+/// all of global memory stays below 2^47.
+namespace inflight::amdgpu::address_map {
+
+/// Explicit argument n points at region n + 1.
+constexpr std::uint64_t kFirstArgumentRegion = 1;
+constexpr std::uint64_t kFirstPlaceholderRegion = 384;
+constexpr std::uint64_t kKernargRegion = 500;
+
+constexpr Address kKernargs = region_base(kKernargRegion);
+constexpr Address kDispatchPacket = kKernargs + 0x10000;
+/// Statement n lies at kCode + n * kStatementSize, and its entry in the GOT at the same offset.
+constexpr Address kCode = region_base(501);
+constexpr Address kGot = region_base(502);
+constexpr Address kStatementSize = 8;
+/// Variables and external functions, each in a slot of its own.
+constexpr Address kSymbols = region_base(503);
+constexpr Address kSymbolSlot = Address{1} << 28;
+/// The return address of a function that is replayed with no caller.
+constexpr Address kOutermostReturn = region_base(504);
+
+/// Flat addresses select LDS or scratch by their top bits.
+constexpr Address kScratchAperture = Address{1} << 60;
+constexpr Address kSharedAperture = Address{1} << 61;
+constexpr Address kApertureMask = ~Address{0} << 58;
+
+}  // namespace inflight::amdgpu::address_map

@@ -1,0 +1,224 @@
+#include <fmt/core.h>
+
+#include "frontend/amdgpu/address_map.h"
+#include "frontend/amdgpu/handlers.h"
+#include "frontend/amdgpu/hardware_registers.h"
+#include "frontend/amdgpu/wave.h"
+
+namespace inflight::amdgpu {
+namespace {
+
+using slice::Role;
+
+void run_nothing(Wave& /*wave*/, const Instruction& /*instruction*/) {}
+
+void jump(Wave& wave, const Instruction& instruction, std::uint32_t statement) {
+  wave.registers.pc = statement;
+  Compute compute = std::get<Compute>(instruction.op.action);
+  compute.jumps = true;
+  wave.emit(instruction, compute);
+}
+
+void run_jump(Wave& wave, const Instruction& instruction) {
+  jump(wave, instruction, instruction.target);
+}
+
+/// Opcode::variant of a conditional branch: the register, and whether it is taken on nonzero.
+constexpr std::uint32_t branch_on(std::uint16_t reg, bool nonzero) {
+  return reg << 1 | (nonzero ? 1 : 0);
+}
+
+void run_branch(Wave& wave, const Instruction& instruction) {
+  const Registers& registers = wave.registers;
+  const auto reg = static_cast<std::uint16_t>(instruction.opcode->variant >> 1);
+  const Scalar nonzero = reg == sgpr::kScc
+                             ? registers.scalar(reg)
+                             : registers.read(Operand::scalar(reg, wave.target().mask_registers()))
+                                   .any(registers.all_lanes());
+  std::optional<bool> taken;
+  if (const auto bit = wave.certain(nonzero, 1)) taken = *bit == (instruction.opcode->variant & 1);
+
+  const bool on_fresh_guess = reg == sgpr::kExec && wave.exec_is_fresh_guess();
+  if (!taken || on_fresh_guess) {
+    const auto decision =
+        wave.is_trial()
+            ? slice::Guesses::Decision{}
+            : wave.launch().guesses.decide(wave.kernel().code().branch(instruction),
+                                           taken ? wave.guess_inputs() : nonzero.inputs, taken);
+    if (!decision.taken) {
+      wave.give_up(instruction, decision.refusal);
+      return;
+    }
+    taken = decision.taken;
+  } else if (reg == sgpr::kExec && nonzero.bits == 0 && wave.exec_follows_guess() &&
+             !wave.is_trial()) {
+    wave.launch().guesses.follow(wave.kernel().code().branch(instruction), *taken,
+                                 wave.guess_inputs());
+  }
+  if (*taken) jump(wave, instruction, instruction.target);
+}
+
+Scalar next_address(const Wave& wave) {
+  return Scalar::of(address_map::kCode + wave.registers.pc * address_map::kStatementSize);
+}
+
+void jump_to_address(Wave& wave, const Instruction& instruction, const Scalar& target) {
+  const std::optional<std::uint64_t> address = wave.certain(target, ~std::uint64_t{0});
+  if (address == address_map::kOutermostReturn) {
+    wave.emit(instruction, End{});
+    return;
+  }
+  const Address offset = address.value_or(0) - address_map::kCode;
+  if (offset % address_map::kStatementSize != 0 ||
+      offset / address_map::kStatementSize >= wave.kernel().code().listing().statements().size()) {
+    wave.give_up(instruction,
+                 "this jumps to code that is not in the file, or to an address that is not known");
+    return;
+  }
+  jump(wave, instruction, static_cast<std::uint32_t>(offset / address_map::kStatementSize));
+}
+
+void run_get_pc(Wave& wave, const Instruction& instruction) {
+  wave.registers.write(instruction.out[0], next_address(wave));
+}
+
+void run_swap_pc(Wave& wave, const Instruction& instruction) {
+  const Scalar target = wave.registers.read(instruction.in[0]);
+  run_get_pc(wave, instruction);
+  jump_to_address(wave, instruction, target);
+}
+
+void run_add_pc(Wave& wave, const Instruction& instruction) {
+  // Statements have no true sizes here, so only a distance between labels can be followed.
+  const std::string_view text = wave.kernel().code().listing().statements()[instruction.index].text;
+  Scalar target = wave.registers.read(instruction.in[0]);
+  target.bits += next_address(wave).bits;
+  if (text.find(".L") == std::string_view::npos) target.known = 0;
+  jump_to_address(wave, instruction, target);
+}
+
+void run_call(Wave& wave, const Instruction& instruction) {
+  run_get_pc(wave, instruction);
+  run_jump(wave, instruction);
+}
+
+void run_end(Wave& wave, const Instruction& instruction) { wave.emit(instruction, End{}); }
+
+void run_trap(Wave& wave, const Instruction& instruction) {
+  wave.give_up(instruction, fmt::format("the wave reaches {}", instruction.op.site->mnemonic));
+}
+
+void run_sleep(Wave& wave, const Instruction& instruction) {
+  constexpr std::uint32_t kCyclesPerStep = 64;
+  const auto steps = static_cast<std::uint32_t>(wave.registers.read(instruction.in[0]).bits & 127);
+  if (steps > 0 && !wave.peeled_poll)
+    wave.emit(instruction, Sleep{steps * kCyclesPerStep - kCyclesPerStep / 2});
+}
+
+void run_set_banks(Wave& wave, const Instruction& instruction) {
+  wave.registers.banks = static_cast<std::uint8_t>(instruction.in[0].value);
+}
+
+/// MODE holds the banks in bits 19:12, with the destination's field first rather than last.
+constexpr unsigned kBanksInMode = 12;
+std::uint64_t mode_with(std::uint8_t banks) {
+  return std::uint64_t{std::rotl(banks, 2)} << kBanksInMode;
+}
+
+void run_get_register(Wave& wave, const Instruction& instruction) {
+  const HardwareField field = HardwareField::from(instruction.in[0].value);
+  Scalar whole = Scalar::unknown(slice::Inputs::kData);
+  if (field.id == HardwareField::kClusterStatus) whole = Scalar::of(0);
+  if (field.id == HardwareField::kMode)
+    whole = {mode_with(wave.registers.banks), mode_with(UINT8_MAX), whole.inputs};
+  const std::uint64_t mask = slice::low_bits(field.size);
+  wave.registers.write(instruction.out[0], {whole.bits >> field.offset & mask,
+                                            whole.known >> field.offset | ~mask, whole.inputs});
+}
+
+void run_set_register(Wave& wave, const Instruction& instruction) {
+  const HardwareField field = HardwareField::from(instruction.in[0].value);
+  const std::uint64_t changed = slice::low_bits(field.size) << field.offset & mode_with(UINT8_MAX);
+  if (field.id != HardwareField::kMode || changed == 0 || wave.target().is_gfx9) return;
+  const auto value = wave.require(instruction, wave.registers.read(instruction.in[1]),
+                                  "the VGPR bank", changed >> field.offset);
+  if (!value) return;
+  const std::uint64_t mode = (mode_with(wave.registers.banks) & ~changed) | *value << field.offset;
+  wave.registers.banks = std::rotr(static_cast<std::uint8_t>(mode >> kBanksInMode), 2);
+}
+
+/// The variant is what it adds to its counter.
+void run_message(Wave& wave, const Instruction& instruction) {
+  run_opaque(wave, instruction);
+  wave.emit(instruction,
+            Transfer{.operation = wave.target().message,
+                     .weight = static_cast<std::uint8_t>(instruction.opcode->variant)});
+}
+
+/// Cache maintenance touches no bytes, but takes a place on a counter.
+template <OperationId Target::* kOperation>
+void run_counted(Wave& wave, const Instruction& instruction) {
+  wave.emit(instruction, Transfer{.operation = wave.target().*kOperation});
+}
+
+void add_branches(OpcodeTable& table) {
+  const auto add = [&](std::string_view name, std::uint32_t variant, std::uint8_t implicit) {
+    table.add(name, {run_branch, "l", Unit::control, implicit, Role::quiet, Flow::branch, variant});
+  };
+  add("s_cbranch_scc0", branch_on(sgpr::kScc, false), kReadsScc);
+  add("s_cbranch_scc1", branch_on(sgpr::kScc, true), kReadsScc);
+  add("s_cbranch_vccz", branch_on(sgpr::kVcc, false), kReadsVcc);
+  add("s_cbranch_vccnz", branch_on(sgpr::kVcc, true), kReadsVcc);
+  add("s_cbranch_execz", branch_on(sgpr::kExec, false), 0);
+  add("s_cbranch_execnz", branch_on(sgpr::kExec, true), 0);
+  table.add("s_branch", {.run = run_jump, .operands = "l", .flow = Flow::jump});
+  table.add("s_get_pc_i64 s_getpc_b64", {run_get_pc, "d", Unit::scalar});
+  table.add("s_set_pc_i64 s_setpc_b64",
+            {.run = run_swap_pc, .operands = "s", .role = Role::effect, .flow = Flow::leaves});
+  table.add("s_add_pc_i64",
+            {.run = run_add_pc, .operands = "s", .role = Role::effect, .flow = Flow::leaves});
+  table.add("s_swap_pc_i64 s_swappc_b64",
+            {.run = run_swap_pc, .operands = "ds", .role = Role::effect});
+  table.add("s_call_i64 s_call_b64", {.run = run_call, .operands = "dl", .role = Role::effect});
+  table.add("s_endpgm s_endpgm_saved",
+            {.run = run_end, .operands = "*", .role = Role::effect, .flow = Flow::leaves});
+  table.add("s_trap s_sethalt s_sendmsghalt s_code_end",
+            {.run = run_trap, .operands = "*", .flow = Flow::leaves});
+}
+
+}  // namespace
+
+void run_waits(Wave& wave, const Instruction& instruction) {
+  for (const Wait& wait : instruction.waits) wave.emit(instruction, wait);
+}
+
+void run_not_understood(Wave& wave, const Instruction& instruction) {
+  wave.give_up(instruction, instruction.problem);
+}
+
+void add_control(OpcodeTable& table) {
+  add_branches(table);
+  table.add(
+      "s_nop s_delay_alu s_clause s_setprio s_setprio_inc_wg s_wait_alu s_waitcnt_depctr s_wakeup "
+      "s_wakeup_barrier s_denorm_mode s_round_mode s_version s_incperflevel s_decperflevel "
+      "s_ttracedata s_ttracedata_imm s_icache_inv s_dcache_inv s_prefetch_inst "
+      "s_prefetch_inst_pc_rel s_prefetch_data_pc_rel buffer_inv buffer_wbl2",
+      {run_nothing, "*"});
+  table.add("s_prefetch_data s_buffer_prefetch_data", {run_nothing, "s*"});
+  table.add("global_prefetch_b8 flat_prefetch_b8", {run_nothing, "a?b"});
+  table.add("v_nop v_pipeflush", {run_nothing, "", Unit::vector});
+  table.add("s_sleep s_sleep_var s_monitor_sleep", {run_sleep, "s"});
+  table.add("s_set_vgpr_msb", {run_set_banks, "s"});
+  table.add("s_getreg_b32", {run_get_register, "dh", Unit::scalar});
+  table.add("s_setreg_b32 s_setreg_imm32_b32", {run_set_register, "hs", Unit::scalar});
+  table.add("s_get_shader_cycles_u64", {run_opaque, "d", Unit::scalar});
+  table.add("s_sendmsg", {.run = run_message, .operands = "*", .variant = 1});
+  table.add("s_get_barrier_state", {.run = run_message, .operands = "ds", .variant = 1});
+  table.add("s_sendmsg_rtn_b32 s_sendmsg_rtn_b64 s_memtime s_memrealtime",
+            {.run = run_message, .operands = "d*", .variant = 2});
+  table.add("global_inv", {run_counted<&Target::load>});
+  table.add("global_wb global_wbinv", {run_counted<&Target::store>});
+  table.add("ds_nop", {run_counted<&Target::ds>});
+}
+
+}  // namespace inflight::amdgpu

@@ -1,0 +1,124 @@
+#include "frontend/amdgpu/kernel.h"
+
+#include <fmt/format.h>
+
+#include "config/occupancy.h"
+#include "frontend/amdgpu/start_state.h"
+#include "text/numbers.h"
+#include "text/strings.h"
+
+namespace inflight::amdgpu {
+
+Kernel::Kernel(const Listing& listing, const Listing::Function& function, const Machine& machine,
+               LaunchOptions options)
+    : function_(function), options_(std::move(options)), target_(machine), code_(listing, target_) {
+  launch_.kernel = function.name;
+  if (!options_.parameters.empty())
+    throw InputError("-D sets a parameter of a trace; for assembly, use --arg");
+  if (options_.devices.value_or(1) != 1)
+    throw InputError("--devices does not apply to AMDGPU code");
+  size_registers();
+  size_lds();
+  choose_block();
+  choose_grid();
+  check_branch_options();
+  arguments_.emplace(function, geometry_, options_, inputs_);
+  common_registers_ = common_start_state(*this, inputs_);
+}
+
+/// Also decodes the whole function, so that a malformed line is refused even if it would not run.
+void Kernel::size_registers() {
+  unsigned limit = RegisterRange::kFirstVector + 1;
+  bool sees_all_registers = true;
+  for (std::uint32_t statement = function_.begin; statement < function_.end; ++statement) {
+    const Instruction& instruction = code_.at(statement);
+    for (const RegisterRange range : instruction.reads) limit = std::max(limit, range.end());
+    for (const RegisterRange range : instruction.writes) limit = std::max(limit, range.end());
+    sees_all_registers &= !may_reach_other_registers(instruction, function_);
+  }
+  launch_.register_limit = sees_all_registers ? limit : RegisterRange::kLimit;
+  const std::int64_t declared = code_.listing()
+                                    .descriptor_field(function_, "next_free_vgpr")
+                                    .value_or(std::min(limit - RegisterRange::kFirstVector, 256U));
+  launch_.vector_registers = function_.metadata != nullptr ? function_.metadata->vector_registers
+                                                           : static_cast<std::uint32_t>(declared);
+}
+
+void Kernel::size_lds() {
+  const Metadata* metadata = function_.metadata;
+  const std::int64_t in_metadata =
+      metadata != nullptr ? static_cast<std::int64_t>(metadata->static_lds) : 0;
+  geometry_.static_lds =
+      static_cast<std::uint32_t>(code_.listing()
+                                     .descriptor_field(function_, "group_segment_fixed_size")
+                                     .value_or(in_metadata));
+  geometry_.dynamic_lds = options_.shared_bytes.value_or(0);
+  launch_.scratchpad_bytes.resize(target_.machine.spaces.size());
+  launch_.scratchpad_bytes[target_.lds] = geometry_.static_lds + geometry_.dynamic_lds;
+  lds_bytes_ =
+      round_up(launch_.scratchpad_bytes[target_.lds], target_.machine.spaces[target_.lds].step);
+
+  const auto has = [](const std::vector<ArgumentInfo>& arguments, std::string_view kind) {
+    return std::ranges::find(arguments, kind, &ArgumentInfo::kind) != arguments.end();
+  };
+  const bool expects_dynamic =
+      metadata != nullptr && (has(metadata->hidden_arguments, "hidden_dynamic_lds_size") ||
+                              has(metadata->arguments, "dynamic_shared_pointer"));
+  lacks_lds_size_ = lds_bytes_ == 0 || (expects_dynamic && !options_.shared_bytes);
+}
+
+void Kernel::choose_block() {
+  const Machine::Unit& unit = target_.machine.unit;
+  const Metadata* metadata = function_.metadata;
+  const std::optional<Dim3> required =
+      metadata != nullptr ? metadata->required_block : std::nullopt;
+  const std::uint32_t compiled_for =
+      metadata != nullptr && metadata->max_block > 0 ? metadata->max_block : UINT32_MAX;
+  if (options_.block || required) {
+    geometry_.block = options_.block ? *options_.block : *required;
+  } else {
+    const auto per_simd = unit.vector_registers /
+                          round_up(std::max(launch_.vector_registers, 1U), unit.register_step);
+    const auto waves =
+        std::clamp<std::uint64_t>(per_simd * unit.simds, 1, unit.max_workgroup_waves);
+    geometry_.block[0] = std::min(compiled_for, static_cast<std::uint32_t>(waves) * target_.lanes);
+    assumptions_.push_back(
+        {Remark::Level::assumption, "block", 0,
+         fmt::format("the block size is {}, the largest that fits; --block changes it",
+                     geometry_.block[0])});
+  }
+  if (required && geometry_.block != *required) {
+    throw InputError(where(), fmt::format("{} was compiled for --block {} only", function_.name,
+                                          fmt::join(*required, ",")));
+  }
+  const std::uint64_t threads = volume(geometry_.block);
+  if (threads == 0 || threads > compiled_for) {
+    throw InputError(where(), fmt::format("{} was compiled for 1 to {} threads a workgroup, not {}",
+                                          function_.name, compiled_for, threads));
+  }
+  launch_.waves = static_cast<std::uint32_t>(divide_up(threads, target_.lanes));
+}
+
+void Kernel::choose_grid() {
+  geometry_.grid = options_.grid.value_or(Dim3{1, 1, 1});
+  if (options_.fill_chip) geometry_.grid = {full_grid(launch_, target_.machine, where()), 1, 1};
+  launch_.workgroups =
+      static_cast<std::uint32_t>(std::min<std::uint64_t>(volume(geometry_.grid), UINT32_MAX));
+  require_fit(launch_, target_.machine, where());
+}
+
+void Kernel::check_branch_options() {
+  const auto& statements = code_.listing().statements();
+  for (const auto& [line, taken] : options_.branches_taken) {
+    const auto found = std::ranges::lower_bound(statements, line, {}, &Listing::Statement::line);
+    if (found != statements.end() && found->line == line) {
+      const Instruction& instruction =
+          code_.at(static_cast<std::uint32_t>(found - statements.begin()));
+      if (instruction.opcode->flow == Flow::branch || instruction.writes_exec) continue;
+    }
+    throw InputError(code_.listing().source().at(line),
+                     "--branch names this line, but it neither branches nor sets EXEC");
+  }
+}
+
+}  // namespace inflight::amdgpu

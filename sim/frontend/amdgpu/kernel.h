@@ -1,0 +1,68 @@
+#pragma once
+
+#include <map>
+#include <optional>
+
+#include "frontend/amdgpu/arguments.h"
+#include "frontend/amdgpu/code.h"
+#include "frontend/amdgpu/registers.h"
+#include "frontend/amdgpu/tensor_tiles.h"
+#include "frontend/slice/lane_access.h"
+
+namespace inflight::amdgpu {
+
+/// One function of a listing, bound to a launch and a machine: all that outlasts an execution.
+class Kernel {
+ public:
+  Kernel(const Listing& listing, const Listing::Function& function, const Machine& machine,
+         LaunchOptions options);
+  Kernel(const Kernel&) = delete;
+  Kernel& operator=(const Kernel&) = delete;
+
+  const Listing::Function& function() const { return function_; }
+  const Target& target() const { return target_; }
+  const LaunchOptions& options() const { return options_; }
+  const Launch& launch() const { return launch_; }
+  const Geometry& geometry() const { return geometry_; }
+  const slice::Inputs& inputs() const { return inputs_; }
+  const Arguments& arguments() const { return *arguments_; }
+  const std::vector<Remark>& assumptions() const { return assumptions_; }
+
+  /// The bytes of LDS that a workgroup has.
+  std::uint64_t lds_bytes() const { return lds_bytes_; }
+  /// The kernel expects dynamic LDS, and the launch does not say how much.
+  bool lacks_lds_size() const { return lacks_lds_size_; }
+
+  /// The registers that every wave starts from, before it is given its ids.
+  const Registers& common_registers() const { return *common_registers_; }
+
+  // Caches, filled as waves run.
+  Code& code() { return code_; }
+  slice::FootprintMaker& footprints() { return footprints_; }
+  TensorTiles& tensor_tiles() { return tensor_tiles_; }
+
+ private:
+  void choose_block();
+  void size_registers();
+  void size_lds();
+  void choose_grid();
+  void check_branch_options();
+  Location where() const { return code_.listing().source().at(function_.line); }
+
+  const Listing::Function& function_;
+  LaunchOptions options_;
+  Target target_;
+  Code code_;
+  Launch launch_;
+  Geometry geometry_;
+  std::uint64_t lds_bytes_ = 0;
+  bool lacks_lds_size_ = false;
+  slice::Inputs inputs_;
+  std::optional<Arguments> arguments_;
+  std::optional<Registers> common_registers_;
+  std::vector<Remark> assumptions_;
+  slice::FootprintMaker footprints_;
+  TensorTiles tensor_tiles_;
+};
+
+}  // namespace inflight::amdgpu

@@ -1,0 +1,76 @@
+#pragma once
+
+#include <deque>
+#include <map>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <unordered_map>
+#include <vector>
+
+#include "frontend/amdgpu/metadata.h"
+#include "text/source_file.h"
+
+namespace inflight::amdgpu {
+
+/// An assembly file, split into statements, labels and kernels. Instructions stay text: a file
+/// may hold thousands of kernels, and only one is decoded.
+class Listing {
+ public:
+  /// An instruction, or data among the instructions, without its comments.
+  struct Statement {
+    std::string_view text;
+    unsigned line = 0;
+    /// From the latest `.loc`; 0 if there is none.
+    std::uint32_t origin_file = 0;
+    std::uint32_t origin_line = 0;
+  };
+
+  struct Function {
+    std::string_view name;
+    unsigned line = 0;
+    std::uint32_t begin = 0;
+    std::uint32_t end = 0;
+    bool is_kernel = false;
+    /// The `.amdhsa_` directives, without that prefix.
+    const std::map<std::string_view, std::string_view>* descriptor = nullptr;
+    const Metadata* metadata = nullptr;
+  };
+
+  explicit Listing(SourcePtr source);
+
+  const SourceFile& source() const { return *source_; }
+  const std::string& target() const { return target_; }
+  const std::vector<Statement>& statements() const { return statements_; }
+  const std::vector<Function>& functions() const { return functions_; }
+  const Function& function_at(std::uint32_t statement) const;
+
+  /// The statement that a label stands before.
+  std::optional<std::uint32_t> label(std::string_view name) const;
+  /// The value of an expression of numbers, labels and `.set` symbols. Throws TextError.
+  std::int64_t evaluate(std::string_view expression) const { return evaluate(expression, 0); }
+  std::optional<std::int64_t> descriptor_field(const Function& function,
+                                               std::string_view name) const;
+  /// "matmul.py:41", or nothing.
+  std::string origin(unsigned line) const;
+
+  /// What a symbol may hold besides letters, digits and '_'.
+  static constexpr std::string_view kSymbolMarks = ".$";
+
+ private:
+  class Reader;
+  std::int64_t evaluate(std::string_view expression, int depth) const;
+
+  SourcePtr source_;
+  std::string target_;
+  std::vector<Statement> statements_;
+  std::deque<std::string> rewritten_;  // lines that had a comment in the middle
+  std::vector<Function> functions_;
+  std::unordered_map<std::string_view, std::uint32_t> labels_;
+  std::unordered_map<std::string_view, std::string_view> symbols_;
+  std::map<std::uint32_t, std::string> origin_files_;
+  std::map<std::string_view, std::map<std::string_view, std::string_view>> descriptors_;
+  std::map<std::string, Metadata, std::less<>> metadata_;
+};
+
+}  // namespace inflight::amdgpu

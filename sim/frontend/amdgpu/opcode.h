@@ -1,0 +1,119 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "frontend/slice/flow_graph.h"
+#include "op/op.h"
+
+namespace inflight::amdgpu {
+
+class Wave;
+struct Instruction;
+
+using Handler = void (*)(Wave&, const Instruction&);
+
+enum class Unit : std::uint8_t { control, scalar, vector, transcendental, matrix };
+
+/// How an instruction leaves.
+enum class Flow : std::uint8_t { next, branch, jump, leaves };
+
+/// The arrays that a lane function works on: two dwords for each of three sources.
+struct LaneSources {
+  std::array<const std::uint32_t*, 3> low{};
+  std::array<const std::uint32_t*, 3> high{};
+};
+
+/// A function of up to three integers or floats, with the widths that its C++ signature gives.
+struct Arithmetic {
+  std::uint64_t (*once)(std::uint64_t, std::uint64_t, std::uint64_t) = nullptr;
+  /// Computes VectorFile::kChunk lanes, from lane `first` on.
+  void (*chunk)(const LaneSources&, unsigned first, std::uint32_t* low,
+                std::uint32_t* high) = nullptr;
+  std::uint8_t sources = 0;
+  std::array<std::uint8_t, 3> source_bytes{};
+  std::uint8_t result_bytes = 0;
+  /// The low dword of the result needs only the low dwords of the sources.
+  bool low_from_low = false;
+};
+
+struct MemoryForm {
+  enum class Family : std::uint8_t { ds, global, flat, scratch, buffer, scalar, scalar_buffer };
+  enum class Verb : std::uint8_t { load, store, atomic };
+  enum class Half : std::uint8_t { none, low, high };
+
+  Family family = Family::global;
+  Verb verb = Verb::load;
+  std::uint8_t size = 4;
+  bool sign_extends = false;
+  Half half = Half::none;
+  /// For a DS instruction with two addresses, the elements that one step of an offset spans.
+  std::uint8_t pair_stride = 0;
+  bool adds_lane = false;   ///< The address is a scalar plus four times the lane.
+  bool transposes = false;  ///< The values end up in other lanes, and are not followed.
+  bool is_block = false;    ///< M0 selects which of 32 dwords move.
+  /// For an atomic whose result is followed.
+  std::optional<Signal::Update> update = std::nullopt;
+  bool subtracts = false;
+};
+
+/// Registers that an instruction uses without naming them.
+enum Implicit : std::uint8_t {
+  kReadsScc = 1,
+  kWritesScc = 2,
+  kReadsVcc = 4,
+  kReadsM0 = 8,
+  kWritesExec = 16,
+};
+
+/// One row of the instruction tables.
+struct Opcode {
+  Handler run = nullptr;
+  /// One letter for each operand; those after '?' may be absent. See decoder.cpp.
+  std::string_view operands = {};
+  Unit unit = Unit::control;
+  std::uint8_t implicit = 0;
+  slice::Role role = slice::Role::quiet;
+  Flow flow = Flow::next;
+  /// What the handler needs to tell its instructions apart: a truth table, a condition or a mode.
+  std::uint32_t variant = 0;
+  Arithmetic arithmetic = {};
+  /// The form with the `clamp` modifier, if that is followed.
+  Arithmetic clamped = {};
+  MemoryForm memory = {};
+};
+
+/// Mnemonics of every supported generation, without encoding suffixes.
+class OpcodeTable {
+ public:
+  static const OpcodeTable& instance();
+
+  /// `names` holds one or more spellings, separated by blanks.
+  void add(std::string_view names, const Opcode& opcode);
+  const Opcode* find(std::string_view name) const;
+  const std::map<std::string, Opcode, std::less<>>& all() const { return rows_; }
+
+ private:
+  std::map<std::string, Opcode, std::less<>> rows_;
+};
+
+// Each family of instructions has a file that holds both its rows and its handlers.
+void add_scalar_alu(OpcodeTable& table);
+void add_vector_alu(OpcodeTable& table);
+void add_vector_compares(OpcodeTable& table);
+void add_cross_lane(OpcodeTable& table);
+void add_control(OpcodeTable& table);
+void add_barriers(OpcodeTable& table);
+void add_memory(OpcodeTable& table);
+void add_copies(OpcodeTable& table);
+
+/// Arithmetic whose result is not followed: floating point, packed and matrix instructions, and
+/// any that merely looks like arithmetic. Null for anything that could touch memory or other waves.
+const Opcode* opaque_opcode(std::string_view name, bool first_operand_is_register);
+/// Whether the opaque instruction belongs to a family that is left out on purpose.
+bool is_opaque_by_design(std::string_view name);
+
+}  // namespace inflight::amdgpu

@@ -1,0 +1,189 @@
+#include "frontend/amdgpu/start_state.h"
+
+#include <fmt/core.h>
+
+#include <bitset>
+
+#include "frontend/amdgpu/address_map.h"
+#include "frontend/amdgpu/hardware_registers.h"
+#include "text/strings.h"
+
+namespace inflight::amdgpu {
+namespace {
+
+Operand vgpr(unsigned number) {
+  return {.kind = Operand::Kind::vector, .reg = static_cast<std::uint16_t>(number), .count = 1};
+}
+
+void set_pointer(Registers& registers, unsigned first, Address address) {
+  registers.write(Operand::scalar(static_cast<std::uint16_t>(first), 2), Scalar::of(address));
+}
+
+std::int64_t field(Kernel& kernel, std::string_view name, std::int64_t fallback = 0) {
+  return kernel.code().listing().descriptor_field(kernel.function(), name).value_or(fallback);
+}
+
+/// Packs the user SGPRs that the descriptor enables, and returns how many they are.
+unsigned set_user_sgprs(Kernel& kernel, Registers& registers) {
+  struct UserSgpr {
+    std::string_view directive;
+    unsigned count;
+    std::optional<Address> value;
+  };
+  static constexpr UserSgpr kUserSgprs[] = {
+      {"user_sgpr_private_segment_buffer", 4, {}},
+      {"user_sgpr_dispatch_ptr", 2, address_map::kDispatchPacket},
+      {"user_sgpr_queue_ptr", 2, {}},
+      {"user_sgpr_kernarg_segment_ptr", 2, address_map::kKernargs},
+      {"user_sgpr_dispatch_id", 2, 0},
+      {"user_sgpr_flat_scratch_init", 2, {}},
+      {"user_sgpr_private_segment_size", 1, {}},
+  };
+  constexpr unsigned kMaxUserSgprs = 32;
+  unsigned next = 0;
+  for (const UserSgpr& user : kUserSgprs) {
+    if (field(kernel, user.directive) == 0) continue;
+    if (user.value) set_pointer(registers, next, *user.value);
+    next += user.count;
+  }
+  const Address preloaded =
+      address_map::kKernargs +
+      4 * static_cast<Address>(field(kernel, "user_sgpr_kernarg_preload_offset"));
+  const std::int64_t count = field(kernel, "user_sgpr_kernarg_preload_length");
+  for (std::int64_t i = 0; i < count && next < kMaxUserSgprs; ++i) {
+    const state::Datum word =
+        kernel.arguments().memory().load(preloaded + 4 * static_cast<Address>(i), 4);
+    registers.set_scalar(next++, word.known ? Scalar::of(word.bits, word.inputs)
+                                            : Scalar::unknown(word.inputs | slice::Inputs::kUnset));
+  }
+  return std::min(static_cast<unsigned>(field(kernel, "user_sgpr_count", next)), kMaxUserSgprs);
+}
+
+/// With no descriptor, the argument pointer is the first base of a scalar load that nothing wrote.
+std::optional<unsigned> guess_kernarg_pointer(Kernel& kernel) {
+  std::bitset<RegisterRange::kLimit> written;
+  for (std::uint32_t statement = kernel.function().begin; statement < kernel.function().end;
+       ++statement) {
+    const Instruction& instruction = kernel.code().at(statement);
+    const Operand& base = instruction.in[kBase];
+    if (instruction.opcode->role == slice::Role::load &&
+        instruction.opcode->memory.family == MemoryForm::Family::scalar &&
+        base.kind == Operand::Kind::scalar && !written[base.reg]) {
+      return base.reg;
+    }
+    for (const RegisterRange range : instruction.writes) {
+      for (unsigned number = range.first; number < range.end(); ++number) written[number] = true;
+    }
+  }
+  return std::nullopt;
+}
+
+/// A function's arguments come in its first registers.
+void set_function_registers(Registers& registers, slice::Inputs& inputs) {
+  constexpr unsigned kVectorArguments = 31;
+  constexpr unsigned kScalarArguments = 28;
+  for (unsigned i = 0; i < std::min(kVectorArguments, registers.first_spare()); ++i) {
+    registers.write_lanes(vgpr(i), 0, registers.all_lanes(),
+                          {.inputs = inputs.add_value(fmt::format("--reg v{}=N", i))});
+  }
+  for (unsigned i = 0; i < kScalarArguments; ++i) {
+    registers.set_scalar(i, Scalar::unknown(inputs.add_value(fmt::format("--reg s{}=N", i))));
+  }
+  set_pointer(registers, sgpr::kReturnAddress, address_map::kOutermostReturn);
+  registers.set_scalar(sgpr::kStackPointer, Scalar::of(0));
+}
+
+void set_given_registers(Kernel& kernel, Registers& registers) {
+  for (const auto& [name, value] : kernel.options().registers) {
+    Operand operand;
+    try {
+      operand = parse_operand(name, {kernel.code().listing()});
+    } catch (const TextError& error) {
+      throw InputError(fmt::format("--reg {}: {}", name, error.what()));
+    }
+    if (!operand.is_register() || operand.count != 1)
+      throw InputError(fmt::format("--reg {}: expected one register, such as v2 or s4", name));
+    if (operand.kind == Operand::Kind::vector && operand.reg >= registers.first_spare()) continue;
+    registers.write_uniform(operand, 0, registers.all_lanes(), Scalar::of(value));
+  }
+}
+
+void set_workgroup_ids(Kernel& kernel, Registers& registers, const Dim3& id, std::uint32_t wave) {
+  if (!kernel.target().is_gfx9) {
+    registers.set_scalar(sgpr::kTtmp + 6, Scalar::of(0));
+    registers.set_scalar(sgpr::kTtmp + 7, Scalar::of(id[1] | id[2] << 16));
+    registers.set_scalar(sgpr::kTtmp + 8, Scalar::of(wave << 25));
+    registers.set_scalar(sgpr::kTtmp + 9, Scalar::of(id[0]));
+    return;
+  }
+  if (kernel.function().descriptor == nullptr) return;
+  unsigned next = set_user_sgprs(kernel, registers);
+  for (unsigned axis = 0; axis < 3; ++axis) {
+    if (field(kernel, fmt::format("system_sgpr_workgroup_id_{}", "xyz"[axis]), axis == 0 ? 1 : 0) ==
+        0)
+      continue;
+    registers.set_scalar(next++, Scalar::of(id[axis]));
+  }
+}
+
+Dim3 coordinates(std::uint64_t index, const Dim3& size) {
+  return {static_cast<std::uint32_t>(index % size[0]),
+          static_cast<std::uint32_t>(index / size[0] % size[1]),
+          static_cast<std::uint32_t>(index / size[0] / size[1])};
+}
+
+}  // namespace
+
+Registers common_start_state(Kernel& kernel, slice::Inputs& inputs) {
+  const Listing::Function& function = kernel.function();
+  Registers registers(kernel.launch().register_limit - RegisterRange::kFirstVector,
+                      kernel.target().lanes, inputs.lasting());
+  registers.pc = function.begin;
+  if (function.descriptor != nullptr) {
+    set_user_sgprs(kernel, registers);
+  } else if (!function.is_kernel) {
+    set_function_registers(registers, inputs);
+  } else if (const auto pointer = guess_kernarg_pointer(kernel)) {
+    set_pointer(registers, *pointer, address_map::kKernargs);
+  }
+  return registers;
+}
+
+Registers start_state(Kernel& kernel, WorkgroupIndex workgroup, std::uint32_t wave) {
+  Registers registers = kernel.common_registers();
+  const Geometry& geometry = kernel.geometry();
+  const std::uint64_t first_thread = std::uint64_t{wave} * registers.lanes();
+  const LaneMask present = slice::low_bits(static_cast<unsigned>(
+      std::min<std::uint64_t>(volume(geometry.block) - first_thread, registers.lanes())));
+  registers.write(Operand::scalar(sgpr::kExec, 2), Scalar::of(present));
+
+  LaneBuffer ids;
+  for (unsigned lane = 0; lane < registers.lanes(); ++lane) {
+    const Dim3 thread = coordinates(first_thread + lane, geometry.block);
+    ids[lane] = thread[0] | thread[1] << 10 | thread[2] << 20;
+  }
+  constexpr unsigned kIdsOfFunction = 31;
+  const unsigned id_register = kernel.function().is_kernel ? 0 : kIdsOfFunction;
+  if (id_register < registers.first_spare()) {
+    registers.write_lanes(vgpr(id_register), 0, registers.all_lanes(),
+                          {ids.data(), registers.all_lanes()});
+  }
+  set_workgroup_ids(kernel, registers, coordinates(workgroup, geometry.grid), wave);
+  set_given_registers(kernel, registers);
+  return registers;
+}
+
+bool may_reach_other_registers(const Instruction& instruction, const Listing::Function& function) {
+  const std::string mnemonic = lower_case(instruction.op.site->mnemonic);
+  if (mnemonic.starts_with("s_setreg")) {
+    const HardwareField field = HardwareField::from(instruction.in[0].value);
+    return field.id == HardwareField::kMode && field.offset < 20 && field.offset + field.size > 12;
+  }
+  const Flow flow = instruction.opcode->flow;
+  if (flow == Flow::branch || flow == Flow::jump)
+    return instruction.target < function.begin || instruction.target >= function.end;
+  return mnemonic == "s_set_vgpr_msb" || contains(mnemonic, "pc_") ||
+         mnemonic.starts_with("s_call") || mnemonic.starts_with("v_movrel");
+}
+
+}  // namespace inflight::amdgpu

@@ -1,0 +1,37 @@
+#include "frontend/amdgpu/target.h"
+
+#include <fmt/core.h>
+
+#include "text/error.h"
+
+namespace inflight::amdgpu {
+
+Target::Target(const Machine& chip)
+    : machine(chip),
+      is_gfx9(chip.isa.starts_with("gfx9")),
+      lanes(chip.unit.wave_size),
+      lds(require_named(chip.spaces, "scratchpad", "lds")) {
+  if (lanes != (is_gfx9 ? 64 : 32)) {
+    throw TextError(fmt::format("{} code cannot run in waves of {} lanes", chip.isa, lanes));
+  }
+  std::size_t unit = 0;
+  for (const char* name : {"control", "scalar", "vector", "transcendental", "matrix"}) {
+    pipes[unit++] = require_named(chip.pipes, "pipe", name);
+  }
+  const auto operation = [&](const char* name) {
+    return require_named(chip.operations, "operation", name);
+  };
+  load = operation("load");
+  store = operation("store");
+  ds = operation("ds");
+  scalar_load = operation("scalar_load");
+  message = operation("message");
+  async_load = operation("async_load");
+  flat_load = find_named(chip.operations, "flat").value_or(load);
+  flat_store = find_named(chip.operations, "flat").value_or(store);
+  flat_ds = find_named(chip.operations, "flat_ds").value_or(ds);
+  async_store = find_named(chip.operations, "async_store");
+  tensor = find_named(chip.operations, "tensor");
+}
+
+}  // namespace inflight::amdgpu

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <array>
+#include <optional>
+
+#include "config/machine.h"
+#include "frontend/amdgpu/opcode.h"
+
+namespace inflight::amdgpu {
+
+/// The rows of a machine that AMDGPU instructions map to.
+struct Target {
+  /// Throws TextError if the machine lacks one.
+  explicit Target(const Machine& chip);
+
+  PipeId pipe(Unit unit) const { return pipes[index_of(unit)]; }
+  /// The SGPRs that a lane mask takes.
+  unsigned mask_registers() const { return lanes / 32; }
+
+  const Machine& machine;
+  /// gfx942 and gfx950, as opposed to gfx1250.
+  bool is_gfx9;
+  unsigned lanes;
+  SpaceId lds;
+  std::array<PipeId, 5> pipes{};
+  OperationId load, store, ds, scalar_load, message, async_load;
+  OperationId flat_load, flat_store, flat_ds;
+  std::optional<OperationId> async_store, tensor;
+};
+
+}  // namespace inflight::amdgpu

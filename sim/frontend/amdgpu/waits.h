@@ -1,0 +1,20 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "frontend/amdgpu/listing.h"
+#include "frontend/amdgpu/syntax.h"
+#include "frontend/amdgpu/target.h"
+
+namespace inflight::amdgpu {
+
+/// The counter waits that an instruction stands for, or nothing if it is no wait on this target.
+std::optional<std::vector<Wait>> decode_waits(const Syntax& syntax, const Target& target,
+                                              const Listing& listing);
+
+/// The instruction that waits for one counter.
+std::string spell_wait(const Wait& wait, const Target& target);
+
+}  // namespace inflight::amdgpu

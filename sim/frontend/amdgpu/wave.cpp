@@ -1,0 +1,115 @@
+#include "frontend/amdgpu/wave.h"
+
+#include <fmt/core.h>
+
+namespace inflight::amdgpu {
+
+Wave::Wave(LaunchState& launch, std::shared_ptr<WorkgroupState> workgroup, Registers start)
+    : registers(std::move(start)),
+      launch_(launch),
+      code_(launch.kernel.code()),
+      code_size_(static_cast<std::uint32_t>(code_.listing().statements().size())),
+      workgroup_(std::move(workgroup)),
+      present_lanes_(registers.exec()) {}
+
+const Op& Wave::next() {
+  if (delivered_ < emitted_.size()) return emitted_[delivered_++].op;
+  emitted_.clear();
+  const Instruction* instruction = upcoming();
+  if (instruction == nullptr) {
+    give_up(code_.at(std::min(registers.pc, code_size_) - 1),
+            "the wave runs past the end of its function");
+  } else {
+    execute(*instruction);
+  }
+  delivered_ = emitted_.empty() ? 0 : 1;
+  return emitted_.empty() ? instruction->op : emitted_.front().op;
+}
+
+void Wave::observe(std::int64_t value) {
+  if (const Observer& observer = emitted_[delivered_ - 1].observer) observer(value);
+}
+
+Wave Wave::trial() const {
+  Wave copy(launch_, workgroup_, registers);
+  copy.is_trial_ = true;
+  return copy;
+}
+
+const Instruction* Wave::upcoming() {
+  return registers.pc < code_size_ ? &code_.at(registers.pc, registers.banks) : nullptr;
+}
+
+void Wave::execute(const Instruction& instruction) {
+  ++registers.pc;
+  instruction.run(*this, instruction);
+  if (instruction.writes_exec) settle_exec(instruction);
+}
+
+void Wave::settle_exec(const Instruction& instruction) {
+  const Scalar exec = registers.read(registers.exec_operand());
+  const LaneMask unsure =
+      (kernel().inputs().has_placeholder(exec.inputs) ? ~LaneMask{0} : ~exec.known) &
+      present_lanes_;
+  LaneMask lanes = exec.bits & ~unsure;
+  InputSet inputs = lanes == present_lanes_ ? 0 : exec.inputs & slice::Inputs::kGuessed;
+  exec_is_fresh_guess_ = false;
+  if (unsure != 0) {
+    const auto decision = is_trial_ ? slice::Guesses::Decision{}
+                                    : launch_.guesses.decide_lanes(instruction.line(), exec.inputs);
+    if (!decision.taken) {
+      give_up(instruction, decision.refusal);
+    } else if (!*decision.taken) {
+      lanes |= unsure;
+      inputs = slice::Inputs::kGuessed;
+      guess_inputs_ = exec.inputs;
+      exec_is_fresh_guess_ = true;
+    }
+  }
+  registers.write(registers.exec_operand(), Scalar::of(lanes, inputs));
+}
+
+Op& Wave::emit(const Instruction& instruction, Op::Action action, Observer observer) {
+  const bool is_first = emitted_.empty();
+  Emitted& emitted = emitted_.emplace_back();
+  emitted.op.site = instruction.op.site;
+  emitted.op.continues = !is_first;
+  emitted.op.action = std::move(action);
+  emitted.observer = std::move(observer);
+  if (is_first) {
+    emitted.op.reads = instruction.op.reads;
+    emitted.op.writes = instruction.op.writes;
+  }
+  return emitted.op;
+}
+
+void Wave::emit_with_registers(const Instruction& instruction, const Operand& read,
+                               const Operand& written) {
+  computed_registers_ = {read.range(), written.range()};
+  Op& op = emit(instruction, instruction.op.action);
+  op.reads = std::span(computed_registers_).first(1);
+  op.writes = std::span(computed_registers_).last(1);
+}
+
+void Wave::give_up(const Instruction& instruction, std::string reason) {
+  has_given_up_ = true;
+  emit(instruction, GiveUp{std::move(reason)});
+}
+
+std::optional<std::uint64_t> Wave::certain(const Scalar& value, std::uint64_t mask) const {
+  if (!value.is_known(mask) || kernel().inputs().has_placeholder(value.inputs)) return std::nullopt;
+  return value.bits & mask;
+}
+
+std::optional<std::uint64_t> Wave::require(const Instruction& instruction, const Scalar& value,
+                                           std::string_view what, std::uint64_t mask) {
+  const std::optional<std::uint64_t> bits = certain(value, mask);
+  if (!bits) {
+    give_up(instruction,
+            fmt::format("{}: {} at line {} depends on it", kernel().inputs().remedy(value.inputs),
+                        what, instruction.line()));
+  }
+  return bits;
+}
+
+}  // namespace inflight::amdgpu
