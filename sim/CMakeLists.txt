@@ -35,4 +35,17 @@ inflight_folder(check USES text op config state)
 inflight_folder(model USES text op config state LINKS PkgConfig::SystemC)
 inflight_folder(profile USES text op config model)
 
+inflight_folder(frontend/slice USES text op state)
+
+inflight_folder(replay USES text op config check model profile
+                LINKS nlohmann_json::nlohmann_json spdlog::spdlog)
+inflight_folder(report USES text op config check profile replay LINKS nlohmann_json::nlohmann_json)
+inflight_folder(cli USES text op config check replay report LINKS CLI11::CLI11 spdlog::spdlog)
+set_source_files_properties(cli/command_line.cpp PROPERTIES
+                            COMPILE_DEFINITIONS INFLIGHT_VERSION="${PROJECT_VERSION}")
+
+add_executable(inflight cli/main.cpp)
+target_link_libraries(inflight PRIVATE inflight_cli)
+set_target_properties(inflight PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+
 inflight_embed(inflight_config config/built_in_configs.h ${PROJECT_SOURCE_DIR}/configs/*.yaml)

@@ -72,3 +72,7 @@ bool simulate(const Program& program, const Machine& machine, Listener& listener
 }
 
 }  // namespace inflight::model
+
+// The SystemC library refers to sc_main even from a program with a main of its own. This one is
+// weak, so that it gives way to a SystemC program's.
+extern "C" [[gnu::weak]] int sc_main(int /*argc*/, char** /*argv*/) { return EXIT_FAILURE; }

@@ -1,0 +1,35 @@
+#include "replay/formats.h"
+
+#include <vector>
+
+#include "text/strings.h"
+
+namespace inflight::replay {
+namespace {
+
+struct Format {
+  std::string_view name;
+  bool (*recognises)(const SourceFile&);
+  std::unique_ptr<Input> (*parse)(SourcePtr);
+};
+
+/// Those with the surest marks come first.
+const std::vector<Format> kFormats = {};
+
+}  // namespace
+
+std::shared_ptr<const Input> parse_input(const SourcePtr& source) {
+  if (trim(source->text()).empty()) throw InputError(source->at(0), "the file is empty");
+  std::vector<std::string> names;
+  for (const Format& format : kFormats) {
+    if (format.recognises(*source)) return format.parse(source);
+    names.emplace_back(format.name);
+  }
+  throw InputError(source->at(1), "this is none of the formats that are read: " + join(names));
+}
+
+std::shared_ptr<const Input> open_input(const std::string& path) {
+  return parse_input(read_source(path));
+}
+
+}  // namespace inflight::replay

@@ -1,0 +1,79 @@
+#include "replay/replay.h"
+
+#include <spdlog/spdlog.h>
+#include <spdlog/stopwatch.h>
+
+#include "check/kinds.h"
+#include "config/build_machine.h"
+#include "replay/timed_pass.h"
+#include "text/strings.h"
+
+namespace inflight::replay {
+namespace {
+
+void require_known_kinds(const check::Options& options, const Machine& machine) {
+  std::vector<std::string> kinds = check::adjustable_kinds(machine);
+  for (const auto& [kind, severity] : options.severities) {
+    if (std::ranges::find(kinds, kind) != kinds.end()) continue;
+    throw InputError(fmt::format("'{}' is no kind of finding whose severity can be set: {} has {}",
+                                 kind, machine.name, join(kinds)));
+  }
+}
+
+}  // namespace
+
+config::Settings settings_for(const Request& request, const std::string& target) {
+  const std::vector<std::string> chips = config::built_in_names();
+  if (request.config.empty() && std::ranges::find(chips, target) == chips.end()) {
+    throw InputError(
+        fmt::format("{}; give --config with a file or one of {}",
+                    target.empty() ? "the input names no chip" : "there is no config for " + target,
+                    join(chips)));
+  }
+  config::Settings settings =
+      config::Settings::load(request.config.empty() ? target : request.config);
+  for (const std::string& assignment : request.overrides) settings.set(assignment);
+  return settings;
+}
+
+Outcome bind(std::shared_ptr<const Input> input, const Request& request) {
+  const spdlog::stopwatch watch;
+  auto machine = std::make_shared<const Machine>(
+      config::build_machine(settings_for(request, input->target())));
+  require_known_kinds(request.check, *machine);
+  std::shared_ptr<const Program> program = input->bind(*machine, request.launch);
+  spdlog::debug("bound {} to {} in {:.3f} s", program->launch().kernel, machine->name, watch);
+  return {std::move(input), std::move(machine), std::move(program)};
+}
+
+void add_check(Outcome& outcome, const check::Options& options) {
+  const spdlog::stopwatch watch;
+  outcome.result = check::check(*outcome.program, *outcome.machine, options);
+  spdlog::debug("checked {} instructions in {:.3f} s", outcome.result.instructions, watch);
+}
+
+void add_timing(Outcome& outcome, const std::function<void(std::uint32_t, Cycle)>& on_progress) {
+  check::Result& result = outcome.result;
+  if (!result.finished) return;
+  const spdlog::stopwatch watch;
+  outcome.profile = run_timed_pass(*outcome.program, *outcome.machine, on_progress);
+  spdlog::debug("ran the model in {:.3f} s", watch);
+  if (outcome.profile) return;
+  result.verdict = check::Verdict::deadlock;
+  result.findings.push_back({check::Severity::error, std::string(check::kind::kDeadlock), 0,
+                             "some waves never end in the order in which the model runs them"});
+}
+
+Outcome check(std::shared_ptr<const Input> input, const Request& request) {
+  Outcome outcome = replay::bind(std::move(input), request);
+  add_check(outcome, request.check);
+  return outcome;
+}
+
+Outcome run(std::shared_ptr<const Input> input, const Request& request) {
+  Outcome outcome = check(std::move(input), request);
+  add_timing(outcome);
+  return outcome;
+}
+
+}  // namespace inflight::replay

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+
+#include "config/settings.h"
+#include "replay/outcome.h"
+#include "replay/request.h"
+
+namespace inflight::replay {
+
+/// The request's config with its overrides. `target` serves if it names none.
+config::Settings settings_for(const Request& request, const std::string& target = {});
+
+/// Chooses the chip, the kernel and the launch, and runs nothing yet.
+Outcome bind(std::shared_ptr<const Input> input, const Request& request);
+/// Gives a bound outcome its verdict.
+void add_check(Outcome& outcome, const check::Options& options);
+/// Gives a checked outcome its profile, if every wave runs to its end.
+void add_timing(Outcome& outcome,
+                const std::function<void(std::uint32_t, Cycle)>& on_progress = {});
+
+/// What `inflight check` and `inflight run` do.
+Outcome check(std::shared_ptr<const Input> input, const Request& request);
+Outcome run(std::shared_ptr<const Input> input, const Request& request);
+
+}  // namespace inflight::replay

@@ -1,0 +1,111 @@
+#include "replay/request.h"
+
+#include <fmt/core.h>
+
+#include "replay/option_values.h"
+#include "text/strings.h"
+
+namespace inflight::replay {
+namespace {
+
+using Text = std::string_view;
+
+void set_grid(Request& request, Text value) {
+  request.launch.fill_chip = lower_case(value) == "full";
+  request.launch.grid = request.launch.fill_chip ? std::nullopt : std::optional(parse_dim3(value));
+}
+
+void set_branch(Request& request, Text value) {
+  const auto [line, way] = parse_assignment(value);
+  const std::string word = lower_case(way);
+  if (!is_one_of(word, {"taken", "not-taken"})) throw TextError("expected taken or not-taken");
+  request.launch.branches_taken[parse_count(line)] = word == "taken";
+}
+
+template <check::Severity kSeverity>
+void set_severity(Request& request, Text kinds) {
+  for (const Text kind : split(kinds, ',')) request.check.severities[lower_case(kind)] = kSeverity;
+}
+
+constexpr RequestOption kOptions[] = {
+    {"--config", "NAME|FILE", "The chip; by default the input's own target",
+     [](Request& request, Text value) { request.config = value; }},
+    {"--set", "PATH=VALUE", "Override a config value",
+     [](Request& request, Text value) { request.overrides.emplace_back(value); }},
+    {"-D", "NAME=VALUE", "A trace parameter",
+     [](Request& request, Text value) {
+       const auto [name, given] = parse_assignment(value);
+       request.launch.parameters[name] = given;
+     }},
+    {"--kernel", "NAME", "The kernel or function, if the file has several",
+     [](Request& request, Text value) { request.launch.kernel = value; }},
+    {"--block", "X[,Y,Z]", "Threads a workgroup",
+     [](Request& request, Text value) { request.launch.block = parse_dim3(value); }},
+    {"--grid", "X[,Y,Z]|full", "Workgroups; 'full' fills every unit", set_grid},
+    {"--shared", "BYTES", "Dynamic LDS or shared memory",
+     [](Request& request, Text value) { request.launch.shared_bytes = parse_bytes(value); }},
+    {"--devices", "N", "Chips",
+     [](Request& request, Text value) { request.launch.devices = parse_count(value); }},
+    {"--arg", "INDEX=VALUE", "A kernel argument, by index from 0 or by name",
+     [](Request& request, Text value) {
+       const auto [key, given] = parse_assignment(value);
+       request.launch.arguments[key] = given;
+     }},
+    {"--data", "INDEX=VALUES",
+     "The int32 contents behind a pointer: 1,5,3 or 0..7 or 0*128 or @FILE",
+     [](Request& request, Text value) {
+       const auto [key, given] = parse_assignment(value);
+       request.launch.data[key] = parse_data(given);
+     }},
+    {"--kernarg", "OFFSET=INT", "Four argument bytes, by offset",
+     [](Request& request, Text value) {
+       const auto [offset, given] = parse_assignment(value);
+       request.launch.argument_words[parse_count(offset, 0)] = parse_word(given);
+     }},
+    {"--reg", "NAME=INT", "A register at the start, such as v2=0",
+     [](Request& request, Text value) {
+       const auto [name, given] = parse_assignment(value);
+       request.launch.registers[name] = parse_word(given);
+     }},
+    {"--branch", "LINE=taken|not-taken", "Decide a branch on loaded data", set_branch},
+    {"--max-instructions", "N", "Take a workgroup that runs longer to loop for ever",
+     [](Request& request, Text value) {
+       request.check.instruction_limit = parse_bounded(value, 1, INT64_MAX);
+     }},
+    {"--warn", "KIND", "Make a kind of finding a warning", set_severity<check::Severity::warning>},
+    {"--error", "KIND", "Make a kind of finding an error", set_severity<check::Severity::error>},
+    {"--ignore", "KIND", "Leave a kind of finding out", set_severity<check::Severity::ignored>},
+};
+
+const RequestOption& find_option(Text flag) {
+  std::vector<std::string> flags;
+  for (const RequestOption& option : kOptions) {
+    if (option.flag == flag) return option;
+    flags.emplace_back(option.flag);
+  }
+  throw InputError(fmt::format("unknown option '{}'{}", flag, suggestion(flag, flags)));
+}
+
+}  // namespace
+
+std::span<const RequestOption> request_options() { return kOptions; }
+
+void apply_option(Request& request, Text flag, Text value) {
+  try {
+    find_option(flag).apply(request, trim(value));
+  } catch (const TextError& error) {
+    throw InputError(fmt::format("{} {}: {}", flag, value, error.what()));
+  }
+}
+
+void apply_options(Request& request, std::span<const std::string> words) {
+  for (auto word = words.begin(); word != words.end(); ++word) {
+    const RequestOption& option = find_option(*word);
+    if (!option.value.empty() && ++word == words.end()) {
+      throw InputError(fmt::format("{} needs {}", option.flag, option.value));
+    }
+    apply_option(request, option.flag, option.value.empty() ? "" : *word);
+  }
+}
+
+}  // namespace inflight::replay

@@ -1,0 +1,19 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+
+#include "config/machine.h"
+#include "op/program.h"
+#include "profile/profile.h"
+
+namespace inflight::replay {
+
+/// Runs the model in a child process, since SystemC elaborates only once in each. Returns nothing
+/// if some wave never ended. `on_progress` is called in the child, with the workgroups that have
+/// ended and the cycle.
+std::optional<profile::Profile> run_timed_pass(
+    const Program& program, const Machine& machine,
+    const std::function<void(std::uint32_t, Cycle)>& on_progress = {});
+
+}  // namespace inflight::replay

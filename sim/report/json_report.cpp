@@ -1,0 +1,163 @@
+#include "report/json_report.h"
+
+#include <nlohmann/json.hpp>
+
+#include "config/occupancy.h"
+#include "report/caveats.h"
+
+namespace inflight::report {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+std::string dump(const Json& json) {
+  return json.dump(2, ' ', false, Json::error_handler_t::replace) + '\n';
+}
+
+template <typename Items, typename Convert>
+Json array_of(const Items& items, const Convert& convert) {
+  Json array = Json::array();
+  for (const auto& item : items) array.push_back(convert(item));
+  return array;
+}
+
+Json or_null(const std::string& text) { return text.empty() ? Json() : Json(text); }
+Json or_null(unsigned line) { return line == 0 ? Json() : Json(line); }
+
+Json notes_json(const std::vector<check::Note>& notes, const Program& program) {
+  return array_of(notes, [&](const check::Note& note) {
+    return Json{{"line", or_null(note.line)},
+                {"origin", or_null(program.origin(note.line))},
+                {"message", note.text}};
+  });
+}
+
+Json finding_json(const check::Finding& finding, const Program& program) {
+  return {{"severity", name_of(finding.severity)},
+          {"kind", finding.kind},
+          {"lines", finding.lines()},
+          {"origin", or_null(program.origin(finding.line))},
+          {"message", finding.message},
+          {"count", finding.count},
+          {"notes", notes_json(finding.notes, program)}};
+}
+
+Json wait_json(const check::WaitUse& wait, const replay::Outcome& outcome) {
+  const std::string& counter = outcome.machine->counters[wait.counter].name;
+  Json json = {{"line", wait.line},
+               {"origin", or_null(outcome.program->origin(wait.line))},
+               {"counter", counter},
+               {"value", wait.value},
+               {"loosest", wait.loosest ? Json(*wait.loosest) : Json()}};
+  if (!outcome.profile) return json;
+  json["stall_cycles"] = 0;
+  for (const profile::LineStall& stall : outcome.profile->line_stalls) {
+    if (stall.line == wait.line && stall.cause == counter) json["stall_cycles"] = stall.cycles;
+  }
+  return json;
+}
+
+Json profile_json(const profile::Profile& profile, const Machine& machine) {
+  const auto line_stall = [](const profile::LineStall& stall) {
+    return Json{{"line", stall.line},
+                {"cause", stall.cause},
+                {"cycles", stall.cycles},
+                {"awaited_line", or_null(stall.awaited_line)}};
+  };
+  const auto utilisation = [](const profile::Utilisation& use) {
+    return Json{{"kind", use.kind},
+                {"name", use.name},
+                {"busy", use.busy},
+                {"busiest", use.busiest},
+                {"bytes", use.bytes}};
+  };
+  const auto capacity = [](const profile::Capacity& use) {
+    return Json{{"kind", use.kind},
+                {"name", use.name},
+                {"capacity", use.capacity},
+                {"peak", use.peak},
+                {"full_cycles", use.full_cycles}};
+  };
+  return {{"cycles", profile.cycles},
+          {"seconds", static_cast<double>(profile.cycles) / machine.clock_hz},
+          {"median_workgroup_cycles", profile.median_workgroup_cycles},
+          {"bound", profile.bound},
+          {"wave_cycles", profile.wave_cycles},
+          {"issue_cycles", profile.issue_cycles},
+          {"compute_cycles", profile.compute_cycles},
+          {"stalls", profile.stalls},
+          {"line_stalls", array_of(profile.line_stalls, line_stall)},
+          {"utilisation", array_of(profile.utilisation, utilisation)},
+          {"capacities", array_of(profile.capacities, capacity)},
+          {"mean_bytes_in_flight", profile.mean_bytes_in_flight},
+          {"peak_bytes_in_flight", profile.peak_bytes_in_flight}};
+}
+
+Json kernel_json(const KernelInfo& kernel) {
+  Json arguments = Json::array();
+  for (const ArgumentInfo& argument : kernel.arguments) {
+    arguments.push_back({{"index", arguments.size()},
+                         {"name", or_null(argument.name)},
+                         {"kind", argument.kind},
+                         {"offset", argument.offset},
+                         {"size", argument.size}});
+  }
+  Json facts = Json::object();
+  for (const auto& [name, value] : kernel.facts) facts[name] = value;
+  return {{"name", kernel.name},
+          {"kind", kernel.kind},
+          {"line", kernel.line},
+          {"arguments", arguments},
+          {"facts", facts}};
+}
+
+}  // namespace
+
+std::string json_report(const replay::Outcome& outcome) {
+  const Program& program = *outcome.program;
+  const Launch& launch = program.launch();
+  const check::Result& result = outcome.result;
+  const Occupancy occupancy = occupancy_of(launch, *outcome.machine);
+  Json json = {{"schema", kJsonSchema},
+               {"verdict", name_of(result.verdict)},
+               {"file", program.source().name()},
+               {"kernel", launch.kernel},
+               {"config", outcome.machine->name},
+               {"devices", launch.devices},
+               {"workgroups", launch.workgroups},
+               {"waves_per_workgroup", launch.waves},
+               {"occupancy", {{"workgroups", occupancy.workgroups}, {"limit", occupancy.limit}}},
+               {"instructions", result.instructions},
+               {"unchecked_accesses", result.unchecked_accesses}};
+  if (outcome.profile) json.update(profile_json(*outcome.profile, *outcome.machine));
+  json["findings"] = array_of(result.findings, [&](const check::Finding& finding) {
+    return finding_json(finding, program);
+  });
+  json["waits"] =
+      array_of(result.waits, [&](const check::WaitUse& wait) { return wait_json(wait, outcome); });
+  json["notes"] = notes_json(caveats(outcome), program);
+  return dump(json);
+}
+
+std::string json_info(const Input& input) {
+  return dump({{"schema", kJsonSchema},
+               {"format", input.format()},
+               {"target", or_null(input.target())},
+               {"kernels", array_of(input.kernels(), kernel_json)}});
+}
+
+std::string json_settings(const config::Settings& settings) {
+  Json values = Json::object();
+  for (const config::Setting& setting : settings.all()) {
+    values[setting.path] = {{"value", setting.value},
+                            {"basis", or_null(setting.basis)},
+                            {"source", or_null(setting.source)}};
+  }
+  return dump({{"schema", kJsonSchema}, {"name", settings.name()}, {"settings", values}});
+}
+
+std::string json_chips() {
+  return dump({{"schema", kJsonSchema}, {"configs", config::built_in_names()}});
+}
+
+}  // namespace inflight::report

@@ -1,0 +1,53 @@
+#include "support/replay.h"
+
+#include <sstream>
+
+#include "cli/command_line.h"
+#include "replay/formats.h"
+#include "replay/option_values.h"
+#include "replay/replay.h"
+#include "report/text_report.h"
+
+namespace inflight::test {
+
+replay::Outcome check_text(std::string_view text, std::string_view flags) {
+  replay::Request request;
+  replay::apply_options(request, replay::split_words(flags));
+  return replay::check(
+      replay::parse_input(std::make_shared<SourceFile>("input", std::string(text))), request);
+}
+
+replay::Outcome run_text(std::string_view text, std::string_view flags) {
+  replay::Outcome outcome = check_text(text, flags);
+  replay::add_timing(outcome);
+  return outcome;
+}
+
+std::string refusal(std::string_view text, std::string_view flags) {
+  try {
+    check_text(text, flags);
+  } catch (const InputError& error) {
+    return error.what();
+  }
+  return "accepted";
+}
+
+std::string report_of(const replay::Outcome& outcome) {
+  return report::text_report(outcome, report::Style());
+}
+
+std::vector<std::string> kinds_in(const replay::Outcome& outcome) {
+  std::vector<std::string> kinds;
+  kinds.reserve(outcome.result.findings.size());
+  for (const check::Finding& finding : outcome.result.findings) kinds.push_back(finding.kind);
+  return kinds;
+}
+
+Process inflight(const std::vector<std::string>& arguments) {
+  std::ostringstream out;
+  std::ostringstream err;
+  const cli::ExitStatus status = cli::run(arguments, {out, err});
+  return {static_cast<int>(status), out.str(), err.str()};
+}
+
+}  // namespace inflight::test
