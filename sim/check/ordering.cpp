@@ -61,10 +61,12 @@ Step Ordering::on(Wave& wave, const Op& op, const Transfer& transfer) {
     wave.registers.expect(op, access);
   }
   if (transfer.atomicity == Transfer::Atomicity::signal) access.done = wave.order.now();
-  if (transfer.done) access.done = signal_by_transfer(*transfer.done, wave, op, transfer.bytes());
+  if (transfer.done)
+    access.done = signal_by_transfer(*transfer.done, wave, op, transfer.signalled());
 
   const Stamp written = access.done;
-  if (transfer.sent) access.done = signal_by_transfer(*transfer.sent, wave, op, transfer.bytes());
+  if (transfer.sent)
+    access.done = signal_by_transfer(*transfer.sent, wave, op, transfer.signalled());
   touch(wave, access, transfer.source);
 
   access.done = written;
@@ -141,6 +143,10 @@ Step Ordering::on(Wave& wave, const Op& op, const ManageBarrier& manage) {
 
 Step Ordering::on(Wave& wave, const Op& op, const Signal& signal) {
   WordOrder& target = word(signal.word);
+  if (signal.closes) {
+    report_leftover(target);
+    return {};
+  }
   const std::int64_t old = target.value();
   target.signal(signal, wave.order, *op.site);
   listener_.word_changed(signal.word);
@@ -212,16 +218,16 @@ std::string Ordering::describe_block(Wave& wave, const Op& op) {
 }
 
 void Ordering::report_leftovers() {
-  for (const auto& entry : words_) {
-    const WordOrder& semaphore = entry.second;
-    if (semaphore.word().kind != Word::Kind::semaphore || semaphore.value() == 0) continue;
-    const unsigned line = semaphore.last_signal() ? semaphore.last_signal()->line : 0;
-    findings_.add(kind::kSemaphoreLeftover, Severity::error, line, 0, [&](Finding& finding) {
-      finding.message =
-          fmt::format("{} still holds {} at the end: no wait takes all of this signal",
-                      wording_.word(semaphore.word()), semaphore.value());
-    });
-  }
+  for (const auto& entry : words_) report_leftover(entry.second);
+}
+
+void Ordering::report_leftover(const WordOrder& semaphore) {
+  if (semaphore.word().kind != Word::Kind::semaphore || semaphore.value() == 0) return;
+  const unsigned line = semaphore.last_signal() ? semaphore.last_signal()->line : 0;
+  findings_.add(kind::kSemaphoreLeftover, Severity::error, line, 0, [&](Finding& finding) {
+    finding.message = fmt::format("{} still holds {} at the end: no wait takes all of this signal",
+                                  wording_.word(semaphore.word()), semaphore.value());
+  });
 }
 
 Foresight Ordering::foresight() const {

@@ -87,6 +87,7 @@ class Ordering {
 
   void touch(Wave& wave, const Access& access, const Footprint& bytes);
   Stamp signal_by_transfer(const Word& semaphore, Wave& wave, const Op& op, std::uint64_t bytes);
+  void report_leftover(const WordOrder& semaphore);
   Step peeked(const Op& op, std::int64_t value);
   BarrierOrder& barrier(Wave& wave, std::uint32_t id);
   WordOrder& word(const Word& word);

@@ -16,6 +16,11 @@ namespace {
 
 using Outcome = Ordering::Step::Outcome;
 
+Severity severity_of(Remark::Level level) {
+  if (level == Remark::Level::error) return Severity::error;
+  return level == Remark::Level::warning ? Severity::warning : Severity::incomplete;
+}
+
 /// Runs a wave until it blocks, and starts a workgroup only when no wave can run, so that few are
 /// alive at once. It never starts more than the chip holds: a launch that needs more deadlocks.
 class Pass final : Ordering::Listener {
@@ -207,9 +212,8 @@ class Pass final : Ordering::Listener {
       if (remark.level == Remark::Level::assumption) {
         result.assumptions.push_back({remark.line, std::move(remark.message)});
       } else {
-        findings_.add(
-            {remark.level == Remark::Level::warning ? Severity::warning : Severity::incomplete,
-             std::move(remark.kind), remark.line, std::move(remark.message)});
+        findings_.add({severity_of(remark.level), std::move(remark.kind), remark.line,
+                       std::move(remark.message)});
       }
     }
     findings_.conclude(result);

@@ -26,6 +26,10 @@ class Builder {
     machine_.clock_hz = number("clock");
     machine_.units = count("units");
     read_unit();
+    if (!settings_.rows("coprocessor").empty()) {
+      machine_.coprocessor = {count("coprocessor.units"), count("coprocessor.simds")};
+    }
+    machine_.window_buffers = count_or("windows.buffers", 2);
     read_pipes();
     read_spaces();
     read_counters();

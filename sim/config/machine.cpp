@@ -7,6 +7,14 @@
 
 namespace inflight {
 
+Machine Machine::as_coprocessor() const {
+  Machine machine = *this;
+  machine.units = coprocessor.units;
+  machine.unit.simds = machine.unit.max_workgroup_waves = coprocessor.simds;
+  machine.unit.waves_per_simd = machine.unit.max_workgroups = 1;
+  return machine;
+}
+
 std::optional<CounterId> Machine::counter_of(OperationId operation) const {
   const std::optional<QueueId> queue = operations[operation].queue;
   return queue ? std::optional(queues[*queue].counter) : std::nullopt;

@@ -108,6 +108,12 @@ struct Machine {
     Cycle latency = 0;
   };
 
+  /// A second kind of unit, with one wave on each SIMD.
+  struct Coprocessor {
+    std::uint32_t units = 0;  ///< 0 if the chip has none.
+    std::uint32_t simds = 0;
+  };
+
   struct Sync {
     Cycle barrier_latency = 0;
     Cycle flag_latency = 0;
@@ -132,6 +138,12 @@ struct Machine {
   Memory memory;
   Link link;
   Sync sync;
+  Coprocessor coprocessor;
+  /// For each operand that a compiler pipelines behind the kernel's back.
+  std::uint32_t window_buffers = 0;
+
+  /// The chip with the coprocessor's units in place of its own.
+  Machine as_coprocessor() const;
 
   std::optional<CounterId> counter_of(OperationId operation) const;
   /// The first rule for two accesses, or null.

@@ -83,7 +83,7 @@ Status Sequencer::on(Wave& wave, const Transfer& transfer) {
   const Cycle done = path_.counters.issue(wave.slot, transfer, now, {times.done, &site});
   set_ready(wave, operation.queue ? 0 : done);
 
-  const auto amount = static_cast<std::int64_t>(transfer.bytes());
+  const auto amount = static_cast<std::int64_t>(transfer.signalled());
   if (transfer.done) path_.hub.signal(done, {.word = *transfer.done, .value = amount}, site);
   if (transfer.sent)
     path_.hub.signal(times.source_read, {.word = *transfer.sent, .value = amount}, site);
@@ -125,6 +125,7 @@ Status Sequencer::on(Wave& wave, const ManageBarrier& manage) {
 }
 
 Status Sequencer::on(Wave& wave, const Signal& signal) {
+  if (signal.closes) return retire(wave);
   if (signal.fetches) return ask_hub(wave);
   issue(wave);
   const bool is_remote =

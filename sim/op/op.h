@@ -79,9 +79,12 @@ struct Transfer {
   std::optional<Word> done = std::nullopt;
   /// The same as the source is read. Without it, `done` frees the source too.
   std::optional<Word> sent = std::nullopt;
+  /// What those semaphores gain, if it is not the size.
+  std::optional<std::uint64_t> amount = std::nullopt;
 
   bool is_copy() const { return !source.empty() && !destination.empty(); }
   std::uint64_t bytes() const { return std::max(source.bytes(), destination.bytes()); }
+  std::uint64_t signalled() const { return amount.value_or(bytes()); }
 };
 
 /// Blocks until at most `count` of the wave's operations are outstanding on a counter.
@@ -145,6 +148,7 @@ struct Signal {
   std::int64_t value = 1;
   std::int64_t expected = 0;  ///< For swap_if_equal.
   bool fetches = false;       ///< Observes the old value, and learns what made it.
+  bool closes = false;        ///< Changes nothing: the semaphore's life ends, so it must be zero.
 };
 
 /// Blocks until a word's value lies in a range. Observes the value.

@@ -24,6 +24,8 @@ struct Launch {
   IdVector<SpaceId, std::uint64_t> scratchpad_bytes;
   /// Footprints may name another workgroup's scratchpad.
   bool peers_share_scratchpads = false;
+  /// It runs on Machine::as_coprocessor().
+  bool on_coprocessor = false;
 
   std::uint32_t all_workgroups() const { return devices * workgroups; }
 };
@@ -43,7 +45,7 @@ class Stream {
 
 /// What a front end has to say besides the Ops.
 struct Remark {
-  enum class Level : std::uint8_t { assumption, warning, incomplete };
+  enum class Level : std::uint8_t { assumption, warning, incomplete, error };
   Level level = Level::assumption;
   std::string kind;
   unsigned line = 0;
