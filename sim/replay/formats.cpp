@@ -2,6 +2,7 @@
 
 #include <vector>
 
+#include "frontend/trace/input.h"
 #include "text/strings.h"
 
 namespace inflight::replay {
@@ -14,7 +15,9 @@ struct Format {
 };
 
 /// Those with the surest marks come first.
-const std::vector<Format> kFormats = {};
+const std::vector<Format> kFormats = {
+    {"trace", trace::recognises, trace::parse},
+};
 
 }  // namespace
 

@@ -1,0 +1,15 @@
+#pragma once
+
+#include "frontend/trace/outline.h"
+#include "frontend/trace/reader.h"
+
+/// Where the command line overrides a trace's declarations. Failures throw TextError.
+namespace inflight::trace {
+
+/// Every -D must name a parameter.
+void require_parameters(const Outline& outline, const LaunchOptions& options);
+/// The launch before any declaration.
+Launch initial_launch(const Machine& machine, const LaunchOptions& options);
+void apply_data(Script& script, const LaunchOptions& options);
+
+}  // namespace inflight::trace

@@ -1,0 +1,38 @@
+#pragma once
+
+#include "frontend/trace/copy_ledger.h"
+#include "frontend/trace/word_use.h"
+
+namespace inflight::trace {
+
+/// What the statements that move bytes have in common.
+class TransferForm {
+ public:
+  /// Reads the statement's own clauses, and those that any transfer may have.
+  void clauses(Reader& in, std::vector<Reader::Clause> allowed = {});
+  /// Gives a copy its own semaphore if it names none and the chip has no counter for it.
+  void complete_as(CopyLedger::Kind kind) { pool_ = kind; }
+
+  Transfer evaluate(const Wave& wave) const;
+  void issue(Wave& wave, Transfer transfer) const;
+
+  OperationId operation{};
+  std::optional<Place> source;
+  std::optional<Place> destination;
+
+ private:
+  Contents contents(const Wave& wave, std::uint64_t size) const;
+
+  Transfer::Atomicity atomicity_ = Transfer::Atomicity::plain;
+  std::uint8_t weight_ = 1;
+  std::optional<CopyLedger::Kind> pool_;
+  std::optional<WordUse> done_;
+  std::optional<WordUse> sent_;
+  std::optional<Expression> value_;
+  Contents contents_;
+};
+
+/// The operation that copies from one space to another.
+OperationId copy_operation(const Machine& machine, SpaceId from, SpaceId to, CopyLedger::Kind kind);
+
+}  // namespace inflight::trace

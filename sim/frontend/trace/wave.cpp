@@ -1,0 +1,126 @@
+#include "frontend/trace/wave.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace inflight::trace {
+namespace {
+
+constexpr std::int64_t kStepsEarnedByOp = 32;
+
+}  // namespace
+
+RegisterRange evaluate(const RegisterSpan& span, std::span<const std::int64_t> variables) {
+  constexpr int kFirstVector = RegisterRange::kFirstVector;
+  const int highest = (span.vector ? RegisterRange::kLimit - kFirstVector : kFirstVector) - 1;
+  const std::int64_t first =
+      require_within(span.first.evaluate(variables), 0, highest, "the register's number");
+  const std::int64_t last =
+      require_within(span.last.evaluate(variables), first, highest, "the last register's number");
+  return {static_cast<std::uint16_t>(first + (span.vector ? kFirstVector : 0)),
+          static_cast<std::uint16_t>(last - first + 1)};
+}
+
+Wave::Wave(SharedState& shared, std::shared_ptr<Scratchpads> scratchpads, WorkgroupIndex workgroup,
+           std::uint32_t number)
+    : shared_(shared),
+      scratchpads_(std::move(scratchpads)),
+      workgroup_(workgroup),
+      variables_(shared.script.variables),
+      copies_(shared.script, workgroup, number) {
+  variables_[kWave] = number;
+  variables_[kWorkgroup] = workgroup % script().launch.workgroups;
+  variables_[kDevice] = workgroup / script().launch.workgroups;
+}
+
+const Op& Wave::next() {
+  if (next_op_ == ops_.size()) {
+    ops_.clear();
+    next_op_ = 0;
+    while (ops_.empty()) run(script().steps[next_step_++]);
+    shared_.loop_budget += kStepsEarnedByOp;
+  }
+  return ops_[next_op_++];
+}
+
+void Wave::run(const Step& step) {
+  step_ = &step;
+  try {
+    evaluate_registers(step.reads, reads_);
+    evaluate_registers(step.writes, writes_);
+    if (step.in_loop && --shared_.loop_budget < 0) {
+      emit(GiveUp{"this loop keeps running and issues next to nothing; give it smaller bounds"});
+    } else {
+      step.effect(*this);
+    }
+  } catch (const TextError& error) {
+    const Launch& launch = script().launch;
+    std::string who;
+    if (launch.waves > 1) who += fmt::format(", in wave {}", variables_[kWave]);
+    if (launch.workgroups > 1) who += fmt::format(", in workgroup {}", variables_[kWorkgroup]);
+    if (launch.devices > 1) who += fmt::format(", on device {}", variables_[kDevice]);
+    throw InputError(script().source.at(step.line), error.what() + who);
+  }
+}
+
+void Wave::evaluate_registers(const std::vector<RegisterSpan>& spans,
+                              std::vector<RegisterRange>& ranges) const {
+  ranges.clear();
+  for (const RegisterSpan& span : spans) ranges.push_back((*this)(span));
+}
+
+void Wave::observe(std::int64_t value) {
+  if (step_->result) (*this)[*step_->result] = value;
+}
+
+void Wave::emit(Op::Action action) {
+  if (ops_.empty()) {
+    ops_.push_back({step_->site, reads_, writes_, step_->continues, std::move(action)});
+  } else {
+    ops_.push_back({.site = step_->site, .action = std::move(action)});
+  }
+}
+
+void Wave::emit_also(Op::Action action) {
+  emit(std::move(action));
+  ops_.back().continues = true;
+}
+
+void Wave::transfer(const Transfer& transfer) {
+  copies_.count(transfer);
+  if (script().reads_memory && !transfer.destination.empty()) follow(transfer);
+  emit(transfer);
+}
+
+void Wave::follow(const Transfer& transfer) {
+  const Footprint& from = transfer.source;
+  const Footprint& to = transfer.destination;
+  state::KnownMemory& memory = memory_of(to);
+  const bool plain = transfer.atomicity == Transfer::Atomicity::plain;
+  if (to.unknown != 0) {
+    memory = {};
+  } else if (plain && transfer.contents.bytes) {
+    auto byte = transfer.contents.bytes->begin();
+    for (const ByteRange& run : to.shape->runs) {
+      for (Address at = run.begin; at < run.end; ++at) memory.store(to.base + at, 1, {*byte++, true});
+    }
+  } else if (plain && from.bytes() == to.bytes() && from.unknown == 0 &&
+             transfer.contents.shuffle == 0) {
+    memory.copy(memory_of(from), from, to);
+  } else {
+    memory.forget(to);
+  }
+}
+
+state::KnownMemory& Wave::memory_of(const Footprint& bytes) {
+  if (bytes.space == SpaceId::global) return shared_.global;
+  return (bytes.peer ? *shared_.scratchpads(*bytes.peer) : *scratchpads_)[bytes.space];
+}
+
+void Wave::end() {
+  for (Op::Action& wait : copies_.take_all()) emit(std::move(wait));
+  emit(End{});
+}
+
+}  // namespace inflight::trace
