@@ -5,6 +5,7 @@
 
 #include "check/kinds.h"
 #include "config/build_machine.h"
+#include "frontend/trace/writer.h"
 #include "replay/timed_pass.h"
 #include "text/strings.h"
 
@@ -50,6 +51,16 @@ void add_check(Outcome& outcome, const check::Options& options) {
   const spdlog::stopwatch watch;
   outcome.result = check::check(*outcome.program, *outcome.machine, options);
   spdlog::debug("checked {} instructions in {:.3f} s", outcome.result.instructions, watch);
+}
+
+std::string add_check_with_trace(Outcome& outcome, check::Options options) {
+  trace::Writer writer(*outcome.program, *outcome.machine);
+  options.on_op = [&](WaveIndex wave, const Op& op) { writer.add(wave, op); };
+  add_check(outcome, options);
+  for (const check::Finding& finding : outcome.result.findings) {
+    if (finding.severity == check::Severity::incomplete) writer.mark_incomplete(finding.message);
+  }
+  return writer.text();
 }
 
 void add_timing(Outcome& outcome, const std::function<void(std::uint32_t, Cycle)>& on_progress) {

@@ -16,6 +16,8 @@ config::Settings settings_for(const Request& request, const std::string& target 
 Outcome bind(std::shared_ptr<const Input> input, const Request& request);
 /// Gives a bound outcome its verdict.
 void add_check(Outcome& outcome, const check::Options& options);
+/// The same, and returns what was executed, in the trace language.
+std::string add_check_with_trace(Outcome& outcome, check::Options options);
 /// Gives a checked outcome its profile, if every wave runs to its end.
 void add_timing(Outcome& outcome,
                 const std::function<void(std::uint32_t, Cycle)>& on_progress = {});

@@ -134,7 +134,9 @@ void Place::select(const Piece& piece, const Wave& wave, Address base,
 
 void Place::narrow(const Piece& piece, const Wave& wave, ByteRange whole,
                    std::vector<ByteRange>& runs) {
-  const auto room = static_cast<std::int64_t>(whole.size());
+  // An unknown place may be larger than a buffer whose size is not known either.
+  const auto room =
+      static_cast<std::int64_t>(piece.unknown && piece.size ? region_base(1) : whole.size());
   const std::int64_t offset =
       piece.offset ? require_within(wave(*piece.offset), 0, room, "the offset") : 0;
   const std::int64_t size =

@@ -37,15 +37,13 @@ void TransferForm::clauses(Reader& in, std::vector<Reader::Clause> allowed) {
        {"bytes", [&] { contents_.bytes = read_hex(in); }},
        {"shuffle", [&] { contents_.shuffle = static_cast<std::uint64_t>(in.constant()); }}});
   in.clauses(std::move(allowed));
-  if (weight_ == 0 && (done_ || sent_)) {
-    throw TextError("with weight 0 it completes with the transfer before, so it takes no semaphore");
-  }
 }
 
 Transfer TransferForm::evaluate(const Wave& wave) const {
   Transfer transfer{.operation = operation, .weight = weight_, .atomicity = atomicity_};
   if (source) transfer.source = (*source)(wave);
   if (destination) transfer.destination = (*destination)(wave);
+  if (transfer.bytes() > UINT32_MAX) throw TextError("a transfer must be smaller than 4 GiB");
   transfer.contents = contents(wave, transfer.destination.bytes());
   if (done_) transfer.done = (*done_)(wave);
   if (sent_) transfer.sent = (*sent_)(wave);
@@ -61,7 +59,8 @@ Contents TransferForm::contents(const Wave& wave, std::uint64_t size) const {
     }
     const std::int64_t word = require_within(wave(*value_), INT32_MIN, UINT32_MAX, "the value");
     auto bytes = std::make_shared<Bytes>(size);
-    for (std::uint64_t i = 0; i < size; ++i) (*bytes)[i] = static_cast<std::uint8_t>(word >> i % 4 * 8);
+    for (std::uint64_t i = 0; i < size; ++i)
+      (*bytes)[i] = static_cast<std::uint8_t>(word >> i % 4 * 8);
     contents.bytes = std::move(bytes);
   }
   if (contents.bytes && contents.bytes->size() != size) {
@@ -78,7 +77,8 @@ void TransferForm::issue(Wave& wave, Transfer transfer) const {
   wave.transfer(transfer);
 }
 
-OperationId copy_operation(const Machine& machine, SpaceId from, SpaceId to, CopyLedger::Kind kind) {
+OperationId copy_operation(const Machine& machine, SpaceId from, SpaceId to,
+                           CopyLedger::Kind kind) {
   if (kind == CopyLedger::Kind::tensor) {
     if (const auto tensor = find_named(machine.operations, "tensor")) return *tensor;
   }

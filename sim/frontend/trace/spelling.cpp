@@ -1,0 +1,244 @@
+#include "frontend/trace/spelling.h"
+
+#include <fmt/core.h>
+
+#include <boost/algorithm/hex.hpp>
+
+#include "text/strings.h"
+
+namespace inflight::trace {
+namespace {
+
+std::string registers(std::string_view keyword, std::span<const RegisterRange> ranges) {
+  std::vector<std::string> spelt;
+  for (const RegisterRange range : ranges) {
+    if (range.count == 0) continue;
+    const bool vector = range.first >= RegisterRange::kFirstVector;
+    const char file = vector ? 'v' : 's';
+    const unsigned first = range.first - (vector ? RegisterRange::kFirstVector : 0);
+    spelt.push_back(range.count == 1
+                        ? fmt::format("{}{}", file, first)
+                        : fmt::format("{}[{}:{}]", file, first, first + range.count - 1));
+  }
+  return spelt.empty() ? "" : fmt::format(" {} {}", keyword, join(spelt));
+}
+
+/// How many of `runs`, from the first on, have one size and one distance.
+std::size_t regular_rows(std::span<const ByteRange> runs) {
+  std::size_t rows = 1;
+  while (rows < runs.size() && runs[rows].size() == runs[0].size() &&
+         runs[rows].begin - runs[rows - 1].begin == runs[1].begin - runs[0].begin &&
+         region_of(runs[rows].begin) == region_of(runs[0].begin)) {
+    ++rows;
+  }
+  return rows;
+}
+
+/// The absolute runs of a footprint, cut where they pass from one region to the next.
+std::vector<ByteRange> runs_by_region(const Footprint& bytes) {
+  std::vector<ByteRange> runs;
+  for (const ByteRange& run : bytes.shape->runs) {
+    Address next = bytes.base + run.begin;
+    for (std::uint64_t left = run.size(); left > 0;) {
+      const std::uint64_t size = std::min(left, region_base(region_of(next) + 1) - next);
+      runs.push_back({next, next + size});
+      next += size;
+      left -= size;
+    }
+  }
+  return runs;
+}
+
+}  // namespace
+
+std::string quoted(std::string_view text) {
+  std::string result = "\"";
+  for (const char c : text) {
+    if (c == '"' || c == '\\') result += '\\';
+    result += static_cast<unsigned char>(c) < ' ' ? ' ' : c;
+  }
+  return result + '"';
+}
+
+Spelling::Spelling(const Program& program, const Machine& machine)
+    : program_(program), machine_(machine), scratchpad_bytes_(program.launch().scratchpad_bytes) {
+  scratchpad_bytes_.resize(machine.spaces.size());
+  for (const SpaceId space : scratchpad_bytes_.ids()) {
+    if (scratchpad_bytes_[space] > 0) buffer(space, 0);
+  }
+}
+
+std::string Spelling::of(const Op& op) {
+  return (op.continues ? "also " : "") +
+         std::visit([this](const auto& action) { return this->of(action); }, op.action) +
+         registers("reads", op.reads) + registers("writes", op.writes);
+}
+
+std::string Spelling::of(const Compute& compute) const {
+  return fmt::format("{} {}, {}{}", compute.holds_wave ? "compute" : "issue",
+                     machine_.pipes[compute.pipe].name, compute.cycles,
+                     compute.jumps ? " jumps" : "");
+}
+
+std::string Spelling::of(const Transfer& transfer) {
+  std::string text = "access." + machine_.operations[transfer.operation].name;
+  if (!transfer.destination.empty()) text += " to " + place(transfer.destination);
+  if (!transfer.source.empty()) text += " from " + place(transfer.source);
+  if (transfer.weight != 1) text += fmt::format(" weight {}", transfer.weight);
+  if (transfer.atomicity == Transfer::Atomicity::atomic) text += " atomic";
+  if (transfer.atomicity == Transfer::Atomicity::signal) text += " signalling";
+  if (transfer.done) text += " done " + word(*transfer.done);
+  if (transfer.sent) text += " sent " + word(*transfer.sent);
+  if (transfer.contents.shuffle != 0)
+    text += fmt::format(" shuffle {:#x}", transfer.contents.shuffle);
+  if (transfer.contents.bytes) {
+    text += " bytes \"";
+    boost::algorithm::hex_lower(*transfer.contents.bytes, std::back_inserter(text));
+    text += '"';
+  }
+  return text;
+}
+
+std::string Spelling::of(const Wait& wait) const {
+  return fmt::format("wait {}, {}", machine_.counters[wait.counter].name, wait.count);
+}
+
+std::string Spelling::of(const Arrive& arrival) {
+  std::string text = "arrive" + barrier(arrival.barrier);
+  if (arrival.count != 1) text += fmt::format(" count {}", arrival.count);
+  if (arrival.after) text += " after " + machine_.operations[*arrival.after].name;
+  return arrival.sets_members ? text + " resize" : text;
+}
+
+std::string Spelling::of(const AwaitPhase& await) {
+  std::string text = "await" + barrier(await.barrier);
+  if (await.passing != 0) text += fmt::format(" passing {:#010b}", await.passing);
+  return text + registers("delivers", {&await.delivers, 1});
+}
+
+std::string Spelling::of(const ManageBarrier& manage) {
+  static constexpr const char* kNames[] = {"init", "join", "leave", "phase"};
+  return kNames[index_of(manage.action)] + barrier(manage.barrier);
+}
+
+std::string Spelling::of(const Signal& signal) {
+  static constexpr const char* kNames[] = {"signal",     "set",       "signal.min", "signal.max",
+                                           "signal.and", "signal.or", "signal.xor", "signal.swap"};
+  std::string text =
+      fmt::format("{} {}, {}", kNames[index_of(signal.update)], word(signal.word), signal.value);
+  if (signal.update == Signal::Update::swap_if_equal)
+    text += fmt::format(" if {}", signal.expected);
+  return signal.fetches ? text + " fetch" : text;
+}
+
+std::string Spelling::of(const AwaitValue& await) {
+  const std::string name = word(await.word);
+  if (await.takes) return fmt::format("take {}, {}", name, await.least);
+  if (await.most == AwaitValue::kUnbounded) {
+    return fmt::format("poll {}, {} {}", name, await.outside ? "<" : ">=", await.least);
+  }
+  return fmt::format("poll {}, {}in {} .. {}", name, await.outside ? "not " : "",
+                     std::max(await.least, AwaitValue::kLowest), await.most + 1);
+}
+
+std::string Spelling::place(const Footprint& bytes) {
+  std::string text = pieces(bytes);
+  return bytes.peer ? text + peer(*bytes.peer) : text;
+}
+
+std::string Spelling::pieces(const Footprint& bytes) {
+  if (bytes.unknown != 0) {
+    return fmt::format("{} at unknown size {}", buffer(bytes.space, 0), bytes.bytes());
+  }
+  // A launch's size may be rounded up to the chip's step, and the extra bytes used.
+  if (bytes.space != SpaceId::global) {
+    scratchpad_bytes_[bytes.space] = std::max(scratchpad_bytes_[bytes.space], bytes.end());
+  }
+  const std::vector<ByteRange> all = runs_by_region(bytes);
+  std::vector<std::string> spelt;
+  for (std::span<const ByteRange> runs = all; !runs.empty();) {
+    const std::uint64_t region = region_of(runs[0].begin);
+    const std::size_t rows = regular_rows(runs);
+    spelt.push_back(fmt::format("{} at {} size {}", buffer(bytes.space, region),
+                                runs[0].begin - region_base(region), runs[0].size()));
+    if (rows > 1)
+      spelt.back() += fmt::format(" rows {} stride {}", rows, runs[1].begin - runs[0].begin);
+    runs = runs.subspan(rows);
+  }
+  return spelt.size() == 1 ? spelt.front() : "{" + join(spelt) + "}";
+}
+
+const std::string& Spelling::buffer(SpaceId space, std::uint64_t region) {
+  std::string& name = buffers_[{space, region}];
+  if (!name.empty()) return name;
+  if (space != SpaceId::global) return name = new_name(machine_.spaces[space].name);
+  return name = new_name(region == 0 ? "memory" : program_.buffer_name(region));
+}
+
+std::string Spelling::barrier(const Barrier& barrier) {
+  std::string text;
+  if (barrier.id != Barrier::kWorkgroup) {
+    std::string& name = barriers_[barrier.id];
+    if (name.empty()) {
+      name = new_name(program_.barrier_name(barrier.id));
+      sync_declarations_ += fmt::format("barrier {} members 0\n", name);
+    }
+    text = " " + name;
+  }
+  if (barrier.members != 0) text += fmt::format(" members {}", barrier.members);
+  if (barrier.arrived != 0) text += fmt::format(" arrived {}", barrier.arrived);
+  return text;
+}
+
+std::string Spelling::word(const Word& word) {
+  const bool is_flag = word.kind == Word::Kind::flag;
+  std::string& name = words_[{word.kind, 0, word.index}];
+  if (name.empty()) {
+    name = new_name(is_flag ? "flag" : program_.semaphore_name(word.index));
+    sync_declarations_ +=
+        is_flag ? fmt::format("flag {} at {:#x} = {}\n", name, word.index, word.initial)
+                : fmt::format("semaphore {} = {}\n", name, word.initial);
+  }
+  return is_flag ? name : name + peer(word.owner);
+}
+
+std::string Spelling::peer(WorkgroupIndex workgroup) const {
+  const Launch& launch = program_.launch();
+  std::string text = " on";
+  if (launch.devices > 1) text += fmt::format(" device {}", workgroup / launch.workgroups);
+  if (launch.devices == 1 || launch.workgroups > 1) {
+    text += fmt::format(" workgroup {}", workgroup % launch.workgroups);
+  }
+  return text;
+}
+
+std::string Spelling::new_name(std::string_view wanted) {
+  // The suffix keeps every name apart from keywords, registers and the other names.
+  std::string stem;
+  for (const char c : wanted) {
+    if (std::isalnum(static_cast<unsigned char>(c)) != 0) {
+      stem += c;
+    } else if (!stem.empty() && stem.back() != '_') {
+      stem += '_';
+    }
+  }
+  if (stem.empty() || std::isdigit(static_cast<unsigned char>(stem[0])) != 0) stem.insert(0, "_");
+  if (stem.back() != '_') stem += '_';
+  return stem + std::to_string(uses_of_stem_[stem]++);
+}
+
+std::string Spelling::declarations() const {
+  std::string text;
+  for (const auto& [key, name] : buffers_) {
+    const auto [space, region] = key;
+    // The last byte of memory would end a buffer at 2^64.
+    const std::uint64_t size = space != SpaceId::global
+                                   ? scratchpad_bytes_[space]
+                                   : region_base(1) - (region == region_of(UINT64_MAX) ? 1 : 0);
+    text += fmt::format("buffer {} {} {:#x} at {:#x}\n", name, machine_.spaces[space].name, size,
+                        region_base(region));
+  }
+  return text + sync_declarations_;
+}
+
+}  // namespace inflight::trace
