@@ -39,6 +39,31 @@ void append_items(std::string_view text, std::vector<std::int32_t>& values) {
   }
 }
 
+/// An integer, or a size such as 16KiB.
+std::int64_t parse_range_term(std::string_view text) {
+  constexpr std::int64_t kLargest = INT64_MAX / 4;  // so that no distance overflows
+  const std::optional<std::uint64_t> size = parse_size(trim(text));
+  if (size && *size <= kLargest) return static_cast<std::int64_t>(*size);
+  return parse_bounded(trim(text), -kLargest, kLargest);
+}
+
+void append_range(std::string_view item, std::vector<std::string>& values) {
+  const std::size_t dots = item.find("..");
+  const std::vector<std::string_view> rest = split(item.substr(dots + 2), ':');
+  if (rest.size() > 2) throw TextError(fmt::format("'{}' is not FIRST..LAST:STEP", item));
+  const std::int64_t first = parse_range_term(item.substr(0, dots));
+  const std::int64_t last = parse_range_term(rest.front());
+  const std::int64_t step = rest.size() == 2 ? parse_range_term(rest.back()) : 1;
+  if (step < 1) throw TextError(fmt::format("the step of '{}' must be at least 1", item));
+  if (last < first) throw TextError(fmt::format("the range '{}' ends before it begins", item));
+  if (values.size() + (last - first) / step >= kMaxListValues) {
+    throw TextError(fmt::format("more than the limit of {} values", with_commas(kMaxListValues)));
+  }
+  for (std::int64_t value = first; value <= last; value += step) {
+    values.push_back(std::to_string(value));
+  }
+}
+
 }  // namespace
 
 std::pair<std::string, std::string> parse_assignment(std::string_view text) {
@@ -94,6 +119,19 @@ std::vector<std::int32_t> parse_data(std::string_view text) {
       append_items(file->line(line), values);
     } catch (const TextError& error) {
       throw InputError(file->at(line), error.what());
+    }
+  }
+  return values;
+}
+
+std::vector<std::string> parse_list(std::string_view text) {
+  std::vector<std::string> values;
+  for (const std::string_view item : split(text, ',')) {
+    if (item.empty()) throw TextError("the list has an empty item");
+    if (contains(item, "..") && !contains(item, "/")) {
+      append_range(item, values);
+    } else {
+      values.emplace_back(item);
     }
   }
   return values;
