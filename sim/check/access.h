@@ -19,6 +19,11 @@ struct Access {
   const Shape* source = nullptr;
   Address source_base = 0;
   Contents contents = {};
+
+  // What later accesses have done to it.
+  /// A later operation that a pipeline keeps behind it.
+  mutable std::optional<OperationId> followed_by = std::nullopt;
+  mutable std::uint32_t bytes_overwritten = 0;
 };
 
 /// An access together with its bytes.

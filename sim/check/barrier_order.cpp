@@ -11,9 +11,10 @@ constexpr std::string_view kBeforeInit = "is not ordered after its initialisatio
 
 }  // namespace
 
-BarrierOrder::BarrierOrder(std::uint32_t id, std::uint32_t waves, Clock nothing_known,
-                           const Wording& wording, Findings& findings)
+BarrierOrder::BarrierOrder(WorkgroupIndex workgroup, std::uint32_t id, std::uint32_t waves,
+                           Clock nothing_known, const Wording& wording, Findings& findings)
     : id_(id),
+      phases_(barrier_component(workgroup, id)),
       wording_(wording),
       findings_(findings),
       open_{std::move(nothing_known), {}},
@@ -22,6 +23,11 @@ BarrierOrder::BarrierOrder(std::uint32_t id, std::uint32_t waves, Clock nothing_
 }
 
 void BarrierOrder::init(const Barrier& barrier, const WaveOrder& wave, const Site& site) {
+  // The accesses to a barrier in memory are checked like any others.
+  if (barrier.in_memory) {
+    restart(barrier);
+    return;
+  }
   counter_.adopt(barrier);
   const Event event{wave.now(), &site, wave.index()};
   const Phase& latest = completed_.empty() ? open_ : completed_.back();
@@ -30,9 +36,18 @@ void BarrierOrder::init(const Barrier& barrier, const WaveOrder& wave, const Sit
   inits_.push_back(event);
 }
 
+void BarrierOrder::restart(const Barrier& barrier) {
+  earlier_lives_ += counter_.completed();
+  counter_.restart(barrier);
+  open_.arrivals.clear();
+  completed_.clear();
+  deadlines_.clear();
+  std::ranges::fill(members_, Member{});
+}
+
 void BarrierOrder::arrive(const Arrive& arrival, Stamp when, const WaveOrder& wave,
                           const Site& site) {
-  const Event event{when, &site, wave.index()};
+  const Event event{arrival.releases ? when : open_phase(), &site, wave.index()};
   require_after(inits_, event, wave.clock(), kBeforeInit);
   if (!completed_.empty()) {
     require_after(completed_.back().arrivals, event, wave.clock(),
@@ -40,7 +55,21 @@ void BarrierOrder::arrive(const Arrive& arrival, Stamp when, const WaveOrder& wa
   }
   member(wave).arrived_in = counter_.completed() + 1;
   member(wave).last_arrival = &site;
-  record(event, wave.clock(), counter_.arrive(arrival));
+  if (arrival.releases) {
+    open_.proves.join(wave.clock());
+  } else if (open_.follows) {
+    open_.follows->join(wave.clock());
+  } else {
+    open_.follows = wave.clock();
+  }
+  const std::uint64_t phases = counter_.arrive(arrival);
+  if (phases > 0 && counter_.surplus() > 0) {
+    misuse(event, open_.arrivals.empty() ? event : open_.arrivals.front(),
+           fmt::format("brings its phase {} bytes more than expected, so the phase can end with "
+                       "a copy in flight",
+                       counter_.surplus()));
+  }
+  record(event, phases);
 }
 
 void BarrierOrder::leave(const Barrier& barrier, const WaveOrder& wave, const Site& site) {
@@ -50,7 +79,8 @@ void BarrierOrder::leave(const Barrier& barrier, const WaveOrder& wave, const Si
     misuse({{}, self.last_arrival, wave.index()}, {{}, &site, wave.index()},
            "may still be waiting for its phase when the wave leaves the barrier");
   }
-  record({wave.now(), &site, wave.index()}, wave.clock(), counter_.leave());
+  open_.proves.join(wave.clock());
+  record({wave.now(), &site, wave.index()}, counter_.leave());
 }
 
 void BarrierOrder::join(const WaveOrder& wave, const Site& site) {
@@ -67,7 +97,7 @@ std::optional<std::uint64_t> BarrierOrder::await(const AwaitPhase& await, WaveOr
                                                  const Site& site) {
   counter_.adopt(await.barrier);
   Member& self = member(wave);
-  std::uint64_t target = self.heard + 1;
+  std::uint64_t target = await.own_phase ? self.arrived_in : self.heard + 1;
   if (await.passing != 0) {
     target = phases_known(wave.clock());
     while (!await.passes(target)) ++target;
@@ -77,7 +107,7 @@ std::optional<std::uint64_t> BarrierOrder::await(const AwaitPhase& await, WaveOr
   if (target > 0) wave.clock().join(phase(target).proves);
   self.heard = target;
   if (self.joined) meet(*std::exchange(self.joined, std::nullopt));
-  if (id_ != Barrier::kWorkgroup && await.passing != UINT8_MAX) {
+  if (id_ != Barrier::kWorkgroup && await.passing != UINT8_MAX && !await.own_phase) {
     std::uint64_t too_late = target + 1;
     while (await.passes(too_late)) ++too_late;
     meet({{wave.now(), &site, wave.index()}, too_late});
@@ -100,8 +130,7 @@ std::uint64_t BarrierOrder::phases_known(const Clock& clock) const {
   return known;
 }
 
-void BarrierOrder::record(const Event& event, const Clock& clock, std::uint64_t phases_completed) {
-  open_.proves.join(clock);
+void BarrierOrder::record(const Event& event, std::uint64_t phases_completed) {
   open_.proves.learn(event.when);
   std::erase_if(open_.arrivals,
                 [&](const Event& e) { return e.when.component == event.when.component; });
@@ -119,7 +148,9 @@ void BarrierOrder::record(const Event& event, const Clock& clock, std::uint64_t 
 void BarrierOrder::require_after(const std::vector<Event>& earlier, const Event& arrival,
                                  const Clock& clock, std::string_view problem) {
   for (const Event& other : earlier) {
-    if (other.when.component == arrival.when.component || clock.covers(other.when)) continue;
+    const bool in_order =
+        other.when.component == arrival.when.component && other.when.component != phases_;
+    if (in_order || clock.covers(other.when)) continue;
     misuse(arrival, other, problem);
     return;
   }
@@ -135,6 +166,7 @@ void BarrierOrder::meet(const Deadline& deadline) {
   }
   const Phase& overtaking = phase(deadline.phase);
   if (overtaking.proves.covers(deadline.event.when)) return;
+  if (overtaking.follows && overtaking.follows->covers(deadline.event.when)) return;
   const unsigned arrival_line = overtaking.arrivals.back().site->line;
   findings_.add(
       kind::kMissedPhase, Severity::error, deadline.event.site->line, arrival_line,

@@ -19,10 +19,15 @@ namespace inflight::check {
 class BarrierOrder {
  public:
   /// `nothing_known` is an empty clock of the barrier's workgroup.
-  BarrierOrder(std::uint32_t id, std::uint32_t waves, Clock nothing_known, const Wording& wording,
-               Findings& findings);
+  BarrierOrder(WorkgroupIndex workgroup, std::uint32_t id, std::uint32_t waves, Clock nothing_known,
+               const Wording& wording, Findings& findings);
 
   const state::PhaseCounter& counter() const { return counter_; }
+
+  /// The completion of the phase that is now open.
+  Stamp open_phase() const {
+    return {phases_, static_cast<Epoch>(earlier_lives_ + counter_.completed() + 1)};
+  }
 
   void init(const Barrier& barrier, const WaveOrder& wave, const Site& site);
   /// The arrival happens at the event `when`.
@@ -44,6 +49,8 @@ class BarrierOrder {
   struct Phase {
     Clock proves;  // includes all earlier phases
     std::vector<Event> arrivals;
+    /// What the waves knew whose arrivals release nothing. The phase still comes after that.
+    std::optional<Clock> follows = std::nullopt;
   };
   /// A step of a waiter that must come before phase number `phase` completes.
   struct Deadline {
@@ -61,13 +68,16 @@ class BarrierOrder {
   /// Phase `number`, from 1, or the oldest kept if that is gone.
   const Phase& phase(std::uint64_t number) const;
   std::uint64_t phases_known(const Clock& clock) const;
-  void record(const Event& event, const Clock& clock, std::uint64_t phases_completed);
+  void record(const Event& event, std::uint64_t phases_completed);
+  void restart(const Barrier& barrier);
   void require_after(const std::vector<Event>& earlier, const Event& arrival, const Clock& clock,
                      std::string_view problem);
   void meet(const Deadline& deadline);
   void misuse(const Event& event, const Event& other, std::string_view problem);
 
   std::uint32_t id_;
+  Component phases_;
+  std::uint64_t earlier_lives_ = 0;  // phases before the latest restart
   const Wording& wording_;
   Findings& findings_;
   state::PhaseCounter counter_;

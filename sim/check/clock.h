@@ -14,6 +14,12 @@ using Component = std::uint64_t;
 /// A position in such a sequence, from 1.
 using Epoch = std::int32_t;
 
+/// The phases of a barrier, which complete the transfers that pay it. Above those of every wave.
+constexpr Component barrier_component(std::uint32_t workgroup, std::uint32_t id) {
+  return Component{1} << 62 | Component{workgroup} << 32 | id;
+}
+constexpr bool is_barrier(Component component) { return component >> 62 == 1; }
+
 /// Names one event.
 struct Stamp {
   Component component = 0;
@@ -30,7 +36,10 @@ struct Knowledge {
   std::uint32_t wait_site = kNoWait;
   std::uint32_t wait_count = 0;
 
+  Epoch fenced = 0;  ///< How far it was known at a Fence.
+
   void join(const Knowledge& other) {
+    const Epoch furthest_fenced = std::max(fenced, other.fenced);
     if (other.epoch > epoch) {
       const Epoch mine = wait_site == other.wait_site ? runner_up : epoch;
       *this = other;
@@ -38,6 +47,7 @@ struct Knowledge {
     } else {
       runner_up = std::max(runner_up, wait_site == other.wait_site ? other.runner_up : other.epoch);
     }
+    fenced = furthest_fenced;
   }
   bool operator==(const Knowledge&) const = default;
 };
@@ -80,6 +90,9 @@ class Clock {
     }
   }
   void learn(Stamp stamp) { learn(stamp.component, {.epoch = stamp.epoch}); }
+  void fence() {
+    for (Knowledge& knowledge : near_) knowledge.fenced = knowledge.epoch;
+  }
   /// `other` belongs to the same workgroup.
   void join(const Clock& other);
   void join(const SparseClock& other);

@@ -6,6 +6,20 @@ namespace inflight::check {
 
 using Rule = Machine::Rule;
 
+Judge::Judge(const Machine& machine, const Wording& wording, Findings& findings, WaitAdvice& advice)
+    : machine_(machine),
+      wording_(wording),
+      findings_(findings),
+      advice_(advice),
+      needs_fence_after_(machine.operations.size()) {
+  for (const Rule& rule : machine.rules) {
+    if (rule.scope != Rule::Scope::unfenced) continue;
+    for (const OperationId later : machine.operations.ids()) {
+      if ((rule.later >> index_of(later) & 1) != 0) needs_fence_after_[later] |= rule.earlier;
+    }
+  }
+}
+
 bool Judge::registers(const Access& load, const Op& user, unsigned number, bool overwrites,
                       const WaveOrder& wave) {
   const Knowledge& known = wave.clock()[load.done.component];
@@ -29,8 +43,8 @@ bool Judge::registers(const Access& load, const Op& user, unsigned number, bool 
   return false;
 }
 
-const Rule* Judge::rule_for(const Access& earlier, const Touch& later,
-                            const WaveOrder& wave) const {
+const Rule* Judge::rule_for(const Touch& first, const Touch& later, const WaveOrder& wave) const {
+  const Access& earlier = first.access;
   Rule::Scope scope = Rule::Scope::wave;
   if (earlier.wave != wave.index()) {
     const std::uint32_t waves = wording_.program().launch().waves;
@@ -38,14 +52,24 @@ const Rule* Judge::rule_for(const Access& earlier, const Touch& later,
     if (earlier.wave / waves != wave.index() / waves || !wave.clock().covers(issue)) return nullptr;
     scope = Rule::Scope::barrier;
   }
-  return machine_.rule_for(later.bytes.space, scope, earlier.operation, later.access.operation);
+  const bool same_bytes =
+      first.bytes.shape == later.bytes.shape && first.bytes.base == later.bytes.base;
+  const auto rule_after = [&](OperationId operation) {
+    const Rule* rule =
+        machine_.rule_for(later.bytes.space, scope, operation, later.access.operation);
+    return rule != nullptr && (same_bytes || rule->extent == Rule::Extent::any) ? rule : nullptr;
+  };
+  const Rule* rule = rule_after(earlier.operation);
+  return rule == nullptr && earlier.followed_by ? rule_after(*earlier.followed_by) : rule;
 }
 
 Judge::Ruling Judge::ruling(const Touch& earlier, const Touch& later, const WaveOrder& wave) const {
   const Access& first = earlier.access;
   const Access& second = later.access;
-  const Rule* rule = rule_for(first, later, wave);
-  if (rule != nullptr && rule->outcome == Rule::Outcome::ordered) return {};
+  const Rule* rule = rule_for(earlier, later, wave);
+  if (rule != nullptr && rule->outcome == Rule::Outcome::ordered) {
+    return {.transitive = rule->transitive};
+  }
   const bool tolerated = rule != nullptr && rule->outcome == Rule::Outcome::warning;
   if (earlier.bytes.unknown != 0 || later.bytes.unknown != 0) {
     return tolerated ? Ruling{} : Ruling{kind::kUnknownAddress, Severity::incomplete};
@@ -66,6 +90,9 @@ Judge::Ruling Judge::ruling(const Touch& earlier, const Touch& later, const Wave
 
 void Judge::report(const Touch& earlier, const Touch& later, const WaveOrder& wave) {
   const Ruling verdict = ruling(earlier, later, wave);
+  if (verdict.transitive && !earlier.access.followed_by) {
+    earlier.access.followed_by = later.access.operation;
+  }
   if (verdict.severity == Severity::ignored) return;
   findings_.add(verdict.kind, verdict.severity, later.access.site->line, earlier.access.site->line,
                 [&](Finding& finding) {
@@ -74,6 +101,29 @@ void Judge::report(const Touch& earlier, const Touch& later, const WaveOrder& wa
                   } else {
                     wording_.describe_race(finding, earlier, later, wave);
                   }
+                });
+}
+
+void Judge::report_unfenced(const Touch& earlier, const Touch& later) {
+  const Access& first = earlier.access;
+  if (earlier.bytes.unknown != 0 || later.bytes.unknown != 0) return;
+  // Only the last write of a byte has to reach a reader.
+  if (first.bytes_overwritten >= earlier.bytes.bytes()) return;
+  if (first.writes && later.access.writes) {
+    for (const ByteRange& run : shared_bytes(earlier.bytes, later.bytes)) {
+      first.bytes_overwritten += static_cast<std::uint32_t>(run.size());
+    }
+  }
+
+  const Rule* rule = machine_.rule_for(later.bytes.space, Rule::Scope::unfenced, first.operation,
+                                       later.access.operation);
+  if (rule == nullptr || rule->outcome == Rule::Outcome::ordered) return;
+  // A compiler that leaves a fence out does so everywhere, and saying it once is enough.
+  const bool tolerated = rule->outcome == Rule::Outcome::warning;
+  if (tolerated && !warned_of_.insert(rule).second) return;
+  findings_.add(rule->name, tolerated ? Severity::warning : Severity::error,
+                later.access.site->line, first.site->line, [&](Finding& finding) {
+                  wording_.describe_missing_fence(finding, earlier, later);
                 });
 }
 

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <set>
+
 #include "check/access.h"
 #include "check/findings.h"
 #include "check/wait_advice.h"
@@ -12,8 +14,7 @@ namespace inflight::check {
 /// mean.
 class Judge {
  public:
-  Judge(const Machine& machine, const Wording& wording, Findings& findings, WaitAdvice& advice)
-      : machine_(machine), wording_(wording), findings_(findings), advice_(advice) {}
+  Judge(const Machine& machine, const Wording& wording, Findings& findings, WaitAdvice& advice);
 
   /// `wave` is issuing `later`. Returns whether it knows `earlier` to be complete.
   bool memory(const Touch& earlier, const Touch& later, const WaveOrder& wave) {
@@ -26,6 +27,11 @@ class Judge {
         ruling(earlier, later, wave).severity >= Severity::incomplete) {
       advice_.restrict(known, earlier.access.done, earlier.access.operation);
     }
+    if (known.fenced < earlier.access.done.epoch &&
+        (needs_fence_after_[later.access.operation] >> index_of(earlier.access.operation) & 1) !=
+            0) {
+      report_unfenced(earlier, later);
+    }
     return true;
   }
 
@@ -37,18 +43,23 @@ class Judge {
   struct Ruling {
     std::string_view kind;
     Severity severity = Severity::ignored;
+    bool transitive = false;
   };
 
   /// What it would mean if `earlier` were not complete.
   Ruling ruling(const Touch& earlier, const Touch& later, const WaveOrder& wave) const;
-  const Machine::Rule* rule_for(const Access& earlier, const Touch& later,
+  const Machine::Rule* rule_for(const Touch& earlier, const Touch& later,
                                 const WaveOrder& wave) const;
   void report(const Touch& earlier, const Touch& later, const WaveOrder& wave);
+
+  void report_unfenced(const Touch& earlier, const Touch& later);
 
   const Machine& machine_;
   const Wording& wording_;
   Findings& findings_;
   WaitAdvice& advice_;
+  IdVector<OperationId, std::uint64_t> needs_fence_after_;  // sets of operations
+  std::set<const Machine::Rule*> warned_of_;
 };
 
 }  // namespace inflight::check

@@ -13,14 +13,16 @@ constexpr std::string_view kReplicatedStore = "replicated-store";
 constexpr std::string_view kBarrierMisuse = "barrier-misuse";
 constexpr std::string_view kMissedPhase = "missed-phase";
 constexpr std::string_view kSemaphoreLeftover = "semaphore-leftover";
+constexpr std::string_view kAllocation = "allocation";
+constexpr std::string_view kForeignLanes = "foreign-lanes";
 constexpr std::string_view kDeadlock = "deadlock";
 constexpr std::string_view kUnknownAddress = "unknown-address";
 constexpr std::string_view kNotUnderstood = "not-understood";
 constexpr std::string_view kEndlessLoop = "endless-loop";
 constexpr std::string_view kUnsupported = "unsupported";
 
-inline constexpr std::array kAdjustable = {kReadAfterWrite,   kWriteAfterRead, kWriteAfterWrite,
-                                           kReplicatedStore,  kBarrierMisuse,  kMissedPhase,
-                                           kSemaphoreLeftover};
+inline constexpr std::array kAdjustable = {kReadAfterWrite,    kWriteAfterRead, kWriteAfterWrite,
+                                           kReplicatedStore,   kBarrierMisuse,  kMissedPhase,
+                                           kSemaphoreLeftover, kAllocation,     kForeignLanes};
 
 }  // namespace inflight::check::kind

@@ -24,6 +24,7 @@ Ordering::Ordering(const Program& program, const Machine& machine, const Foresig
                }),
       advice_(machine),
       judge_(machine, wording_, findings, advice_),
+      allocations_(machine, wording_, findings),
       global_(foresight.written_regions) {}
 
 Ordering::Workgroup& Ordering::start(WorkgroupIndex index) {
@@ -40,6 +41,7 @@ Ordering::Workgroup& Ordering::start(WorkgroupIndex index) {
 
 void Ordering::retire(WorkgroupIndex index) {
   workgroups_.erase(index);
+  allocations_.retire(index);
   if (!launch_.peers_share_scratchpads) scratchpads_.erase(index);
 }
 
@@ -56,20 +58,26 @@ Step Ordering::on(Wave& wave, const Op& op, const Transfer& transfer) {
                 .atomic = transfer.atomicity != Transfer::Atomicity::plain,
                 .is_copy = transfer.is_copy()};
   if (const auto queue = machine_.operations[transfer.operation].queue) {
-    wave.order.issue(*queue, transfer.weight);
-    access.done = wave.order.latest(*queue);
+    access.done = wave.order.issue(*queue, transfer.weight);
     wave.registers.expect(op, access);
   }
   if (transfer.atomicity == Transfer::Atomicity::signal) access.done = wave.order.now();
   if (transfer.done)
     access.done = signal_by_transfer(*transfer.done, wave, op, transfer.signalled());
 
+  if (transfer.barrier) access.done = pay_barrier(wave, op, transfer);
+
   const Stamp written = access.done;
+  if (const auto reader = machine_.operations[transfer.operation].reads_as) {
+    access.operation = *reader;
+    access.done = wave.order.issue(*machine_.operations[*reader].queue, transfer.weight);
+  }
   if (transfer.sent)
     access.done = signal_by_transfer(*transfer.sent, wave, op, transfer.signalled());
   touch(wave, access, transfer.source);
 
   access.done = written;
+  access.operation = transfer.operation;
   access.writes = true;
   access.contents = transfer.contents;
   if (transfer.source.space == SpaceId::global && transfer.source.unknown == 0) {
@@ -83,6 +91,7 @@ Step Ordering::on(Wave& wave, const Op& op, const Transfer& transfer) {
 void Ordering::touch(Wave& wave, const Access& access, const Footprint& bytes) {
   if (bytes.empty()) return;
   if (bytes.space != SpaceId::global) {
+    allocations_.use({access, bytes});
     ScratchpadShadow& shadow = bytes.peer ? scratchpads_[*bytes.peer] : *wave.workgroup.scratchpads;
     shadow.touch({access, bytes}, wave.order, cells_, judge_);
   } else if (bytes.unknown == 0) {
@@ -97,6 +106,30 @@ Stamp Ordering::signal_by_transfer(const Word& semaphore, Wave& wave, const Op& 
                                    std::uint64_t bytes) {
   listener_.word_changed(semaphore);
   return word(semaphore).signal_by_transfer(bytes, wave.order, *op.site);
+}
+
+Stamp Ordering::pay_barrier(Wave& wave, const Op& op, const Transfer& transfer) {
+  const Arrive payment = state::payment_by(transfer);
+  const Stamp phase = barrier(wave, payment.barrier.id).open_phase();
+  if (transfer.weight != 0) on(wave, op, payment);
+  return phase;
+}
+
+Step Ordering::on(Wave& wave, const Op& op, const Allocate& allocate) {
+  if (!allocate.frees) allocations_.take(wave.workgroup.index, allocate.bytes, *op.site);
+  on(wave, op, Transfer{.operation = allocate.operation, .destination = allocate.bytes});
+  if (allocate.frees) allocations_.give_back(wave.workgroup.index, allocate.bytes);
+  return {};
+}
+
+Step Ordering::on(Wave& wave, const Op& /*op*/, const Commit& commit) {
+  wave.order.commit(commit.counter);
+  return {};
+}
+
+Step Ordering::on(Wave& wave, const Op& /*op*/, const Fence& /*fence*/) {
+  wave.order.clock().fence();
+  return {};
 }
 
 Step Ordering::on(Wave& wave, const Op& op, const Wait& wait) {
@@ -134,8 +167,8 @@ Step Ordering::on(Wave& wave, const Op& op, const ManageBarrier& manage) {
       target.leave(manage.barrier, wave.order, *op.site);
       listener_.phase_completed(wave.workgroup.index);
       break;
-    case ManageBarrier::Action::peek:
-      target.peek(wave.order);
+    case ManageBarrier::Action::peek: target.peek(wave.order); [[fallthrough]];
+    case ManageBarrier::Action::count:
       return peeked(op, static_cast<std::int64_t>(target.counter().completed()));
   }
   return {};
@@ -171,9 +204,10 @@ Step Ordering::on(Wave& wave, const Op& op, const Peek& peek) {
   return peeked(op, target.value());
 }
 
-Step Ordering::on(Wave& /*wave*/, const Op& op, const GiveUp& give_up) {
+Step Ordering::on(Wave& wave, const Op& op, const GiveUp& give_up) {
   findings_.add(kind::kNotUnderstood, Severity::incomplete, op.site->line, 0,
                 [&](Finding& finding) { finding.message = give_up.reason; });
+  allocations_.abandon(wave.workgroup.index);
   return {Outcome::gave_up};
 }
 
@@ -192,7 +226,9 @@ BarrierOrder& Ordering::barrier(Wave& wave, std::uint32_t id) {
   auto& barriers = wave.workgroup.barriers;
   if (const auto found = barriers.find(id); found != barriers.end()) return found->second;
   Clock nothing_known = WaveOrder(machine_, wave.order.index(), launch_.waves).clock();
-  return barriers.try_emplace(id, id, launch_.waves, std::move(nothing_known), wording_, findings_)
+  return barriers
+      .try_emplace(id, wave.workgroup.index, id, launch_.waves, std::move(nothing_known), wording_,
+                   findings_)
       .first->second;
 }
 
@@ -208,9 +244,12 @@ std::string Ordering::describe_block(Wave& wave, const Op& op) {
   const std::string who = wording_.wave(wave.order.index());
   if (const auto* await = std::get_if<AwaitPhase>(&op.action)) {
     const state::PhaseCounter& counter = barrier(wave, await->barrier.id).counter();
-    return fmt::format("{} waits for {}, which has {} of {} arrivals", who,
+    const std::string bytes = counter.bytes_owed() > 0
+                                  ? fmt::format(" and still expects {} bytes", counter.bytes_owed())
+                                  : "";
+    return fmt::format("{} waits for {}, which has {} of {} arrivals{}", who,
                        wording_.program().barrier_name(await->barrier.id), counter.arrived(),
-                       counter.members());
+                       counter.members(), bytes);
   }
   const auto& await = std::get<AwaitValue>(op.action);
   return fmt::format("{} waits for {} to reach {}, and it stays at {}", who,

@@ -4,6 +4,7 @@
 #include <memory>
 #include <optional>
 
+#include "check/allocations.h"
 #include "check/barrier_order.h"
 #include "check/foresight.h"
 #include "check/global_shadow.h"
@@ -57,6 +58,10 @@ class Ordering {
 
   /// Judges the registers of an Op and, unless it is a Compute, numbers it. Call once for each Op.
   void begin(Wave& wave, const Op& op) {
+    if (std::holds_alternative<Alias>(op.action)) {
+      wave.registers.rename(op, wave.order, judge_);
+      return;
+    }
     wave.registers.use(op, wave.order, judge_);
     if (!std::holds_alternative<Compute>(op.action)) wave.order.step();
   }
@@ -82,12 +87,17 @@ class Ordering {
   Step on(Wave& wave, const Op& op, const Peek& peek);
   Step on(Wave& wave, const Op& op, const GiveUp& give_up);
   Step on(Wave& wave, const Op& op, const End& end);
+  Step on(Wave& wave, const Op& op, const Allocate& allocate);
+  static Step on(Wave& wave, const Op& op, const Commit& commit);
+  static Step on(Wave& wave, const Op& op, const Fence& fence);
+  static Step on(Wave& /*wave*/, const Op& /*op*/, const Alias& /*alias*/) { return {}; }
   static Step on(Wave& /*wave*/, const Op& /*op*/, const Compute& /*compute*/) { return {}; }
   static Step on(Wave& /*wave*/, const Op& /*op*/, const Sleep& /*sleep*/) { return {}; }
 
   void touch(Wave& wave, const Access& access, const Footprint& bytes);
   Stamp signal_by_transfer(const Word& semaphore, Wave& wave, const Op& op, std::uint64_t bytes);
   void report_leftover(const WordOrder& semaphore);
+  Stamp pay_barrier(Wave& wave, const Op& op, const Transfer& transfer);
   Step peeked(const Op& op, std::int64_t value);
   BarrierOrder& barrier(Wave& wave, std::uint32_t id);
   WordOrder& word(const Word& word);
@@ -100,6 +110,7 @@ class Ordering {
   Wording wording_;
   WaitAdvice advice_;
   Judge judge_;
+  Allocations allocations_;
   CellTable cells_;
   GlobalShadow global_;
   std::map<WorkgroupIndex, Workgroup> workgroups_;

@@ -22,6 +22,23 @@ void RegisterShadow::forget(RegisterRange range) {
   }
 }
 
+void RegisterShadow::rename(const Op& op, const WaveOrder& wave, Judge& judge) {
+  if (pending_count_ == 0) return;
+  const auto source = std::ranges::find_if(
+      op.reads, [&](RegisterRange range) { return range.count > 0 && pending_[range.first]; });
+  for (const RegisterRange range : op.writes) {
+    if (source == op.reads.end()) {
+      use(range, true, op, wave, judge);
+      continue;
+    }
+    for (unsigned number = range.first; number < range.end(); ++number) {
+      loads_[number] = loads_[source->first];
+      if (!pending_[number]) ++pending_count_;
+      pending_[number] = true;
+    }
+  }
+}
+
 void RegisterShadow::settle(unsigned number, bool overwrites, const Op& op, const WaveOrder& wave,
                             Judge& judge) {
   bool complete = true;

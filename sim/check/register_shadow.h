@@ -1,7 +1,6 @@
 #pragma once
 
 #include <array>
-#include <bitset>
 #include <vector>
 
 #include "check/judge.h"
@@ -11,7 +10,7 @@ namespace inflight::check {
 /// The loads that one wave's registers are waiting for.
 class RegisterShadow {
  public:
-  explicit RegisterShadow(std::size_t registers) : loads_(registers) {}
+  explicit RegisterShadow(std::size_t registers) : loads_(registers), pending_(registers) {}
 
   /// Judges every register that `op` reads or writes.
   void use(const Op& op, const WaveOrder& wave, Judge& judge) {
@@ -25,6 +24,8 @@ class RegisterShadow {
   /// as well as that instruction's earlier load.
   void expect(const Op& op, const Access& load);
   void forget(RegisterRange range);
+  /// For an Alias, in place of `use`: a pending load now fills the new name too.
+  void rename(const Op& op, const WaveOrder& wave, Judge& judge);
 
  private:
   struct Load {
@@ -47,7 +48,7 @@ class RegisterShadow {
   void settle(unsigned number, bool overwrites, const Op& op, const WaveOrder& wave, Judge& judge);
 
   std::vector<Loads> loads_;
-  std::bitset<RegisterRange::kLimit> pending_;
+  std::vector<bool> pending_;
   unsigned pending_count_ = 0;
 };
 

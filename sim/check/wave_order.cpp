@@ -8,15 +8,31 @@ WaveOrder::WaveOrder(const Machine& machine, WaveIndex index, std::uint32_t wave
       steps_(steps_of(machine, index)),
       clock_(steps_of(machine, index - index % waves_per_workgroup),
              steps_of(machine, waves_per_workgroup)),
-      queues_(machine.queues.size()) {}
+      queues_(machine.queues.size()) {
+  for (const QueueId queue : queues_.ids()) {
+    const std::uint32_t sharers = machine.counters[machine.queues[queue].counter].shared_by;
+    const WaveIndex first_sharer = index - index % waves_per_workgroup % sharers;
+    queues_[queue].component = steps_of(machine, first_sharer) + 1 + index_of(queue);
+  }
+}
 
-void WaveOrder::issue(QueueId queue, unsigned weight) {
-  if (weight == 0) return;
-  // An instruction that would overflow its counter stalls, and that is as good as a wait.
+Stamp WaveOrder::issue(QueueId queue, unsigned weight) {
   const CounterId counter = machine_.queues[queue].counter;
+  if (machine_.counters[counter].counts_groups) {
+    return {queues_[queue].component, queues_[queue].issued + 1};
+  }
+  if (weight == 0) return latest(queue);
+  // An instruction that would overflow its counter stalls, and that is as good as a wait.
   const std::uint32_t max = machine_.counters[counter].max;
   cover(counter, max - std::min(weight, max), nullptr);
   ++queues_[queue].issued;
+  return latest(queue);
+}
+
+void WaveOrder::commit(CounterId counter) {
+  for (std::size_t i = 0; i < queues_.size(); ++i) {
+    if (machine_.queues.at(i).counter == counter) ++queues_.at(i).issued;
+  }
 }
 
 void WaveOrder::wait(const Wait& wait, const Site& site) { cover(wait.counter, wait.count, &site); }

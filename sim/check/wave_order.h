@@ -33,12 +33,13 @@ class WaveOrder {
   void step() { clock_.learn({steps_, ++step_}); }
   /// The wave's latest step.
   Stamp now() const { return {steps_, step_}; }
-  /// The completion of the latest operation on a queue.
-  Stamp latest(QueueId queue) const {
-    return {steps_ + 1 + index_of(queue), queues_[queue].issued};
-  }
+  /// The completion of the latest operation on a queue or, if it counts groups, of the latest
+  /// group.
+  Stamp latest(QueueId queue) const { return {queues_[queue].component, queues_[queue].issued}; }
 
-  void issue(QueueId queue, unsigned weight);
+  /// Returns the event that completes the operation.
+  Stamp issue(QueueId queue, unsigned weight);
+  void commit(CounterId counter);
   void wait(const Wait& wait, const Site& site);
   void drain();
 
@@ -48,6 +49,7 @@ class WaveOrder {
  private:
   static constexpr std::size_t kWaitsKept = 32;
   struct Queue {
+    Component component = 0;
     Epoch issued = 0;
     std::size_t wait_total = 0;
     std::array<PastWait, kWaitsKept> waits{};

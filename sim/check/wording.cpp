@@ -5,15 +5,14 @@
 #include "text/strings.h"
 
 namespace inflight::check {
-namespace {
-
-std::string_view noun_for(const Access& access) {
+std::string Wording::noun_for(const Access& access) const {
+  if (const std::string& noun = machine_.operations[access.operation].noun; !noun.empty()) {
+    return noun;
+  }
   if (access.is_copy) return "copy";
   if (access.atomic) return "atomic access";
   return access.writes ? "store" : "load";
 }
-
-}  // namespace
 
 std::string Wording::wave(WaveIndex index) const {
   const Launch& launch = program_.launch();
@@ -32,6 +31,12 @@ std::string Wording::word(const Word& word) const {
 }
 
 std::string Wording::place(SpaceId space, ByteRange bytes) const {
+  if (const std::uint64_t lanes = machine_.spaces[space].lanes) {
+    const std::uint64_t first = bytes.begin / 4;
+    const std::uint64_t last = (bytes.end - 1) / 4;
+    return fmt::format("{} lanes {}..{}, columns {}..{}", machine_.spaces[space].name,
+                       first % lanes, last % lanes, first / lanes, last / lanes);
+  }
   const std::uint64_t region = region_of(bytes.begin);
   const Address base = region_base(region);
   return fmt::format(
@@ -40,14 +45,32 @@ std::string Wording::place(SpaceId space, ByteRange bytes) const {
       bytes.begin - base, bytes.end - 1 - base);
 }
 
+std::string Wording::place_shared_by(const Touch& earlier, const Touch& later) const {
+  // In a grid, the first and last byte are the corners of a rectangle.
+  const bool is_grid = machine_.spaces[later.bytes.space].lanes != 0;
+  const auto runs = shared_bytes(earlier.bytes, later.bytes, is_grid ? SIZE_MAX : 1);
+  return place(later.bytes.space, {runs.front().begin, runs.back().end});
+}
+
+void Wording::describe_missing_fence(Finding& finding, const Touch& earlier,
+                                     const Touch& later) const {
+  finding.message =
+      fmt::format("{} {} {} with no fence since the {} {} it", later.access.site->mnemonic,
+                  later.access.writes ? "writes" : "reads", place_shared_by(earlier, later),
+                  noun_for(earlier.access), earlier.access.writes ? "to" : "from");
+  finding.notes = {
+      {earlier.access.site->line,
+       fmt::format("the {}, issued by {}; {} must lie between the two", noun_for(earlier.access),
+                   wave(earlier.access.wave), program_.fence_name())}};
+}
+
 void Wording::describe_race(Finding& finding, const Touch& earlier, const Touch& later,
                             const WaveOrder& later_wave) const {
-  const ByteRange bytes = shared_bytes(earlier.bytes, later.bytes, 1).front();
+  const std::string noun = noun_for(earlier.access);
   finding.message =
       fmt::format("{} {} {} while {} {} {} it may be in flight", later.access.site->mnemonic,
-                  later.access.writes ? "writes" : "reads", place(later.bytes.space, bytes),
-                  earlier.access.atomic ? "an" : "a", noun_for(earlier.access),
-                  earlier.access.writes ? "to" : "from");
+                  later.access.writes ? "writes" : "reads", place_shared_by(earlier, later),
+                  noun.starts_with('a') ? "an" : "a", noun, earlier.access.writes ? "to" : "from");
   explain(finding, earlier.access, *later.access.site, later_wave);
 }
 
@@ -67,8 +90,9 @@ void Wording::describe_unknown_address(Finding& finding, const Touch& earlier,
 void Wording::describe_register_race(Finding& finding, const Access& load, const Site& user,
                                      unsigned number, bool overwrites,
                                      const WaveOrder& wave) const {
-  finding.message = fmt::format("{} {} {} while a load to it may be in flight", user.mnemonic,
-                                overwrites ? "writes" : "reads", program_.register_name(number));
+  finding.message =
+      fmt::format("{} {} {} while a {} to it may be in flight", user.mnemonic,
+                  overwrites ? "writes" : "reads", program_.register_name(number), noun_for(load));
   explain(finding, load, user, wave);
 }
 
@@ -88,13 +112,20 @@ void Wording::explain(Finding& finding, const Access& earlier, const Site& later
         "no {} orders it before line {} in {}, so no wait count can mend this",
         earlier.wave / waves == later_wave.index() / waves ? "barrier" : "flag or semaphore",
         later.line, wave(later_wave.index()));
+  } else if (is_barrier(earlier.done.component)) {
+    mend.text = "no wait for the barrier phase that it completes lies between the two";
   } else if (!queue) {
     mend.text = "no wait covers it: a semaphore wait must need every byte signalled so far";
+  } else if (machine_.counters[machine_.queues[*queue].counter].barrier_only) {
+    mend.text =
+        "no wait covers it: its issuer must commit it to a barrier, and this wave must "
+        "wait for that phase";
   } else if (issuer == nullptr) {
     mend.text = "that wave signals without first waiting for it";
   } else {
     mend = missing_wait(earlier, *queue, *issuer, known_step, across_waves);
-    if (const auto wait = issuer->last_wait(*queue, earlier.step, known_step)) {
+    if (const auto wait = issuer->last_wait(*queue, earlier.step, known_step);
+        wait && wait->issued >= earlier.done.epoch) {
       const Epoch younger = wait->issued - earlier.done.epoch;
       producer.text += fmt::format(", is the {}youngest of its kind on counter {}",
                                    younger == 0 ? "" : ordinal(younger + 1) + " ",
@@ -110,7 +141,12 @@ Note Wording::missing_wait(const Access& earlier, QueueId queue, const WaveOrder
     const Epoch younger = machine_.queues[queue].in_order ? issued - earlier.done.epoch : 0;
     return program_.spell({machine_.queues[queue].counter, static_cast<std::uint32_t>(younger)});
   };
-  if (const auto wait = issuer.last_wait(queue, earlier.step, until)) {
+  const auto wait = issuer.last_wait(queue, earlier.step, until);
+  if ((wait ? wait->issued : issuer.latest(queue).epoch) < earlier.done.epoch) {
+    return {wait ? wait->site->line : 0,
+            "it has not been committed to a group by then, so no wait covers it"};
+  }
+  if (wait) {
     return {wait->site->line, fmt::format("this wait leaves {} in flight; {} would cover it",
                                           wait->count, enough(wait->issued))};
   }

@@ -28,8 +28,13 @@ class Wording {
   void describe_register_race(Finding& finding, const Access& load, const Site& user,
                               unsigned number, bool overwrites, const WaveOrder& wave) const;
 
- private:
+  void describe_missing_fence(Finding& finding, const Touch& earlier, const Touch& later) const;
+  /// "lds 0x40..0x7f", or "tmem lanes 0..31, columns 8..15".
   std::string place(SpaceId space, ByteRange bytes) const;
+
+ private:
+  std::string noun_for(const Access& access) const;
+  std::string place_shared_by(const Touch& earlier, const Touch& later) const;
   /// Adds the note on `earlier` and the note on what would order it before `later`.
   void explain(Finding& finding, const Access& earlier, const Site& later,
                const WaveOrder& later_wave) const;

@@ -37,8 +37,7 @@ class Builder {
     read_operations();
     read_rules();
     read_memory();
-    machine_.sync = {count("sync.barrier_latency"), count("sync.flag_latency"),
-                     count_or("sync.pending_bits", 29)};
+    read_sync();
     return std::move(machine_);
   }
 
@@ -55,6 +54,18 @@ class Builder {
                      .branch_latency = count("unit.branch_latency")};
   }
 
+  void read_sync() {
+    const std::uint32_t barrier_latency = count("sync.barrier_latency");
+    machine_.sync = {
+        .barrier_latency = barrier_latency,
+        .flag_latency = count("sync.flag_latency"),
+        .pending_bits = count_or("sync.pending_bits", 29),
+        .arrival_interval = count_or("sync.arrival_interval", 0),
+        .memory_barrier_latency = count_or("sync.memory_barrier_latency", barrier_latency),
+        .poll_latency = count_or("sync.poll_latency", 0),
+        .fence_latency = count_or("sync.fence_latency", 0)};
+  }
+
   void read_pipes() {
     for (const auto& [name, path] : rows("pipes")) {
       Machine::Pipe pipe{name, count(path + ".cycles"), count(path + ".latency"), {}};
@@ -69,7 +80,8 @@ class Builder {
       if (is_one_of(name, {"global", "registers"})) fail(path + ".size", "that name is taken");
       machine_.spaces.push_back({name, size(path + ".size"), count_or(path + ".step", 1),
                                  count(path + ".banks"), count(path + ".bank_width"),
-                                 count_or(path + ".ports", 1)});
+                                 count_or(path + ".ports", 1), count_or(path + ".lanes", 0),
+                                 choice_or(path + ".allocation", "launch") == "explicit"});
     }
   }
 
@@ -77,6 +89,10 @@ class Builder {
     for (const auto& [name, path] : rows("counters")) {
       Machine::Counter counter{name, count(path + ".max"), std::nullopt};
       if (has(path + ".hold")) counter.hold = count(path + ".hold");
+      counter.counts_groups = choice_or(path + ".counts", "operations") == "groups";
+      counter.barrier_only = choice_or(path + ".seen_by", "wait") == "barrier";
+      counter.shared_by = count_or(path + ".shared_by", 1);
+      counter.latency = count_or(path + ".latency", 0);
       machine_.counters.push_back(std::move(counter));
     }
   }
@@ -93,7 +109,13 @@ class Builder {
     for (const auto& [name, path] : rows("operations")) {
       Machine::Operation operation{.name = name,
                                    .engine = row(machine_.engines, "engine", path + ".engine"),
-                                   .queue = queue_of(path)};
+                                   .queue = queue_of(path),
+                                   .noun = text_or(path + ".noun", ""),
+                                   .own_lanes = choice_or(path + ".lanes", "all") == "own"};
+      if (const std::string reader = path + ".reads_as"; has(reader)) {
+        operation.reads_as = row(machine_.operations, "earlier operation", reader);
+        if (!machine_.operations[*operation.reads_as].queue) fail(reader, "it has no counter");
+      }
       if (const std::string held = path + ".also_holds"; has(held)) {
         const CounterId counter = row(machine_.counters, "counter", held);
         if (!machine_.counters[counter].hold) fail(held, "that counter has no 'hold'");
@@ -131,8 +153,12 @@ class Builder {
       if (lower_case(require(path + ".space").value) != "registers") {
         rule.space = row(machine_.spaces, "space", path + ".space");
       }
-      if (choice_or(path + ".across", "wave") == "barrier") rule.scope = Rule::Scope::barrier;
+      const std::string scope = choice_or(path + ".across", "wave");
+      if (scope == "barrier") rule.scope = Rule::Scope::barrier;
+      if (scope == "unfenced") rule.scope = Rule::Scope::unfenced;
+      if (choice_or(path + ".bytes", "any") == "same") rule.extent = Rule::Extent::same_bytes;
       const std::string outcome = choice_or(path + ".is", "ordered");
+      rule.transitive = outcome == "pipelined";
       if (outcome == "warning") rule.outcome = Rule::Outcome::warning;
       if (outcome == "error") rule.outcome = Rule::Outcome::error;
       machine_.rules.push_back(std::move(rule));

@@ -39,6 +39,9 @@ struct Machine {
     std::uint32_t banks = 0;
     std::uint32_t bank_width = 0;
     std::uint32_t ports = 1;
+    /// If not 0, it is a grid of 4-byte cells, stored column by column, with this many lanes.
+    std::uint32_t lanes = 0;
+    bool needs_allocation = false;
   };
 
   struct Counter {
@@ -46,6 +49,12 @@ struct Machine {
     std::uint32_t max = 0;
     /// If set, it falls this long after issue and guards no data.
     std::optional<Cycle> hold;
+    bool counts_groups = false;
+    /// No instruction waits on it: its operations are seen to complete only by arrivals after them.
+    bool barrier_only = false;
+    /// This many neighbouring waves issue its operations together, and a wait covers them all.
+    std::uint32_t shared_by = 1;
+    Cycle latency = 0;  ///< From a commit until a wait can see the group complete.
   };
 
   struct Engine {
@@ -71,15 +80,21 @@ struct Machine {
     /// Without one, it completes by semaphore, or else hardware makes its consumers wait.
     std::optional<QueueId> queue;
     std::optional<CounterId> also_holds;
+    /// The read of its source completes on its own, as this operation.
+    std::optional<OperationId> reads_as;
+    std::string noun;        ///< What findings call it, if not a load, store or copy.
+    bool own_lanes = false;  ///< It reaches only the lanes of its SIMD's share of a grid.
   };
 
   /// What it means when two conflicting accesses have no wait between them.
   struct Rule {
     enum class Scope : std::uint8_t {
-      wave,     ///< One wave issues both.
-      barrier,  ///< Two waves of a workgroup do, and the later knows that the earlier was issued.
+      wave,      ///< One wave issues both.
+      barrier,   ///< Two waves of a workgroup do, and the later knows that the earlier was issued.
+      unfenced,  ///< The earlier is known to be complete, but no Fence lies between the two.
     };
     enum class Outcome : std::uint8_t { ordered, warning, error };
+    enum class Extent : std::uint8_t { any, same_bytes };
 
     std::string name;
     std::optional<SpaceId> space;  ///< Registers, if there is none.
@@ -87,6 +102,9 @@ struct Machine {
     std::uint64_t earlier = 0;  ///< Bit n stands for operation n.
     std::uint64_t later = 0;
     Outcome outcome = Outcome::ordered;
+    Extent extent = Extent::any;
+    /// What is ordered behind the later access is ordered behind the earlier one too.
+    bool transitive = false;
   };
 
   struct Cache {
@@ -118,6 +136,10 @@ struct Machine {
     Cycle barrier_latency = 0;
     Cycle flag_latency = 0;
     std::uint32_t pending_bits = 0;
+    Cycle arrival_interval = 0;
+    Cycle memory_barrier_latency = 0;
+    Cycle poll_latency = 0;
+    Cycle fence_latency = 0;
   };
 
   std::string name;

@@ -4,6 +4,7 @@
 #include <systemc>
 #include <vector>
 
+#include "config/machine.h"
 #include "model/agenda.h"
 #include "model/wave.h"
 #include "state/phase_counter.h"
@@ -13,8 +14,9 @@ namespace inflight::model {
 /// The phase barriers of a unit's workgroups. The unit calls it in order of time.
 class BarrierUnit : public sc_core::sc_module {
  public:
-  BarrierUnit(const sc_core::sc_module_name& name, Cycle latency, std::uint32_t waves_per_workgroup)
-      : sc_module(name), latency_(latency), waves_per_workgroup_(waves_per_workgroup) {}
+  BarrierUnit(const sc_core::sc_module_name& name, const Machine::Sync& config,
+              std::uint32_t waves_per_workgroup)
+      : sc_module(name), config_(config), waves_per_workgroup_(waves_per_workgroup) {}
 
   /// Arrives at `time`, which may be later than the wave's. Returns the phases completed so far.
   std::uint64_t arrive(Cycle time, const Wave& wave, const Arrive& arrival, const Site& site);
@@ -30,9 +32,12 @@ class BarrierUnit : public sc_core::sc_module {
  private:
   struct State {
     state::PhaseCounter counter;
+    bool in_memory = false;
+    Cycle counted = 0;  // when the latest arrival has been counted
     Cycle released = 0;
     const Site* released_by = nullptr;
-    std::vector<std::uint64_t> heard;  // by wave
+    std::vector<std::uint64_t> heard;       // by wave
+    std::vector<std::uint64_t> arrived_in;  // by wave
     std::vector<Wave*> waiters;
   };
   struct Arrival {
@@ -42,10 +47,11 @@ class BarrierUnit : public sc_core::sc_module {
   };
 
   State& find(WorkgroupIndex workgroup, const Barrier& barrier);
+  void count(State& barrier, const Arrive& arrival, Cycle time, const Site& site);
   void release(State& barrier, Cycle time, const Site& site);
   bool try_to_pass(State& barrier, Wave& wave) const;
 
-  Cycle latency_;
+  const Machine::Sync& config_;
   std::uint32_t waves_per_workgroup_;
   std::map<WorkgroupIndex, std::map<std::uint32_t, State>> workgroups_;
   Agenda<Arrival> arrivals_;

@@ -22,7 +22,7 @@ ComputeUnit::ComputeUnit(const sc_core::sc_module_name& name, std::uint32_t inde
       simds_(context.machine.unit.simds, Simd(context.machine)),
       links_("links", context.machine.link),
       counters_("counters", context.machine),
-      barriers_("barriers", context.machine.sync.barrier_latency, context.launch.waves),
+      barriers_("barriers", context.machine.sync, context.launch.waves),
       sequencer_(context.machine, {index, simds_, counters_, barriers_, engines_, context.hub},
                  context.listener) {
   const Machine& machine = context.machine;

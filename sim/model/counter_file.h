@@ -26,6 +26,10 @@ class CounterFile : public sc_core::sc_module {
   Hold room_for(std::uint32_t slot, const Transfer& transfer) const;
   /// Returns when the transfer reports completion, which its order may delay beyond `done`.
   Cycle issue(std::uint32_t slot, const Transfer& transfer, Cycle now, Outstanding::Entry done);
+  /// The transfer, of an operation with `reads_as`, has read its source at `read`.
+  void note_source_read(std::uint32_t slot, const Transfer& transfer, Cycle now,
+                        Outstanding::Entry read);
+  void commit(std::uint32_t slot, CounterId counter, Cycle now);
   Outstanding::Entry wait(std::uint32_t slot, const Wait& wait) const {
     return waves_[slot].counters[wait.counter].at_most(wait.count);
   }
@@ -45,9 +49,13 @@ class CounterFile : public sc_core::sc_module {
     IdVector<EngineId, Outstanding> engine_queues;
     IdVector<QueueId, Cycle> order_done;
     IdVector<OperationId, Cycle> operation_done;
+    /// For a counter of groups, the last to complete of all the operations so far.
+    IdVector<CounterId, Outstanding::Entry> last_in_groups;
     Outstanding::Entry last;
   };
 
+  Cycle count(WaveCounters& wave, QueueId queue, std::uint32_t weight, Cycle now,
+              Outstanding::Entry done) const;
   static std::vector<Fill> fills(const std::vector<Outstanding>& all);
 
   const Machine& machine_;

@@ -8,7 +8,8 @@ DmaEngine::Times DmaEngine::submit(const Transfer& transfer, std::uint32_t simd,
   const auto streaming =
       static_cast<Cycle>(std::ceil(static_cast<double>(transfer.bytes()) / config_.bandwidth));
   const Cycle start = std::max(now, free_);
-  const Cycle busy = std::max({Cycle{1}, config_.interval, streaming});
+  const Cycle busy =
+      std::max({Cycle{1}, config_.interval, transfer.cycles != 0 ? transfer.cycles : streaming});
   free_ = start + busy;
   busy_cycles_ += busy;
   bytes_ += transfer.bytes();

@@ -22,7 +22,8 @@ Status Sequencer::run(Wave& wave, Cycle limit) {
     const Op::Action& action = wave.op->action;
     const auto* compute = std::get_if<Compute>(&action);
     const bool is_private =
-        has_simd_to_itself && (compute != nullptr || std::holds_alternative<Wait>(action));
+        std::holds_alternative<Alias>(action) ||
+        (has_simd_to_itself && (compute != nullptr || std::holds_alternative<Wait>(action)));
     if (wave.time > limit && !is_private) return Status::paused;
     const Status status =
         compute != nullptr
@@ -40,7 +41,11 @@ void Sequencer::fetch(Wave& wave) {
       ready = std::max(ready, wave.register_ready[number]);
     }
   }
-  stall(wave, ready, Cause::dependency);
+  if (std::holds_alternative<Alias>(wave.op->action)) {
+    set_ready(wave, ready);
+  } else {
+    stall(wave, ready, Cause::dependency);
+  }
 }
 
 void Sequencer::take_issue_slot(Wave& wave) {
@@ -82,6 +87,10 @@ Status Sequencer::on(Wave& wave, const Transfer& transfer) {
       engines[wave.simd % engines.size()]->submit(transfer, wave.simd, now);
   const Cycle done = path_.counters.issue(wave.slot, transfer, now, {times.done, &site});
   set_ready(wave, operation.queue ? 0 : done);
+  if (operation.reads_as) {
+    path_.counters.note_source_read(wave.slot, transfer, now, {times.source_read, &site});
+  }
+  if (transfer.barrier) path_.barriers.arrive(done, wave, state::payment_by(transfer), site);
 
   const auto amount = static_cast<std::int64_t>(transfer.signalled());
   if (transfer.done) path_.hub.signal(done, {.word = *transfer.done, .value = amount}, site);
@@ -89,6 +98,26 @@ Status Sequencer::on(Wave& wave, const Transfer& transfer) {
     path_.hub.signal(times.source_read, {.word = *transfer.sent, .value = amount}, site);
   listener_.on(Flight{wave.index, path_.unit, now, done, &site, transfer.operation,
                       transfer.bytes(), transfer.is_copy()});
+  retire(wave);
+  return transfer.barrier ? Status::paused : Status::running;
+}
+
+Status Sequencer::on(Wave& wave, const Commit& commit) {
+  issue(wave);
+  path_.counters.commit(wave.slot, commit.counter, wave.time);
+  return retire(wave);
+}
+
+Status Sequencer::on(Wave& wave, const Fence& /*fence*/) {
+  issue(wave);
+  stall(wave, wave.time + machine_.sync.fence_latency, Cause::dependency);
+  return retire(wave);
+}
+
+Status Sequencer::on(Wave& wave, const Allocate& allocate) {
+  issue(wave);
+  const EngineId engine = machine_.operations[allocate.operation].engine;
+  stall(wave, wave.time + machine_.engines[engine].latency, Cause::dependency);
   return retire(wave);
 }
 
@@ -118,7 +147,7 @@ Status Sequencer::on(Wave& wave, const AwaitPhase& await) {
 Status Sequencer::on(Wave& wave, const ManageBarrier& manage) {
   issue(wave);
   const std::uint64_t phases = path_.barriers.manage(wave, manage, *wave.op->site);
-  if (manage.action == ManageBarrier::Action::peek)
+  if (manage.action == ManageBarrier::Action::peek || manage.action == ManageBarrier::Action::count)
     wave.stream->observe(static_cast<std::int64_t>(phases));
   retire(wave);
   return Status::paused;

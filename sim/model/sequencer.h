@@ -69,6 +69,10 @@ class Sequencer {
   Status on(Wave& wave, const Sleep& sleep);
   static Status on(Wave& /*wave*/, const GiveUp& /*give_up*/) { return Status::lost; }
   Status on(Wave& wave, const End& end);
+  Status on(Wave& wave, const Commit& commit);
+  Status on(Wave& wave, const Fence& fence);
+  Status on(Wave& wave, const Allocate& allocate);
+  static Status on(Wave& wave, const Alias& /*alias*/) { return retire(wave); }
   Status ask_hub(Wave& wave);
 
   const Machine& machine_;

@@ -32,6 +32,7 @@ struct LaunchOptions {
   std::map<std::uint32_t, std::uint32_t> argument_words;
   std::map<std::string, std::uint32_t> registers;
   std::map<unsigned, bool> branches_taken;
+  std::map<std::string, std::string> tensor_maps;
 };
 
 struct ArgumentInfo {

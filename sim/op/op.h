@@ -59,7 +59,20 @@ struct Contents {
   std::uint64_t shuffle = 0;
 };
 
-/// A load, a store or a copy. The machine's row for `operation` says how it completes.
+/// A phase barrier of the issuer's workgroup. It comes into being at its first use.
+struct Barrier {
+  /// Has every wave as a member, until the wave ends.
+  static constexpr std::uint32_t kWorkgroup = 0;
+
+  std::uint32_t id = kWorkgroup;
+  std::uint32_t members = 0;  ///< Arrivals a phase; 0 if this use does not say.
+  std::int32_t arrived = 0;   ///< Arrivals that the first phase starts with.
+  /// It is a word in a scratchpad that waiters poll, and every `init` starts it afresh.
+  bool in_memory = false;
+};
+
+/// A load, a store, a copy or an asynchronous matrix operation. The machine's row for `operation`
+/// says how it completes.
 struct Transfer {
   enum class Atomicity : std::uint8_t {
     plain,
@@ -82,7 +95,12 @@ struct Transfer {
   /// What those semaphores gain, if it is not the size.
   std::optional<std::uint64_t> amount = std::nullopt;
 
-  bool is_copy() const { return !source.empty() && !destination.empty(); }
+  /// A barrier that is paid the size in bytes, and whose phase completes the transfer.
+  std::optional<Barrier> barrier = std::nullopt;
+  /// If not 0, its engine computes for this long, and does not copy.
+  std::uint32_t cycles = 0;
+
+  bool is_copy() const { return !source.empty() && !destination.empty() && cycles == 0; }
   std::uint64_t bytes() const { return std::max(source.bytes(), destination.bytes()); }
   std::uint64_t signalled() const { return amount.value_or(bytes()); }
 };
@@ -93,14 +111,23 @@ struct Wait {
   std::uint32_t count = 0;
 };
 
-/// A phase barrier of the issuer's workgroup. It comes into being at its first use.
-struct Barrier {
-  /// Has every wave as a member, until the wave ends.
-  static constexpr std::uint32_t kWorkgroup = 0;
+/// On a counter of groups, makes one group of the wave's operations since its previous Commit.
+struct Commit {
+  CounterId counter{};
+};
 
-  std::uint32_t id = kWorkgroup;
-  std::uint32_t members = 0;  ///< Arrivals a phase; 0 if this use does not say.
-  std::int32_t arrived = 0;   ///< Arrivals that the first phase starts with.
+/// Makes the scratchpad accesses that the wave knows to be complete visible to other engines.
+struct Fence {};
+
+/// The registers that the Op writes become other names for those that it reads. A compiler removes
+/// such an instruction, so it takes no time and uses no value.
+struct Alias {};
+
+/// Takes or gives back bytes of a scratchpad that must be allocated. Either counts as a write.
+struct Allocate {
+  OperationId operation{};
+  Footprint bytes = {};
+  bool frees = false;
 };
 
 /// Counts towards a barrier's phase, without blocking. Observes the number of phases that
@@ -111,6 +138,10 @@ struct Arrive {
   /// Happens only once the wave's latest transfer of this operation is complete.
   std::optional<OperationId> after = std::nullopt;
   bool sets_members = false;
+  /// The phase also waits for this many more bytes from transfers; if negative, they have come.
+  std::int32_t bytes = 0;
+  bool drops = false;    ///< Later phases have `count` members fewer.
+  bool releases = true;  ///< Those who see the phase learn what the wave knew.
 };
 
 /// Blocks on a barrier. Observes the number of completed phases.
@@ -123,6 +154,8 @@ struct AwaitPhase {
   std::uint8_t passing = 0;
   /// Registers that an earlier arrival has filled by the time the wave passes.
   RegisterRange delivers = {};
+  /// It waits instead for the phase of the wave's own latest arrival, and cannot miss that.
+  bool own_phase = false;
 
   bool passes(std::uint64_t completed) const { return (passing >> (completed % kPeriod) & 1) != 0; }
 };
@@ -134,6 +167,7 @@ struct ManageBarrier {
     join,   ///< The wave hears only of phases that complete from now on.
     leave,  ///< Lowers the number of members for good.
     peek,   ///< Observes the number of completed phases, and learns what they prove.
+    count,  ///< Observes that number, and learns nothing.
   };
   Barrier barrier = {};
   Action action = Action::init;
@@ -193,7 +227,7 @@ struct End {};
 /// One step of a wave, the same for every chip.
 struct Op {
   using Action = std::variant<Compute, Transfer, Wait, Arrive, AwaitPhase, ManageBarrier, Signal,
-                              AwaitValue, Peek, Sleep, GiveUp, End>;
+                              AwaitValue, Peek, Sleep, GiveUp, End, Commit, Fence, Alias, Allocate>;
 
   const Site* site = nullptr;
   std::span<const RegisterRange> reads = {};

@@ -82,6 +82,7 @@ class Program {
   }
   virtual std::string register_name(unsigned number) const;
   virtual std::string spell(const Wait& wait) const = 0;
+  virtual std::string fence_name() const { return "a fence"; }
   /// "give --arg 5=N", or why no option would help.
   virtual std::string remedy(InputSet /*unknown*/) const { return "the input does not give it"; }
 };

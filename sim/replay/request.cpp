@@ -67,6 +67,11 @@ constexpr RequestOption kOptions[] = {
        const auto [name, given] = parse_assignment(value);
        request.launch.registers[name] = parse_word(given);
      }},
+    {"--tensor-map", "INDEX=BOX", "The box of a tensor-map parameter, such as 0=64x64xf16",
+     [](Request& request, Text value) {
+       const auto [key, given] = parse_assignment(value);
+       request.launch.tensor_maps[key] = given;
+     }},
     {"--branch", "LINE=taken|not-taken", "Decide a branch on loaded data", set_branch},
     {"--max-instructions", "N", "Take a workgroup that runs longer to loop for ever",
      [](Request& request, Text value) {

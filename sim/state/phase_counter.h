@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <utility>
 
 #include "op/op.h"
 
@@ -17,11 +18,19 @@ class PhaseCounter {
     arrived_ += barrier.arrived;
   }
 
+  /// Starts a barrier in memory afresh.
+  void restart(const Barrier& barrier) {
+    *this = {};
+    adopt(barrier);
+  }
+
   /// Returns the number of phases that this completes.
   std::uint64_t arrive(const Arrive& arrival) {
     adopt(arrival.barrier);
     if (arrival.sets_members) members_ = arrival.barrier.members;
+    if (arrival.drops) dropped_ += arrival.count;
     arrived_ += arrival.count;
+    bytes_owed_ += arrival.bytes;
     return complete_phases();
   }
 
@@ -34,11 +43,17 @@ class PhaseCounter {
   std::int64_t arrived() const { return arrived_; }
   std::int64_t members() const { return members_; }
 
+  std::int64_t bytes_owed() const { return bytes_owed_; }
+  /// The bytes that the latest completed phase got beyond those it expected.
+  std::int64_t surplus() const { return surplus_; }
+
  private:
   std::uint64_t complete_phases() {
-    if (members_ == 0 || arrived_ < members_) return 0;
+    if (members_ <= 0 || arrived_ < members_ || bytes_owed_ > 0) return 0;
     const auto phases = static_cast<std::uint64_t>(arrived_ / members_);
     arrived_ %= members_;
+    members_ -= std::exchange(dropped_, 0);
+    surplus_ = -std::exchange(bytes_owed_, 0);
     completed_ += phases;
     return phases;
   }
@@ -46,7 +61,18 @@ class PhaseCounter {
   bool sized_ = false;
   std::int64_t members_ = 0;
   std::int64_t arrived_ = 0;
+  std::int64_t dropped_ = 0;
+  std::int64_t bytes_owed_ = 0;
+  std::int64_t surplus_ = 0;
   std::uint64_t completed_ = 0;
 };
+
+/// What a transfer does to the barrier that it names.
+inline Arrive payment_by(const Transfer& transfer) {
+  return {.barrier = transfer.barrier.value_or(Barrier{}),
+          .count = 0,
+          .bytes = -static_cast<std::int32_t>(transfer.signalled()),
+          .releases = false};
+}
 
 }  // namespace inflight::state

@@ -1,17 +1,14 @@
 #pragma once
 
-#include "op/footprint.h"
+#include "frontend/slice/arguments.h"
 
 /// Where things lie in the made-up address space. Code ORs flags into the top bits of pointers, so
 /// all of global memory stays below 2^47.
 namespace inflight::amdgpu::address_map {
 
-/// Explicit argument n points at region n + 1.
-constexpr std::uint64_t kFirstArgumentRegion = 1;
-constexpr std::uint64_t kFirstPlaceholderRegion = 384;
-constexpr std::uint64_t kKernargRegion = 500;
-
-constexpr Address kKernargs = region_base(kKernargRegion);
+constexpr std::uint64_t kFirstPlaceholderRegion = slice::Arguments::kFirstPlaceholderRegion;
+constexpr Address kKernargs = slice::Arguments::kBase;
+constexpr std::uint64_t kKernargRegion = region_of(kKernargs);
 constexpr Address kDispatchPacket = kKernargs + 0x10000;
 /// Statement n lies at kCode + n * kStatementSize, and its entry in the GOT at the same offset.
 constexpr Address kCode = region_base(501);

@@ -1,7 +1,7 @@
 #pragma once
 
 #include <array>
-#include <boost/container/static_vector.hpp>
+#include <boost/container/small_vector.hpp>
 #include <cstdint>
 #include <vector>
 
@@ -20,7 +20,7 @@ class FlowGraph {
  public:
   struct Node {
     Role role = Role::quiet;
-    boost::container::static_vector<std::uint32_t, 2> successors;
+    boost::container::small_vector<std::uint32_t, 2> successors;
   };
 
   /// The two ways out of a conditional branch, in the order of its successors.
