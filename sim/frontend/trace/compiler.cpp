@@ -17,8 +17,8 @@ const Statement* find_in(std::span<const Statement> table, std::string_view name
 const std::vector<Statement>& instructions() {
   static const std::vector<Statement> all = [] {
     std::vector<Statement> joined;
-    for (const auto table :
-         {work_statements(), transfer_statements(), barrier_statements(), word_statements()}) {
+    for (const auto table : {work_statements(), transfer_statements(), barrier_statements(),
+                             word_statements(), async_engine_statements()}) {
       joined.insert(joined.end(), table.begin(), table.end());
     }
     return joined;
@@ -173,8 +173,9 @@ class Compiler {
     const Expression test = in.expression();
     const std::size_t head = add({});
     body(in);
-    const bool more = continues_at(depth) &&
-                      is_one_of(lower_case(Scanner(lines_[next_].text).peek_name()), {"else", "elif"});
+    const bool more =
+        continues_at(depth) &&
+        is_one_of(lower_case(Scanner(lines_[next_].text).peek_name()), {"else", "elif"});
     if (more) exits.push_back(add({}));
     script_.steps[head].effect = [test, to = script_.steps.size()](Wave& wave) {
       if (wave(test) == 0) wave.jump(to);

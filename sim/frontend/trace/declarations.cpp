@@ -59,7 +59,8 @@ Effect launch_size(Reader& in, std::string_view name, std::uint32_t& size, std::
     throw TextError(fmt::format(
         "declare the number of {} before it is used, and before buffers and instructions", name));
   }
-  const auto declared = require_within(in.constant(), 1, most, fmt::format("the number of {}", name));
+  const auto declared =
+      require_within(in.constant(), 1, most, fmt::format("the number of {}", name));
   if (!overridden) size = static_cast<std::uint32_t>(declared);
   return {};
 }
@@ -106,7 +107,7 @@ void place_on_chip(Reader& in, Buffer& buffer) {
   const Machine::Space& space = in.machine.spaces[buffer.space];
   buffer.base = in.accept_keyword("at")
                     ? require_within(in.constant(), 0, kRegionBytes, "the address")
-                    : round_up(used, space.bank_width);
+                    : round_up(used, std::max(space.bank_width, 4 * space.lanes));
   used = std::max(used, buffer.base + buffer.bytes);
   if (used <= space.size) return;
   throw TextError(fmt::format("the launch does not fit {}: '{}' takes {} to {}, and there are {}",
@@ -176,6 +177,7 @@ Effect barrier(Reader& in) {
   require_within(barriers.first, 1, kMaxElements, "the number of barriers");
   in.expect_keyword("members");
   barriers.members = require_unsigned<std::uint32_t>(in.constant(), "the number of members");
+  barriers.in_memory = in.accept_keyword("polled");
   in.names.define(barriers.name, &table.emplace_back(barriers));
   return {};
 }
@@ -255,8 +257,8 @@ void require_parameters(const Outline& outline, const LaunchOptions& options) {
   for (const auto& parameter : outline.parameters()) names.push_back(parameter.first);
   for (const auto& [name, value] : options.parameters) {
     if (std::ranges::count(names, name) > 0) continue;
-    throw TextError(fmt::format("-D {}: the trace has no such parameter{}", name,
-                                suggestion(name, names)));
+    throw TextError(
+        fmt::format("-D {}: the trace has no such parameter{}", name, suggestion(name, names)));
   }
 }
 

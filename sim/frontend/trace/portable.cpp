@@ -3,13 +3,13 @@
 namespace inflight::trace {
 namespace {
 
-using Alias = std::pair<std::string_view, std::string_view>;
+using Names = std::pair<std::string_view, std::string_view>;
 
-constexpr Alias kStandIns[] = {
+constexpr Names kStandIns[] = {
     {"tensor", "async_load"}, {"async_load", "load"}, {"async_store", "store"}};
-constexpr Alias kCountedOperations[] = {{"async", "async_load"}, {"tensor", "tensor"},
-                                        {"load", "load"},        {"store", "store"},
-                                        {"ds", "ds"},            {"km", "scalar_load"}};
+constexpr Names kCountedOperations[] = {
+    {"async", "async_load"}, {"tensor", "tensor"}, {"load", "load"},
+    {"store", "store"},      {"ds", "ds"},         {"km", "scalar_load"}};
 
 std::optional<OperationId> nearest_operation(const Machine& machine, std::string_view name) {
   if (const auto own = find_named(machine.operations, name)) return own;

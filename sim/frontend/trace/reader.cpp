@@ -63,9 +63,9 @@ RegisterSpan Reader::register_span() {
     span.last = accept(":") ? expression() : span.first;
     expect("]");
   }
-  const bool fixed = span.first.is_constant() && span.last.is_constant();
+  span.is_constant = span.first.is_constant() && span.last.is_constant();
   std::uint32_t& limit = script.launch.register_limit;
-  limit = fixed ? std::max(limit, evaluate(span, {}).end()) : RegisterRange::kLimit;
+  limit = std::max(limit, span.is_constant ? evaluate(span, {}).end() : RegisterRange::kLimit);
   return span;
 }
 

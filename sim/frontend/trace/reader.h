@@ -66,5 +66,6 @@ std::span<const Statement> work_statements();
 std::span<const Statement> transfer_statements();
 std::span<const Statement> barrier_statements();
 std::span<const Statement> word_statements();
+std::span<const Statement> async_engine_statements();
 
 }  // namespace inflight::trace

@@ -54,6 +54,7 @@ struct Barriers {
   std::uint32_t first = 0;
   std::uint32_t count = 1;
   std::uint32_t members = 0;
+  bool in_memory = false;
 };
 
 /// Registers from `first` to `last`, both included.
@@ -61,6 +62,7 @@ struct RegisterSpan {
   bool vector = true;
   Expression first{0};
   Expression last{0};
+  bool is_constant = false;
 };
 
 /// One statement, or one jump of a loop or a condition.

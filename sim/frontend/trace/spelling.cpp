@@ -11,14 +11,16 @@ namespace {
 
 std::string registers(std::string_view keyword, std::span<const RegisterRange> ranges) {
   std::vector<std::string> spelt;
+  const auto add = [&](char file, int first, int end) {
+    if (end <= first) return;
+    spelt.push_back(end == first + 1 ? fmt::format("{}{}", file, first)
+                                     : fmt::format("{}[{}:{}]", file, first, end - 1));
+  };
   for (const RegisterRange range : ranges) {
-    if (range.count == 0) continue;
-    const bool vector = range.first >= RegisterRange::kFirstVector;
-    const char file = vector ? 'v' : 's';
-    const unsigned first = range.first - (vector ? RegisterRange::kFirstVector : 0);
-    spelt.push_back(range.count == 1
-                        ? fmt::format("{}{}", file, first)
-                        : fmt::format("{}[{}:{}]", file, first, first + range.count - 1));
+    constexpr int kFirstVector = RegisterRange::kFirstVector;
+    const int end = range.first + range.count;
+    add('s', range.first, std::min(end, kFirstVector));
+    add('v', std::max(range.first - kFirstVector, 0), end - kFirstVector);
   }
   return spelt.empty() ? "" : fmt::format(" {} {}", keyword, join(spelt));
 }
@@ -87,6 +89,8 @@ std::string Spelling::of(const Transfer& transfer) {
   if (transfer.weight != 1) text += fmt::format(" weight {}", transfer.weight);
   if (transfer.atomicity == Transfer::Atomicity::atomic) text += " atomic";
   if (transfer.atomicity == Transfer::Atomicity::signal) text += " signalling";
+  if (transfer.cycles != 0) text += fmt::format(" cycles {}", transfer.cycles);
+  if (transfer.barrier) text += " barrier" + barrier(*transfer.barrier);
   if (transfer.done) text += " done " + word(*transfer.done);
   if (transfer.sent) text += " sent " + word(*transfer.sent);
   if (transfer.contents.shuffle != 0)
@@ -106,18 +110,22 @@ std::string Spelling::of(const Wait& wait) const {
 std::string Spelling::of(const Arrive& arrival) {
   std::string text = "arrive" + barrier(arrival.barrier);
   if (arrival.count != 1) text += fmt::format(" count {}", arrival.count);
+  if (arrival.bytes != 0) text += fmt::format(" expect {}", arrival.bytes);
+  if (arrival.drops) text += " drop";
+  if (!arrival.releases) text += " relaxed";
   if (arrival.after) text += " after " + machine_.operations[*arrival.after].name;
   return arrival.sets_members ? text + " resize" : text;
 }
 
 std::string Spelling::of(const AwaitPhase& await) {
   std::string text = "await" + barrier(await.barrier);
+  if (await.own_phase) text += " own";
   if (await.passing != 0) text += fmt::format(" passing {:#010b}", await.passing);
   return text + registers("delivers", {&await.delivers, 1});
 }
 
 std::string Spelling::of(const ManageBarrier& manage) {
-  static constexpr const char* kNames[] = {"init", "join", "leave", "phase"};
+  static constexpr const char* kNames[] = {"init", "join", "leave", "phase", "phase.relaxed"};
   return kNames[index_of(manage.action)] + barrier(manage.barrier);
 }
 
@@ -181,7 +189,8 @@ std::string Spelling::barrier(const Barrier& barrier) {
     std::string& name = barriers_[barrier.id];
     if (name.empty()) {
       name = new_name(program_.barrier_name(barrier.id));
-      sync_declarations_ += fmt::format("barrier {} members 0\n", name);
+      sync_declarations_ +=
+          fmt::format("barrier {} members 0{}\n", name, barrier.in_memory ? " polled" : "");
     }
     text = " " + name;
   }

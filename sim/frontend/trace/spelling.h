@@ -29,6 +29,14 @@ class Spelling {
   std::string of(const ManageBarrier& manage);
   std::string of(const Signal& signal);
   std::string of(const AwaitValue& await);
+  std::string of(const Commit& commit) const {
+    return "commit " + machine_.counters[commit.counter].name;
+  }
+  std::string of(const Allocate& allocate) {
+    return (allocate.frees ? "free " : "alloc ") + place(allocate.bytes);
+  }
+  static std::string of(const Fence& /*fence*/) { return "fence"; }
+  static std::string of(const Alias& /*alias*/) { return "alias"; }
   std::string of(const Peek& peek) { return "peek " + word(peek.word); }
   static std::string of(const Sleep& sleep) { return "sleep " + std::to_string(sleep.cycles); }
   static std::string of(const GiveUp& give_up) { return "give_up " + quoted(give_up.reason); }

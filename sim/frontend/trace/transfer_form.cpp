@@ -30,6 +30,8 @@ void TransferForm::clauses(Reader& in, std::vector<Reader::Clause> allowed) {
       allowed.end(),
       {{"done", [&] { done_ = WordUse::semaphore(in); }},
        {"sent", [&] { sent_ = WordUse::semaphore(in); }},
+       {"barrier", [&] { barrier_.emplace(in); }},
+       {"cycles", [&] { cycles_ = in.expression(); }},
        {"atomic", [&] { atomicity_ = Transfer::Atomicity::atomic; }},
        {"signalling", [&] { atomicity_ = Transfer::Atomicity::signal; }},
        {"weight", [&] { weight_ = require_unsigned<std::uint8_t>(in.constant(), "the weight"); }},
@@ -37,6 +39,14 @@ void TransferForm::clauses(Reader& in, std::vector<Reader::Clause> allowed) {
        {"bytes", [&] { contents_.bytes = read_hex(in); }},
        {"shuffle", [&] { contents_.shuffle = static_cast<std::uint64_t>(in.constant()); }}});
   in.clauses(std::move(allowed));
+  const std::optional<CounterId> counter = in.machine.counter_of(operation);
+  if (counter && in.machine.counters[*counter].barrier_only && (barrier_ || done_ || sent_)) {
+    throw TextError("this has no barrier of its own: an mma behind it needs none, and for anything "
+                    "else write 'commit BARRIER' after it and await that barrier");
+  }
+  if (counter && barrier_) {
+    throw TextError(fmt::format("this completes on the counter '{}', not on a barrier", in.machine.counters[*counter].name));
+  }
 }
 
 Transfer TransferForm::evaluate(const Wave& wave) const {
@@ -45,6 +55,8 @@ Transfer TransferForm::evaluate(const Wave& wave) const {
   if (destination) transfer.destination = (*destination)(wave);
   if (transfer.bytes() > UINT32_MAX) throw TextError("a transfer must be smaller than 4 GiB");
   transfer.contents = contents(wave, transfer.destination.bytes());
+  transfer.cycles = require_unsigned<std::uint32_t>(wave(cycles_), "the number of cycles");
+  if (barrier_) transfer.barrier = (*barrier_)(wave);
   if (done_) transfer.done = (*done_)(wave);
   if (sent_) transfer.sent = (*sent_)(wave);
   return transfer;
@@ -71,14 +83,24 @@ Contents TransferForm::contents(const Wave& wave, std::uint64_t size) const {
 }
 
 void TransferForm::issue(Wave& wave, Transfer transfer) const {
-  if (pool_ && !done_ && weight_ > 0 && !wave.script().machine.counter_of(operation)) {
+  const Machine& machine = wave.script().machine;
+  const std::optional<CounterId> counter = machine.counter_of(operation);
+  if (pool_ && !done_ && !barrier_ && weight_ > 0 && !counter) {
     transfer.done = wave.copies().lend(*pool_, transfer.bytes());
   }
   wave.transfer(transfer);
+  // A count means copies on every chip, so where groups are counted each copy is one.
+  if (pool_ && counter && machine.counters[*counter].counts_groups) {
+    if (const auto reader = machine.operations[operation].reads_as)
+      wave.emit_also(Commit{*machine.counter_of(*reader)});
+    wave.emit_also(Commit{*counter});
+  }
 }
 
 OperationId copy_operation(const Machine& machine, SpaceId from, SpaceId to,
                            CopyLedger::Kind kind) {
+  if (machine.spaces[to].lanes != 0)
+    return require_named(machine.operations, "operation", "tmem_copy");
   if (kind == CopyLedger::Kind::tensor) {
     if (const auto tensor = find_named(machine.operations, "tensor")) return *tensor;
   }

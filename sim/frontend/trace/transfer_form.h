@@ -1,5 +1,6 @@
 #pragma once
 
+#include "frontend/trace/barrier_use.h"
 #include "frontend/trace/copy_ledger.h"
 #include "frontend/trace/word_use.h"
 
@@ -28,6 +29,8 @@ class TransferForm {
   std::optional<CopyLedger::Kind> pool_;
   std::optional<WordUse> done_;
   std::optional<WordUse> sent_;
+  std::optional<BarrierUse> barrier_;
+  Expression cycles_;
   std::optional<Expression> value_;
   Contents contents_;
 };

@@ -17,7 +17,11 @@ Effect issuing(TransferForm form) {
 }
 
 OperationId direct_operation(const Machine& machine, const Place& place, std::string_view name) {
-  if (place.space() != SpaceId::global) return portable_operation(machine, "ds");
+  if (place.space() != SpaceId::global) {
+    const auto own = find_named(machine.operations,
+                                fmt::format("{}_{}", machine.spaces[place.space()].name, name));
+    return own ? *own : portable_operation(machine, "ds");
+  }
   if (const auto operation = find_named(machine.operations, name)) return *operation;
   throw TextError(fmt::format("{} reaches global memory only by copies", machine.name));
 }
@@ -98,6 +102,9 @@ std::uint32_t wait_count(const Wave& wave, const Expression& count) {
 Effect wait(Reader& in) {
   const std::string name = in.keyword("a counter");
   const std::optional<CounterId> counter = portable_counter(in.machine, name);
+  if (counter && in.machine.counters[*counter].barrier_only) {
+    throw TextError("no wait sees that counter; write 'commit BARRIER' and await that barrier");
+  }
   in.expect(",");
   const Expression count = in.expression();
   if (counter) {

@@ -13,7 +13,9 @@ constexpr std::int64_t kStepsEarnedByOp = 32;
 
 RegisterRange evaluate(const RegisterSpan& span, std::span<const std::int64_t> variables) {
   constexpr int kFirstVector = RegisterRange::kFirstVector;
-  const int highest = (span.vector ? RegisterRange::kLimit - kFirstVector : kFirstVector) - 1;
+  // Room is made for a constant number, however high; virtual registers need that.
+  const int limit = span.is_constant ? UINT16_MAX : RegisterRange::kLimit;
+  const int highest = (span.vector ? limit - kFirstVector : kFirstVector) - 1;
   const std::int64_t first =
       require_within(span.first.evaluate(variables), 0, highest, "the register's number");
   const std::int64_t last =
@@ -103,7 +105,8 @@ void Wave::follow(const Transfer& transfer) {
   } else if (plain && transfer.contents.bytes) {
     auto byte = transfer.contents.bytes->begin();
     for (const ByteRange& run : to.shape->runs) {
-      for (Address at = run.begin; at < run.end; ++at) memory.store(to.base + at, 1, {*byte++, true});
+      for (Address at = run.begin; at < run.end; ++at)
+        memory.store(to.base + at, 1, {*byte++, true});
     }
   } else if (plain && from.bytes() == to.bytes() && from.unknown == 0 &&
              transfer.contents.shuffle == 0) {
