@@ -36,9 +36,10 @@ inflight_folder(model USES text op config state LINKS PkgConfig::SystemC)
 inflight_folder(profile USES text op config model)
 
 inflight_folder(frontend/slice USES text op state)
+inflight_folder(frontend/amdgpu USES text op config state frontend/slice LINKS yaml-cpp)
 inflight_folder(frontend/trace USES text op config state)
 
-inflight_folder(replay USES text op config check model profile frontend/trace
+inflight_folder(replay USES text op config check model profile frontend/amdgpu frontend/trace
                 LINKS nlohmann_json::nlohmann_json spdlog::spdlog)
 inflight_folder(report USES text op config check profile replay LINKS nlohmann_json::nlohmann_json)
 inflight_folder(cli USES text op config check replay report LINKS CLI11::CLI11 spdlog::spdlog)

@@ -23,6 +23,7 @@ struct LaunchOptions {
   std::string kernel;
   std::optional<Dim3> block;
   std::optional<Dim3> grid;
+  std::optional<Dim3> cluster;
   bool fill_chip = false;
   std::optional<std::uint64_t> shared_bytes;
   std::optional<std::uint32_t> devices;
@@ -50,6 +51,10 @@ struct KernelInfo {
   /// Whatever else the file says about it, as names and values.
   std::vector<std::pair<std::string, std::string>> facts;
 };
+
+/// Throws TextError, because `wanted` is none of `names`, or is empty though there are several.
+[[noreturn]] void fail_to_choose_kernel(const std::string& wanted,
+                                        const std::vector<std::string>& names);
 
 /// A parsed file, before a kernel, a launch or a chip is chosen.
 class Input {

@@ -42,6 +42,8 @@ constexpr RequestOption kOptions[] = {
     {"--block", "X[,Y,Z]", "Threads a workgroup",
      [](Request& request, Text value) { request.launch.block = parse_dim3(value); }},
     {"--grid", "X[,Y,Z]|full", "Workgroups; 'full' fills every unit", set_grid},
+    {"--cluster", "X[,Y,Z]", "Workgroups a cluster",
+     [](Request& request, Text value) { request.launch.cluster = parse_dim3(value); }},
     {"--shared", "BYTES", "Dynamic LDS or shared memory",
      [](Request& request, Text value) { request.launch.shared_bytes = parse_bytes(value); }},
     {"--devices", "N", "Chips",

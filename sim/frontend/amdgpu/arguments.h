@@ -9,8 +9,11 @@ namespace inflight::amdgpu {
 struct Geometry {
   Dim3 block = {1, 1, 1};
   Dim3 grid = {1, 1, 1};
+  Dim3 cluster = {1, 1, 1};
   std::uint64_t static_lds = 0;
   std::uint64_t dynamic_lds = 0;
+
+  bool is_clustered() const { return volume(cluster) > 1; }
 };
 
 /// Adds to the explicit arguments the hidden ones and the dispatch packet.

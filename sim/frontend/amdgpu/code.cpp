@@ -29,7 +29,7 @@ const slice::FlowGraph& Code::graph(const Listing::Function& function) {
         slots_[statement].latest != nullptr ? *slots_[statement].latest : at(statement);
     const Flow flow = instruction.opcode->flow;
     slice::FlowGraph::Node& node =
-        nodes.emplace_back(slice::FlowGraph::Node{instruction.opcode->role, {}});
+        nodes.emplace_back(slice::FlowGraph::Node{instruction.role(), {}});
     const auto add = [&](std::uint32_t next) {
       if (next >= function.begin && next < function.end)
         node.successors.push_back(next - function.begin);

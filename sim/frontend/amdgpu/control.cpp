@@ -128,7 +128,10 @@ std::uint64_t mode_with(std::uint8_t banks) {
 void run_get_register(Wave& wave, const Instruction& instruction) {
   const HardwareField field = HardwareField::from(instruction.in[0].value);
   Scalar whole = Scalar::unknown(slice::Inputs::kData);
-  if (field.id == HardwareField::kClusterStatus) whole = Scalar::of(0);
+  if (field.id == HardwareField::kClusterStatus) {
+    const std::uint64_t is_clustered = wave.kernel().geometry().is_clustered() ? 1 : 0;
+    whole = Scalar::of(is_clustered << 6 | wave.workgroup().rank_in_cluster << 21);
+  }
   if (field.id == HardwareField::kMode)
     whole = {mode_with(wave.registers.banks), mode_with(UINT8_MAX), whole.inputs};
   const std::uint64_t mask = slice::low_bits(field.size);
@@ -201,7 +204,7 @@ void add_control(OpcodeTable& table) {
   table.add(
       "s_nop s_delay_alu s_clause s_setprio s_setprio_inc_wg s_wait_alu s_waitcnt_depctr s_wakeup "
       "s_wakeup_barrier s_denorm_mode s_round_mode s_version s_incperflevel s_decperflevel "
-      "s_ttracedata s_ttracedata_imm s_icache_inv s_dcache_inv s_prefetch_inst "
+      "s_ttracedata s_ttracedata_imm s_icache_inv s_dcache_inv s_dcache_wb s_prefetch_inst "
       "s_prefetch_inst_pc_rel s_prefetch_data_pc_rel buffer_inv buffer_wbl2",
       {run_nothing, "*"});
   table.add("s_prefetch_data s_buffer_prefetch_data", {run_nothing, "s*"});

@@ -19,7 +19,6 @@ struct Modifiers {
   bool scale_offset = false;
   bool offen = false;
   bool idxen = false;
-  bool to_lds = false;
   bool returns = false;       ///< An atomic gives back the old value.
   bool device_scope = false;  ///< Or wider.
 };
@@ -48,6 +47,8 @@ struct Instruction {
   std::string problem;
 
   unsigned line() const { return op.site->line; }
+  /// A loop may poll with an atomic that returns, as it may with a load.
+  slice::Role role() const { return modifiers.returns ? slice::Role::load : opcode->role; }
 };
 
 }  // namespace inflight::amdgpu

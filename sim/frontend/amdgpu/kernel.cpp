@@ -20,6 +20,7 @@ Kernel::Kernel(const Listing& listing, const Listing::Function& function, const 
   size_registers();
   size_lds();
   choose_block();
+  choose_cluster();
   choose_grid();
   check_branch_options();
   arguments_.emplace(function, geometry_, options_, inputs_);
@@ -99,9 +100,33 @@ void Kernel::choose_block() {
   launch_.waves = static_cast<std::uint32_t>(divide_up(threads, target_.lanes));
 }
 
+void Kernel::choose_cluster() {
+  const std::optional<Dim3> required =
+      function_.metadata != nullptr ? function_.metadata->cluster : std::nullopt;
+  geometry_.cluster = options_.cluster.value_or(required.value_or(Dim3{1, 1, 1}));
+  if (required && geometry_.cluster != *required) {
+    throw InputError(where(), fmt::format("{} was compiled for --cluster {} only", function_.name,
+                                          fmt::join(*required, ",")));
+  }
+  const std::uint64_t largest = target_.is_gfx9 ? 1 : 16;
+  if (volume(geometry_.cluster) == 0 || volume(geometry_.cluster) > largest) {
+    throw InputError(where(), fmt::format("a cluster on {} has at most {}", target_.machine.name,
+                                          counted(largest, "workgroup")));
+  }
+}
+
 void Kernel::choose_grid() {
-  geometry_.grid = options_.grid.value_or(Dim3{1, 1, 1});
-  if (options_.fill_chip) geometry_.grid = {full_grid(launch_, target_.machine, where()), 1, 1};
+  Dim3& grid = geometry_.grid = options_.grid.value_or(geometry_.cluster);
+  if (options_.fill_chip) {
+    grid = geometry_.cluster;
+    grid[0] *=
+        std::max<std::uint64_t>(full_grid(launch_, target_.machine, where()) / volume(grid), 1);
+  }
+  for (std::size_t axis = 0; axis < grid.size(); ++axis) {
+    if (grid[axis] % geometry_.cluster[axis] == 0) continue;
+    throw InputError(where(), fmt::format("--grid {} is not made of whole clusters of {}",
+                                          fmt::join(grid, ","), fmt::join(geometry_.cluster, ",")));
+  }
   launch_.workgroups =
       static_cast<std::uint32_t>(std::min<std::uint64_t>(volume(geometry_.grid), UINT32_MAX));
   require_fit(launch_, target_.machine, where());

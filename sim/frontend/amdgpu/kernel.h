@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "frontend/amdgpu/arguments.h"
+#include "frontend/amdgpu/barrier_names.h"
 #include "frontend/amdgpu/code.h"
 #include "frontend/amdgpu/registers.h"
 #include "frontend/amdgpu/tensor_tiles.h"
@@ -38,6 +39,7 @@ class Kernel {
 
   // Caches, filled as waves run.
   Code& code() { return code_; }
+  BarrierNames& barriers() { return barriers_; }
   slice::FootprintMaker& footprints() { return footprints_; }
   TensorTiles& tensor_tiles() { return tensor_tiles_; }
 
@@ -45,6 +47,7 @@ class Kernel {
   void choose_block();
   void size_registers();
   void size_lds();
+  void choose_cluster();
   void choose_grid();
   void check_branch_options();
   Location where() const { return code_.listing().source().at(function_.line); }
@@ -63,6 +66,7 @@ class Kernel {
   std::vector<Remark> assumptions_;
   slice::FootprintMaker footprints_;
   TensorTiles tensor_tiles_;
+  BarrierNames barriers_;
 };
 
 }  // namespace inflight::amdgpu

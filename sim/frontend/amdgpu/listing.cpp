@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <set>
+#include <utility>
 
 #include "frontend/amdgpu/address_map.h"
 #include "text/expression.h"

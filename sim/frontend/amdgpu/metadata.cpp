@@ -6,7 +6,7 @@ namespace inflight::amdgpu {
 namespace {
 
 template <typename T>
-T field(const YAML::Node& map, const char* key, T fallback = {}) {
+T field(const YAML::Node& map, const char* key, const T& fallback = {}) {
   return map[key] ? map[key].as<T>() : fallback;
 }
 

@@ -43,10 +43,14 @@ struct MemoryForm {
   /// For an atomic whose result is followed.
   std::optional<Signal::Update> update = std::nullopt;
   bool subtracts = false;
+  bool increments = false;  ///< By 1, up to the bound that its data gives.
+
+  bool is_scalar() const { return family == Family::scalar || family == Family::scalar_buffer; }
 };
 
 /// Registers that an instruction uses without naming them.
 enum Implicit : std::uint8_t {
+  kNothingImplicit = 0,
   kReadsScc = 1,
   kWritesScc = 2,
   kReadsVcc = 4,

@@ -108,14 +108,30 @@ void set_given_registers(Kernel& kernel, Registers& registers) {
   }
 }
 
-void set_workgroup_ids(Kernel& kernel, Registers& registers, const Dim3& id, std::uint32_t wave) {
-  if (!kernel.target().is_gfx9) {
-    registers.set_scalar(sgpr::kTtmp + 6, Scalar::of(0));
-    registers.set_scalar(sgpr::kTtmp + 7, Scalar::of(id[1] | id[2] << 16));
-    registers.set_scalar(sgpr::kTtmp + 8, Scalar::of(wave << 25));
-    registers.set_scalar(sgpr::kTtmp + 9, Scalar::of(id[0]));
-    return;
-  }
+Dim3 coordinates(std::uint64_t index, const Dim3& size) {
+  return {static_cast<std::uint32_t>(index % size[0]),
+          static_cast<std::uint32_t>(index / size[0] % size[1]),
+          static_cast<std::uint32_t>(index / size[0] / size[1])};
+}
+
+/// The workgroups of a cluster have consecutive numbers, so that they are dispatched together.
+void set_trap_temporaries(Registers& registers, const Geometry& geometry, WorkgroupIndex workgroup,
+                          std::uint32_t wave) {
+  const Dim3& size = geometry.cluster;
+  const std::uint64_t members = volume(size);
+  const Dim3 cluster =
+      coordinates(workgroup / members, {geometry.grid[0] / size[0], geometry.grid[1] / size[1], 1});
+  const Dim3 member = coordinates(workgroup % members, size);
+  std::uint64_t fields = (members - 1) << 24;
+  for (unsigned axis = 0; axis < 3; ++axis)
+    fields |= (member[axis] | (size[axis] - 1) << 12) << 4 * axis;
+  registers.set_scalar(sgpr::kTtmp + 6, Scalar::of(fields));
+  registers.set_scalar(sgpr::kTtmp + 7, Scalar::of(cluster[1] | cluster[2] << 16));
+  registers.set_scalar(sgpr::kTtmp + 8, Scalar::of(wave << 25));
+  registers.set_scalar(sgpr::kTtmp + 9, Scalar::of(cluster[0]));
+}
+
+void set_system_sgprs(Kernel& kernel, Registers& registers, const Dim3& id) {
   if (kernel.function().descriptor == nullptr) return;
   unsigned next = set_user_sgprs(kernel, registers);
   for (unsigned axis = 0; axis < 3; ++axis) {
@@ -124,12 +140,6 @@ void set_workgroup_ids(Kernel& kernel, Registers& registers, const Dim3& id, std
       continue;
     registers.set_scalar(next++, Scalar::of(id[axis]));
   }
-}
-
-Dim3 coordinates(std::uint64_t index, const Dim3& size) {
-  return {static_cast<std::uint32_t>(index % size[0]),
-          static_cast<std::uint32_t>(index / size[0] % size[1]),
-          static_cast<std::uint32_t>(index / size[0] / size[1])};
 }
 
 }  // namespace
@@ -168,7 +178,11 @@ Registers start_state(Kernel& kernel, WorkgroupIndex workgroup, std::uint32_t wa
     registers.write_lanes(vgpr(id_register), 0, registers.all_lanes(),
                           {ids.data(), registers.all_lanes()});
   }
-  set_workgroup_ids(kernel, registers, coordinates(workgroup, geometry.grid), wave);
+  if (kernel.target().is_gfx9) {
+    set_system_sgprs(kernel, registers, coordinates(workgroup, geometry.grid));
+  } else {
+    set_trap_temporaries(registers, geometry, workgroup, wave);
+  }
   set_given_registers(kernel, registers);
   return registers;
 }

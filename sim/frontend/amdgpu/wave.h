@@ -38,6 +38,7 @@ struct WorkgroupState {
   struct LdsBarrier {
     Barrier barrier;
     std::uint64_t initial_word = 0;
+    std::int64_t arrivals = 0;
   };
   struct NamedBarrier {
     std::uint32_t generation = 0;
@@ -53,6 +54,9 @@ struct WorkgroupState {
   std::map<std::uint32_t, NamedBarrier> named_barriers;
   /// By barrier id, the first phase that has had no signal.
   std::map<std::uint32_t, std::int64_t> unsignalled_phase;
+  std::uint32_t cluster = 0;
+  std::uint32_t rank_in_cluster = 0;
+  std::int64_t cluster_signals = 0;
 };
 
 /// Executes one wave's address slice, and yields its Ops.
@@ -108,6 +112,9 @@ class Wave final : public Stream {
   Registers registers;
   state::KnownMemory scratch;
   std::uint32_t joined_barrier = 0;
+  /// The barrier whose wait delivers SCC.
+  std::optional<int> awaits_first_signal;
+  std::int64_t cluster_waits = 0;
   std::optional<PeeledPoll> peeled_poll;
 
  private:

@@ -3,6 +3,7 @@
 #include <map>
 #include <optional>
 
+#include "frontend/slice/lane_access.h"
 #include "op/op.h"
 #include "state/known_memory.h"
 
@@ -29,6 +30,15 @@ class GlobalMemory {
   bool has_flag_in(const Footprint& bytes) const {
     const auto next = flags_.lower_bound(bytes.base);
     return next != flags_.end() && next->first < bytes.end();
+  }
+
+  std::vector<Flag*> flags_in(const Footprint& bytes) {
+    std::vector<Flag*> found;
+    for (auto entry = flags_.lower_bound(bytes.base);
+         !bytes.empty() && entry != flags_.end() && entry->first < bytes.end(); ++entry) {
+      if (touches(bytes, {entry->first, entry->first + 1})) found.push_back(&entry->second);
+    }
+    return found;
   }
 
   /// The flag of `size` bytes at `address`, made on first use. Null if its value is not known.

@@ -54,6 +54,7 @@ class Guesses {
   template <typename LineOf>
   std::vector<Remark> remarks(const LineOf& line_of) const {
     std::vector<Remark> all;
+    all.reserve(assumptions_.size());
     for (const auto& [line, text] : assumptions_)
       all.push_back({Remark::Level::assumption, "guess", line, text});
     for (const auto& [copy, unknown] : suspects_) {

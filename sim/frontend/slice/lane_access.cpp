@@ -72,6 +72,13 @@ void FootprintMaker::add_ranges(const LaneAccess& access) {
   });
 }
 
+bool touches(const Footprint& bytes, ByteRange range) {
+  if (bytes.empty()) return false;
+  const auto run = std::ranges::partition_point(
+      bytes.shape->runs, [&](const ByteRange& r) { return bytes.base + r.end <= range.begin; });
+  return run != bytes.shape->runs.end() && bytes.base + run->begin < range.end;
+}
+
 std::uint64_t shuffle_digest(const LaneAccess& from, const LaneAccess& to) {
   if (from.unknown != 0 || to.unknown != 0) return 0;
   bool ascending = true;

@@ -56,6 +56,9 @@ class FootprintMaker {
   std::vector<ByteRange> ranges_;
 };
 
+/// Whether a located footprint has a byte in `range`.
+bool touches(const Footprint& bytes, ByteRange range);
+
 /// Contents::shuffle for a copy in which each lane moves its own bytes.
 std::uint64_t shuffle_digest(const LaneAccess& from, const LaneAccess& to);
 
