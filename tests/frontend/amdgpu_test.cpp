@@ -170,7 +170,7 @@ TEST(Amdgpu, BarriersOrderOnlyWhatWasCoveredBeforeTheSignal) {
       {"ds_store_b32 v1, v0|{}" + kBarrier + read_other_wave, "s_wait_dscnt 0", "s_nop 0",
        "ds-across-barrier", "--block 64"},
       {named + kCopy + "|s_wait_asynccnt 0|s_barrier_signal 3|{}|" + read_other_wave,
-       "s_barrier_wait 1", "s_nop 0", "raw", "--block 64"},
+       "s_barrier_wait 1", "s_nop 0", "war", "--block 64"},
       {named + "s_barrier_signal {}|s_barrier_wait 1", "3", "4", "deadlock", "--block 64"},
       {"s_barrier_signal_isfirst -1|{}|s_cselect_b32 s2, 1, 0|s_nop 0", "s_barrier_wait -1", "s_nop 0",
        "raw", "--block 64"},
