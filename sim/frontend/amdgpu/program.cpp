@@ -1,5 +1,6 @@
 #include "frontend/amdgpu/program.h"
 
+#include "frontend/amdgpu/address_map.h"
 #include "frontend/amdgpu/start_state.h"
 #include "frontend/amdgpu/waits.h"
 #include "frontend/amdgpu/wave.h"
@@ -52,10 +53,15 @@ class KernelProgram final : public Program {
 
   std::string origin(unsigned line) const override { return listing_.origin(line); }
   std::string buffer_name(std::uint64_t region) const override {
+    if (region == region_of(address_map::kClusterBarriers)) return "cluster_barrier";
     return kernel_->arguments().buffer_name(region);
   }
-  std::string barrier_name(std::uint32_t id) const override { return kernel_->barriers().name_of(id); }
-  std::string register_name(unsigned number) const override { return amdgpu::register_name(number); }
+  std::string barrier_name(std::uint32_t id) const override {
+    return kernel_->barriers().name_of(id);
+  }
+  std::string register_name(unsigned number) const override {
+    return amdgpu::register_name(number);
+  }
   std::string spell(const Wait& wait) const override { return spell_wait(wait, kernel_->target()); }
   std::string remedy(InputSet unknown) const override { return kernel_->inputs().remedy(unknown); }
 
