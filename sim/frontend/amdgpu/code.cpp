@@ -28,8 +28,8 @@ const slice::FlowGraph& Code::graph(const Listing::Function& function) {
     const Instruction& instruction =
         slots_[statement].latest != nullptr ? *slots_[statement].latest : at(statement);
     const Flow flow = instruction.opcode->flow;
-    slice::FlowGraph::Node& node =
-        nodes.emplace_back(slice::FlowGraph::Node{instruction.role(), {}});
+    slice::FlowGraph::Node& node = nodes.emplace_back();
+    node.role = instruction.role();
     const auto add = [&](std::uint32_t next) {
       if (next >= function.begin && next < function.end)
         node.successors.push_back(next - function.begin);
