@@ -10,7 +10,7 @@
 namespace inflight::trace {
 
 /// `text` as a string of the trace language, on one line.
-std::string quoted(std::string_view text);
+std::string in_quotes(std::string_view text);
 
 /// Spells Ops as statements, and declares the names that it used.
 class Spelling {
@@ -39,7 +39,7 @@ class Spelling {
   static std::string of(const Alias& /*alias*/) { return "alias"; }
   std::string of(const Peek& peek) { return "peek " + word(peek.word); }
   static std::string of(const Sleep& sleep) { return "sleep " + std::to_string(sleep.cycles); }
-  static std::string of(const GiveUp& give_up) { return "give_up " + quoted(give_up.reason); }
+  static std::string of(const GiveUp& give_up) { return "give_up " + in_quotes(give_up.reason); }
   static std::string of(const End& /*end*/) { return "end"; }
 
   std::string place(const Footprint& bytes);
