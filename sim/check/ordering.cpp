@@ -67,6 +67,12 @@ Step Ordering::on(Wave& wave, const Op& op, const Transfer& transfer) {
 
   if (transfer.barrier) access.done = pay_barrier(wave, op, transfer);
 
+  if (transfer.weight != 0) {
+    wave.last_signalled = transfer.done ? std::optional(access.done) : std::nullopt;
+  } else if (wave.last_signalled && !transfer.done) {
+    access.done = *wave.last_signalled;
+  }
+
   const Stamp written = access.done;
   if (const auto reader = machine_.operations[transfer.operation].reads_as) {
     access.operation = *reader;

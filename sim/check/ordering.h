@@ -21,6 +21,8 @@ class Ordering {
     Workgroup& workgroup;
     WaveOrder order;
     RegisterShadow registers;
+    /// What completes the latest transfer, if a semaphore does.
+    std::optional<Stamp> last_signalled = std::nullopt;
   };
   struct Workgroup {
     WorkgroupIndex index = 0;

@@ -35,6 +35,12 @@ WordOrder::WordOrder(const Word& word, const std::vector<SignalRecord>* foreseen
       last_transfer_{component_of(word), 0} {}
 
 void WordOrder::signal(const Signal& signal, WaveOrder& wave, const Site& site) {
+  // Every waiter needs every signal, so one clock can stand for them all.
+  if (word_.kind == Word::Kind::rendezvous) {
+    base_ = value_ += signal.value;
+    all_proofs_ = all_proofs_.joined(wave.clock().sparse());
+    return;
+  }
   const bool adds = signal.update == Signal::Update::add;
   const std::int64_t old = std::exchange(value_, state::updated(value_, signal));
   SignalRecord change{wave.now(), &site, !adds, adds ? signal.value : value_,

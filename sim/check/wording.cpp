@@ -25,6 +25,8 @@ std::string Wording::wave(WaveIndex index) const {
 
 std::string Wording::word(const Word& word) const {
   if (word.kind == Word::Kind::semaphore) return program_.semaphore_name(word.index);
+  if (word.kind == Word::Kind::rendezvous)
+    return fmt::format("the {} sync", ordinal(word.index + 1));
   const std::uint64_t region = region_of(word.index);
   return fmt::format("the flag at {}+{:#x}", program_.buffer_name(region),
                      word.index - region_base(region));

@@ -37,6 +37,7 @@ class Builder {
     read_operations();
     read_rules();
     read_memory();
+    read_scatter();
     read_sync();
     return std::move(machine_);
   }
@@ -178,7 +179,16 @@ class Builder {
       fail("memory.resident", "the chip has no L2");
     }
     if (!settings_.rows("link").empty()) {
-      machine_.link = {number("link.bandwidth"), count("link.latency")};
+      machine_.link = {number("link.bandwidth"), count("link.latency"),
+                       has("link.receive_bandwidth") ? number("link.receive_bandwidth") : 0};
+    }
+  }
+
+  void read_scatter() {
+    for (const auto& [name, path] : rows("scatter.costs")) {
+      machine_.scatter.workers = count("scatter.workers");
+      machine_.scatter.costs[name] = {count(path + ".setup"), count(path + ".hit"),
+                                      count(path + ".miss")};
     }
   }
 

@@ -124,6 +124,19 @@ struct Machine {
   struct Link {
     double bandwidth = 0;  ///< 0 if the chip has none.
     Cycle latency = 0;
+    double receive_bandwidth = 0;  ///< Of one workgroup, from all senders; 0 if that is no limit.
+  };
+
+  /// A scatter that a unit's workers compute on its own memory.
+  struct Scatter {
+    /// In a worker's cycles: once, for each index in its share, and for each other index.
+    struct Cost {
+      Cycle setup = 0;
+      Cycle hit = 0;
+      Cycle miss = 0;
+    };
+    std::uint32_t workers = 0;
+    std::map<std::string, Cost, std::less<>> costs;  ///< By reduction.
   };
 
   /// A second kind of unit, with one wave on each SIMD.
@@ -159,6 +172,7 @@ struct Machine {
   Cache l2;
   Memory memory;
   Link link;
+  Scatter scatter;
   Sync sync;
   Coprocessor coprocessor;
   /// For each operand that a compiler pipelines behind the kernel's back.

@@ -20,7 +20,7 @@ ComputeUnit::ComputeUnit(const sc_core::sc_module_name& name, std::uint32_t inde
       time_(context.machine.clock_hz),
       lookahead_(least_latency(context.machine)),
       simds_(context.machine.unit.simds, Simd(context.machine)),
-      links_("links", context.machine.link),
+      links_("links", context.machine.link, context.inlets),
       counters_("counters", context.machine),
       barriers_("barriers", context.machine.sync, context.launch.waves),
       sequencer_(context.machine, {index, simds_, counters_, barriers_, engines_, context.hub},

@@ -18,6 +18,7 @@ struct Context {
   Execution& execution;
   IdVector<SpaceId, BankCosts>& bank_costs;
   SignalHub& hub;
+  Inlets& inlets;
   Listener& listener;
 };
 

@@ -194,6 +194,7 @@ void Sequencer::unblock(Wave& wave, Cycle time, std::int64_t value, const Site* 
   const auto* await = std::get_if<AwaitValue>(&action);
   Cause cause = std::holds_alternative<AwaitPhase>(action) ? Cause::barrier : Cause::flag;
   if (await != nullptr && await->word.kind == Word::Kind::semaphore) cause = Cause::semaphore;
+  if (await != nullptr && await->word.kind == Word::Kind::rendezvous) cause = Cause::barrier;
   stall(wave, time, cause, 0, by);
   wave.stream->observe(value);
   retire(wave);

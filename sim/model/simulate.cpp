@@ -57,9 +57,10 @@ bool simulate(const Program& program, const Machine& machine, Listener& listener
   const std::unique_ptr<Execution> execution = program.execute();
   IdVector<SpaceId, BankCosts> bank_costs(machine.spaces.begin(), machine.spaces.end());
   SignalHub hub("hub", machine);
+  Inlets inlets;
   const Context context{machine,    launch,     occupancy_of(launch, machine).workgroups,
                         *execution, bank_costs, hub,
-                        listener};
+                        inlets,     listener};
   std::deque<Device> devices;
   for (std::uint32_t i = 0; i < launch.devices; ++i) {
     devices.emplace_back(sc_core::sc_gen_unique_name("device"), i, context);

@@ -43,10 +43,14 @@ struct Compute {
 
 /// A semaphore, or a flag in global memory.
 struct Word {
-  enum class Kind : std::uint8_t { flag, semaphore };
+  enum class Kind : std::uint8_t {
+    flag,
+    semaphore,
+    rendezvous,  ///< Used once: each party adds 1, and waits until all have.
+  };
   Kind kind = Kind::flag;
   WorkgroupIndex owner = 0;  ///< Whose semaphore it is.
-  std::uint64_t index = 0;   ///< A flag's address, or a semaphore's number.
+  std::uint64_t index = 0;   ///< A flag's address, or else a number.
   std::int64_t initial = 0;  ///< Its value before any signal.
 };
 

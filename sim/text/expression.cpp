@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <limits>
+#include <utility>
 
 #include "text/error.h"
 #include "text/numbers.h"
@@ -18,7 +19,11 @@ class Expression::Parser {
   std::uint32_t binary(int weakest) {
     if (++depth_ > kMaxNesting) throw TextError("the expression is nested too deeply");
     std::uint32_t left = unary();
+    bool compared = false;
     while (const Infix* infix = accept_infix(weakest)) {
+      if (std::exchange(compared, infix->strength == kComparison) && compared) {
+        throw TextError("comparisons do not chain; join them with 'and'");
+      }
       left = add({infix->op, 0, left, binary(infix->strength + 1)});
     }
     --depth_;

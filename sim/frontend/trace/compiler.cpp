@@ -17,8 +17,8 @@ const Statement* find_in(std::span<const Statement> table, std::string_view name
 const std::vector<Statement>& instructions() {
   static const std::vector<Statement> all = [] {
     std::vector<Statement> joined;
-    for (const auto table : {work_statements(), transfer_statements(), barrier_statements(),
-                             word_statements(), async_engine_statements()}) {
+    for (const auto table : {work_statements(), transfer_statements(), indexed_statements(),
+                             barrier_statements(), word_statements(), async_engine_statements()}) {
       joined.insert(joined.end(), table.begin(), table.end());
     }
     return joined;

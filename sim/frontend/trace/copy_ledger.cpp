@@ -80,14 +80,25 @@ void CopyLedger::mark() {
 CopyLedger::Waits CopyLedger::wait_for_marks(std::uint64_t count) {
   if (marks_.size() <= count) return {};
   while (marks_.size() > count + 1) marks_.pop_front();
-  Waits waits = take_before(marks_.front().loans_made);
+  Waits waits = wait_for(marks_.front());
+  marks_.pop_front();
+  return waits;
+}
+
+CopyLedger::Waits CopyLedger::wait_for_all() {
+  Mark now{queues_, loans_made_};
+  for (Queue& queue : now.queues) queue.last_copy = queue.issued;
+  return wait_for(now);
+}
+
+CopyLedger::Waits CopyLedger::wait_for(const Mark& mark) {
+  Waits waits = take_before(mark.loans_made);
   for (const CounterId counter : machine_.counters.ids()) {
-    if (const std::optional<Wait> wait = covering_wait(marks_.front(), counter)) {
-      this->count(*wait);
+    if (const std::optional<Wait> wait = covering_wait(mark, counter)) {
+      count(*wait);
       waits.emplace_back(*wait);
     }
   }
-  marks_.pop_front();
   return waits;
 }
 

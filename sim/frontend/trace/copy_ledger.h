@@ -32,6 +32,8 @@ class CopyLedger {
   void mark();
   /// Waits for the copies before all but the newest `count` marks.
   Waits wait_for_marks(std::uint64_t count);
+  /// Waits for every transfer, copy or not, that is not yet known to be complete.
+  Waits wait_for_all();
 
  private:
   /// Positions in one of the machine's queues, counted from 1.
@@ -51,6 +53,7 @@ class CopyLedger {
   };
 
   Op::Action repay(std::deque<Loan>& loans);
+  Waits wait_for(const Mark& mark);
   Waits take_before(std::uint64_t serial);
   std::optional<Wait> covering_wait(const Mark& mark, CounterId counter) const;
 

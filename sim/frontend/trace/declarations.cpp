@@ -4,6 +4,7 @@
 
 #include <cmath>
 
+#include "frontend/trace/tiles.h"
 #include "text/numbers.h"
 #include "text/strings.h"
 
@@ -108,6 +109,7 @@ void place_on_chip(Reader& in, Buffer& buffer) {
   buffer.base = in.accept_keyword("at")
                     ? require_within(in.constant(), 0, kRegionBytes, "the address")
                     : round_up(used, std::max(space.bank_width, 4 * space.lanes));
+  if (in.accept_keyword("unreserved")) return;
   used = std::max(used, buffer.base + buffer.bytes);
   if (used <= space.size) return;
   throw TextError(fmt::format("the launch does not fit {}: '{}' takes {} to {}, and there are {}",
@@ -238,6 +240,7 @@ constexpr Statement kDeclarations[] = {
     {"flag", [](Reader& in) { return words(in, Word::Kind::flag); }},
     {"semaphore", [](Reader& in) { return words(in, Word::Kind::semaphore); }},
     {"barrier", barrier},
+    {"tiles", declare_tiles},
     {"data", data},
     {"incomplete", incomplete},
 };

@@ -65,6 +65,7 @@ class TraceProgram final : public Program {
   std::string spell(const Wait& wait) const override {
     return fmt::format("wait {}, {}", script_->machine.counters[wait.counter].name, wait.count);
   }
+  std::string fence_name() const override { return "fence"; }
   std::string remedy(InputSet /*unknown*/) const override {
     return "write an offset in place of 'unknown'";
   }
@@ -110,10 +111,12 @@ class TraceInput final : public Input {
   void refuse_foreign(const LaunchOptions& options) const {
     const Location where{source_->name()};
     if (!options.arguments.empty() || !options.argument_words.empty() ||
-        !options.registers.empty() || !options.branches_taken.empty()) {
-      throw InputError(where,
-                       "--arg, --kernarg, --reg and --branch are for compiled kernels; set a "
-                       "trace's parameters with -D NAME=VALUE");
+        !options.registers.empty() || !options.branches_taken.empty() ||
+        !options.tensor_maps.empty()) {
+      throw InputError(
+          where,
+          "--arg, --kernarg, --reg, --branch and --tensor-map are for compiled kernels; set a "
+          "trace's parameters with -D NAME=VALUE");
     }
     if (!options.kernel.empty() && options.kernel != "main") {
       throw InputError(where,

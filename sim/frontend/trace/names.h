@@ -11,7 +11,8 @@ namespace inflight::trace {
 /// What each name in scope stands for.
 class Names {
  public:
-  using Meaning = std::variant<std::int64_t, Expression::Variable, Buffer*, Words*, Barriers*>;
+  using Meaning =
+      std::variant<std::int64_t, Expression::Variable, Buffer*, Words*, Barriers*, Tiles*>;
 
   /// `launch` gives `waves`, `workgroups` and `devices`.
   explicit Names(const Launch& launch) : launch_(launch) {}

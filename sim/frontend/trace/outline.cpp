@@ -75,7 +75,7 @@ void Outline::read_header(std::string_view text) {
   } else if (scanner.accept_keyword("chip")) {
     if (!chip_.empty()) throw TextError("the chip is named twice");
     if (scanner.at_end()) scanner.fail_expecting("the name of a chip");
-    chip_ = scanner.rest();
+    chip_ = lower_case(scanner.rest());
   } else if (scanner.accept_keyword("param")) {
     const std::string_view name = scanner.name();
     scanner.expect("=");

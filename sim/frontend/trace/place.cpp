@@ -106,6 +106,24 @@ Footprint Place::operator()(const Wave& wave) const {
   return bytes;
 }
 
+std::vector<std::uint64_t> Place::shape(const Wave& wave) const {
+  const Piece& piece = pieces_.front();
+  const Footprint bytes = (*this)(wave);
+  if (pieces_.size() > 1 || piece.unknown || piece.offset || piece.size ||
+      (!bytes.empty() && bytes.shape->runs.size() > 1)) {
+    throw TextError(fmt::format("unsupported: a strided or partial view of '{}'", buffer().name));
+  }
+  std::vector<std::uint64_t> left;
+  for (std::size_t i = 0; i < buffer().dimensions.size(); ++i) {
+    if (i >= piece.subscripts.size()) {
+      left.push_back(buffer().dimensions[i]);
+    } else if (const auto& [begin, end] = piece.subscripts[i]; end) {
+      left.push_back(bytes.empty() ? 0 : wave(*end) - wave(begin));
+    }
+  }
+  return left;
+}
+
 /// Appends the runs of the box that the subscripts pick, each narrowed by `at`, `size` and `rows`.
 void Place::select(const Piece& piece, const Wave& wave, Address base,
                    std::vector<ByteRange>& runs) {

@@ -7,6 +7,7 @@ namespace inflight::trace {
 /// "on device D workgroup W": another workgroup. A part left out is the wave's own.
 class Peer {
  public:
+  Peer() = default;
   /// Reads nothing unless the cursor is at "on".
   explicit Peer(Reader& in);
 
@@ -25,7 +26,11 @@ class Place {
 
   const Buffer& buffer() const { return *pieces_.front().buffer; }
   SpaceId space() const { return buffer().space; }
+  bool is_remote() const { return peer_.given(); }
   Footprint operator()(const Wave& wave) const;
+  /// The dimensions that the subscripts leave, the last in bytes. The place must be one run of
+  /// whole elements.
+  std::vector<std::uint64_t> shape(const Wave& wave) const;
 
  private:
   struct Subscript {

@@ -64,6 +64,7 @@ struct Statement {
 std::span<const Statement> declarations();
 std::span<const Statement> work_statements();
 std::span<const Statement> transfer_statements();
+std::span<const Statement> indexed_statements();
 std::span<const Statement> barrier_statements();
 std::span<const Statement> word_statements();
 std::span<const Statement> async_engine_statements();

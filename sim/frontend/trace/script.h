@@ -3,6 +3,7 @@
 #include <deque>
 #include <functional>
 #include <map>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -14,6 +15,7 @@
 namespace inflight::trace {
 
 class Wave;
+struct Tiles;
 
 /// The variables that every wave starts with.
 enum BuiltIn : std::uint8_t { kWave, kWorkgroup, kDevice, kElement, kBuiltIns };
@@ -93,6 +95,7 @@ struct Script {
   std::deque<Words> semaphores = {};
   std::deque<Barriers> barriers = {};
   std::deque<Site> sites = {};
+  std::vector<std::shared_ptr<const Tiles>> tiles = {};
   mutable ShapeTable shapes = {};
 
   std::map<std::uint64_t, std::string> region_names = {};

@@ -93,6 +93,7 @@ std::string Spelling::of(const Transfer& transfer) {
   if (transfer.barrier) text += " barrier" + barrier(*transfer.barrier);
   if (transfer.done) text += " done " + word(*transfer.done);
   if (transfer.sent) text += " sent " + word(*transfer.sent);
+  if (transfer.amount) text += fmt::format(" amount {}", *transfer.amount);
   if (transfer.contents.shuffle != 0)
     text += fmt::format(" shuffle {:#x}", transfer.contents.shuffle);
   if (transfer.contents.bytes) {
@@ -130,6 +131,7 @@ std::string Spelling::of(const ManageBarrier& manage) {
 }
 
 std::string Spelling::of(const Signal& signal) {
+  if (signal.word.kind == Word::Kind::rendezvous) return "sync";
   static constexpr const char* kNames[] = {"signal",     "set",       "signal.min", "signal.max",
                                            "signal.and", "signal.or", "signal.xor", "signal.swap"};
   std::string text =
@@ -158,7 +160,6 @@ std::string Spelling::pieces(const Footprint& bytes) {
   if (bytes.unknown != 0) {
     return fmt::format("{} at unknown size {}", buffer(bytes.space, 0), bytes.bytes());
   }
-  // A launch's size may be rounded up to the chip's step, and the extra bytes used.
   if (bytes.space != SpaceId::global) {
     scratchpad_bytes_[bytes.space] = std::max(scratchpad_bytes_[bytes.space], bytes.end());
   }
@@ -240,12 +241,21 @@ std::string Spelling::declarations() const {
   std::string text;
   for (const auto& [key, name] : buffers_) {
     const auto [space, region] = key;
-    // The last byte of memory would end a buffer at 2^64.
-    const std::uint64_t size = space != SpaceId::global
-                                   ? scratchpad_bytes_[space]
-                                   : region_base(1) - (region == region_of(UINT64_MAX) ? 1 : 0);
-    text += fmt::format("buffer {} {} {:#x} at {:#x}\n", name, machine_.spaces[space].name, size,
-                        region_base(region));
+    const std::string& space_name = machine_.spaces[space].name;
+    if (space == SpaceId::global) {
+      // The last byte of memory would end a buffer at 2^64.
+      const Address size = region_base(1) - (region == region_of(UINT64_MAX) ? 1 : 0);
+      text += fmt::format("buffer {} global {:#x} at {:#x}\n", name, size, region_base(region));
+      continue;
+    }
+    const auto& launched = program_.launch().scratchpad_bytes;
+    const std::uint64_t reserved = index_of(space) < launched.size() ? launched[space] : 0;
+    if (reserved == scratchpad_bytes_[space]) {
+      text += fmt::format("buffer {} {} {}\n", name, space_name, reserved);
+    } else {
+      text += fmt::format("buffer {0}_reserved {1} {2}\nbuffer {0} {1} {3} at 0 unreserved\n", name,
+                          space_name, reserved, scratchpad_bytes_[space]);
+    }
   }
   return text + sync_declarations_;
 }

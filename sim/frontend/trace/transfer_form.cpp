@@ -30,6 +30,7 @@ void TransferForm::clauses(Reader& in, std::vector<Reader::Clause> allowed) {
       allowed.end(),
       {{"done", [&] { done_ = WordUse::semaphore(in); }},
        {"sent", [&] { sent_ = WordUse::semaphore(in); }},
+       {"amount", [&] { amount_ = in.expression(); }},
        {"barrier", [&] { barrier_.emplace(in); }},
        {"cycles", [&] { cycles_ = in.expression(); }},
        {"atomic", [&] { atomicity_ = Transfer::Atomicity::atomic; }},
@@ -41,11 +42,13 @@ void TransferForm::clauses(Reader& in, std::vector<Reader::Clause> allowed) {
   in.clauses(std::move(allowed));
   const std::optional<CounterId> counter = in.machine.counter_of(operation);
   if (counter && in.machine.counters[*counter].barrier_only && (barrier_ || done_ || sent_)) {
-    throw TextError("this has no barrier of its own: an mma behind it needs none, and for anything "
-                    "else write 'commit BARRIER' after it and await that barrier");
+    throw TextError(
+        "this has no barrier of its own: an mma behind it needs none, and for anything "
+        "else write 'commit BARRIER' after it and await that barrier");
   }
   if (counter && barrier_) {
-    throw TextError(fmt::format("this completes on the counter '{}', not on a barrier", in.machine.counters[*counter].name));
+    throw TextError(fmt::format("this completes on the counter '{}', not on a barrier",
+                                in.machine.counters[*counter].name));
   }
 }
 
@@ -59,6 +62,10 @@ Transfer TransferForm::evaluate(const Wave& wave) const {
   if (barrier_) transfer.barrier = (*barrier_)(wave);
   if (done_) transfer.done = (*done_)(wave);
   if (sent_) transfer.sent = (*sent_)(wave);
+  if (amount_) transfer.amount = require_unsigned<std::uint32_t>(wave(*amount_), "the amount");
+  if (barrier_) {
+    require_unsigned<std::int32_t>(static_cast<std::int64_t>(transfer.signalled()), "the payment");
+  }
   return transfer;
 }
 
@@ -86,7 +93,11 @@ void TransferForm::issue(Wave& wave, Transfer transfer) const {
   const Machine& machine = wave.script().machine;
   const std::optional<CounterId> counter = machine.counter_of(operation);
   if (pool_ && !done_ && !barrier_ && weight_ > 0 && !counter) {
-    transfer.done = wave.copies().lend(*pool_, transfer.bytes());
+    if (destination->is_remote()) {
+      throw TextError(
+          "nothing tells the sender when a remote copy has landed; give 'done' a semaphore");
+    }
+    transfer.done = wave.copies().lend(*pool_, transfer.signalled());
   }
   wave.transfer(transfer);
   // A count means copies on every chip, so where groups are counted each copy is one.
@@ -97,15 +108,17 @@ void TransferForm::issue(Wave& wave, Transfer transfer) const {
   }
 }
 
-OperationId copy_operation(const Machine& machine, SpaceId from, SpaceId to,
-                           CopyLedger::Kind kind) {
-  if (machine.spaces[to].lanes != 0)
-    return require_named(machine.operations, "operation", "tmem_copy");
-  if (kind == CopyLedger::Kind::tensor) {
-    if (const auto tensor = find_named(machine.operations, "tensor")) return *tensor;
+void TransferForm::complete_as_copy(const Machine& machine, CopyLedger::Kind kind) {
+  pool_ = kind;
+  std::optional<OperationId> special;
+  if (kind == CopyLedger::Kind::tensor) special = find_named(machine.operations, "tensor");
+  if (destination->is_remote()) special = find_named(machine.operations, "remote_copy");
+  if (machine.spaces[destination->space()].lanes != 0) {
+    special = require_named(machine.operations, "operation", "tmem_copy");
   }
-  const bool stores = to == SpaceId::global && from != SpaceId::global;
-  return portable_operation(machine, stores ? "async_store" : "async_load");
+  const bool stores = destination->space() == SpaceId::global && source->space() != SpaceId::global;
+  operation =
+      special ? *special : portable_operation(machine, stores ? "async_store" : "async_load");
 }
 
 }  // namespace inflight::trace

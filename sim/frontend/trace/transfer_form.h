@@ -11,8 +11,9 @@ class TransferForm {
  public:
   /// Reads the statement's own clauses, and those that any transfer may have.
   void clauses(Reader& in, std::vector<Reader::Clause> allowed = {});
-  /// Gives a copy its own semaphore if it names none and the chip has no counter for it.
-  void complete_as(CopyLedger::Kind kind) { pool_ = kind; }
+  /// Picks the chip's operation for a copy between the two places. If that has no counter and the
+  /// copy names no semaphore, it gets one of its own.
+  void complete_as_copy(const Machine& machine, CopyLedger::Kind kind);
 
   Transfer evaluate(const Wave& wave) const;
   void issue(Wave& wave, Transfer transfer) const;
@@ -29,13 +30,11 @@ class TransferForm {
   std::optional<CopyLedger::Kind> pool_;
   std::optional<WordUse> done_;
   std::optional<WordUse> sent_;
+  std::optional<Expression> amount_;
   std::optional<BarrierUse> barrier_;
   Expression cycles_;
   std::optional<Expression> value_;
   Contents contents_;
 };
-
-/// The operation that copies from one space to another.
-OperationId copy_operation(const Machine& machine, SpaceId from, SpaceId to, CopyLedger::Kind kind);
 
 }  // namespace inflight::trace

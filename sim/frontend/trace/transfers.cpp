@@ -66,10 +66,10 @@ Effect store(Reader& in) {
 template <Kind kKind>
 Effect copy(Reader& in) {
   TransferForm form;
-  const SpaceId to = form.destination.emplace(in).space();
+  form.destination.emplace(in);
   in.expect(",");
-  form.operation = copy_operation(in.machine, form.source.emplace(in).space(), to, kKind);
-  form.complete_as(kKind);
+  form.source.emplace(in);
+  form.complete_as_copy(in.machine, kKind);
   form.clauses(in);
   return [form](Wave& wave) {
     const Transfer transfer = form.evaluate(wave);

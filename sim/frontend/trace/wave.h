@@ -40,6 +40,10 @@ class Wave final : public Stream {
   CopyLedger& copies() { return copies_; }
   state::KnownMemory& memory_of(const Footprint& bytes);
 
+  /// The count that the wave last waited for, by tile.
+  std::map<std::pair<const Tiles*, std::int64_t>, std::int64_t> expected;
+  std::uint64_t syncs = 0;
+
  private:
   void run(const Step& step);
   void evaluate_registers(const std::vector<RegisterSpan>& spans,

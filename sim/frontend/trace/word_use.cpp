@@ -4,6 +4,27 @@
 
 namespace inflight::trace {
 
+WordUse::WordUse(Reader& in) : tiles_(in.names.find<Tiles>(in.peek_name())) {
+  if (tiles_ == nullptr) {
+    array_ = &in.declared<Words>("flag or semaphore");
+    index_ = in.subscript(array_->name, array_->count);
+  } else {
+    array_ = tiles_->flags;
+    in.name();
+    in.expect("[");
+    index_ = in.expression();
+    in.expect(",");
+    column_ = in.expression();
+    in.expect("]");
+  }
+  peer_ = Peer(in);
+}
+
+std::int64_t WordUse::tile(const Wave& wave) const {
+  return require_within(wave(index_), 0, tiles_->rows - 1, "the tile's row") * tiles_->columns +
+         require_within(wave(column_), 0, tiles_->columns - 1, "the tile's column");
+}
+
 WordUse WordUse::semaphore(Reader& in) {
   WordUse use(in);
   if (use.array_->kind != Word::Kind::semaphore) in.names.fail(use.array_->name, "semaphore");
@@ -11,9 +32,11 @@ WordUse WordUse::semaphore(Reader& in) {
 }
 
 Word WordUse::operator()(const Wave& wave) const {
-  const std::uint64_t element = require_index(wave(index_), array_->count, array_->name);
-  const WorkgroupIndex owner = peer_(wave);
   const std::uint32_t workgroups = wave.script().launch.workgroups;
+  const std::int64_t index =
+      tiles_ == nullptr ? wave(index_) : tiles_->flag_of(tile(wave), wave.workgroup() % workgroups);
+  const std::uint64_t element = require_index(index, array_->count, array_->name);
+  const WorkgroupIndex owner = peer_(wave);
   const bool is_flag = array_->kind == Word::Kind::flag;
   // A device's flags start the same for all its workgroups.
   const auto given = wave.shared().initial_word(array_->initial, element,

@@ -1,24 +1,27 @@
 #pragma once
 
 #include "frontend/trace/place.h"
+#include "frontend/trace/tiles.h"
 
 namespace inflight::trace {
 
-/// One flag or semaphore, the wave's own or a peer's.
+/// One flag or semaphore, the wave's own or a peer's: "ready[3]", or a tile's, as in "made[m, n]".
 class WordUse {
  public:
-  explicit WordUse(Reader& in)
-      : array_(&in.declared<Words>("flag or semaphore")),
-        index_(in.subscript(array_->name, array_->count)),
-        peer_(in) {}
+  explicit WordUse(Reader& in);
   /// Refuses a flag.
   static WordUse semaphore(Reader& in);
 
   Word operator()(const Wave& wave) const;
+  /// Null unless the word is given by a tile.
+  const Tiles* tiles() const { return tiles_; }
+  std::int64_t tile(const Wave& wave) const;
 
  private:
-  const Words* array_;
+  const Tiles* tiles_;
+  const Words* array_ = nullptr;
   Expression index_;
+  Expression column_;
   Peer peer_;
 };
 

@@ -72,6 +72,39 @@ Effect poll(Reader& in) {
   };
 }
 
+/// Raises the tile's expected count, by default by the tiles that share its flag, and polls for it.
+Effect expect(Reader& in) {
+  if (in.names.find<Tiles>(in.peek_name()) == nullptr)
+    in.names.fail(in.name("a tile"), "grid of tiles");
+  const WordUse word(in);
+  const Tiles& tiles = *word.tiles();
+  if (tiles.mapping == Tiles::Mapping::launch_wave) {
+    throw TextError(
+        "a consumer cannot wait by launch_wave: it says which workgroup signals, not which tile");
+  }
+  std::optional<Expression> increase;
+  if (in.accept(",")) increase = in.expression();
+  return [word, increase, &tiles](Wave& wave) {
+    const std::int64_t tile = word.tile(wave);
+    std::int64_t& expected =
+        wave.expected.try_emplace({&tiles, tile}, tiles.expected).first->second;
+    expected += increase ? word_value(wave, *increase) : tiles.sharers(tile);
+    wave.emit(AwaitValue{word(wave),
+                         require_within(expected, INT32_MIN, INT32_MAX, "the expected count")});
+  };
+}
+
+/// Every wave of the launch completes its copies, and then waits for all the others.
+Effect sync(Reader& /*in*/) {
+  return [](Wave& wave) {
+    for (Op::Action& wait : wave.copies().wait_for_all()) wave.emit(std::move(wait));
+    const Launch& launch = wave.script().launch;
+    const Word meeting{.kind = Word::Kind::rendezvous, .index = wave.syncs++};
+    wave.emit(Signal{meeting});
+    wave.emit_also(AwaitValue{meeting, std::int64_t{launch.all_workgroups()} * launch.waves});
+  };
+}
+
 /// The amount is a number, or a place that stands for its size in bytes.
 Effect take(Reader& in) {
   const WordUse word = WordUse::semaphore(in);
@@ -85,8 +118,8 @@ Effect take(Reader& in) {
     }
   }
   return [=](Wave& wave) {
-    const std::int64_t least = sized_as ? static_cast<std::int64_t>((*sized_as)(wave).bytes())
-                                        : word_value(wave, amount);
+    const std::int64_t least =
+        sized_as ? static_cast<std::int64_t>((*sized_as)(wave).bytes()) : word_value(wave, amount);
     wave.emit(AwaitValue{.word = word(wave),
                          .least = require_within(least, 0, INT64_MAX, "the amount"),
                          .takes = true});
@@ -109,6 +142,8 @@ constexpr Statement kStatements[] = {
     {"signal.xor", signal<Update::bit_xor>},
     {"signal.swap", signal<Update::swap_if_equal>},
     {"poll", poll},
+    {"expect", expect},
+    {"sync", sync},
     {"take", take},
     {"peek", peek},
 };
