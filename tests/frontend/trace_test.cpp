@@ -258,6 +258,20 @@ flag flag_0
   EXPECT_EQ(executed(trace), statements);
 }
 
+TEST(TraceWriter, KeepsTheCyclesAndVerdictOfCompilerOutput) {
+  const std::pair<const char*, int> kernels[] = {{"tdm_gemm_b2", 38864},
+                                                 {"tdm_gemm_b3", 58320},
+                                                 {"tdm_gemm_b4", 77776},
+                                                 {"tdm_gemm_wait_high", 58320},
+                                                 {"copy_gemm", 58320}};
+  for (const auto& [name, lds] : kernels) {
+    SCOPED_TRACE(name);
+    expect_same_when_written(
+        test::project_file(fmt::format("traces/triton/gluon_{}_gfx1250.s", name)),
+        fmt::format("--arg 3=128 --arg 4=64 --arg 5=320 --grid 2 --shared {}", lds));
+  }
+}
+
 TEST(TraceWriter, KeepsVerdictsThatDependOnMoreThanTheOps) {
   expect_same_when_written(kHeader + "store t[0]", "--block 64");
   expect_same_when_written(kHeader + "poll f[0] >= 1", "--grid 2");

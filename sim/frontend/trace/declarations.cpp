@@ -202,7 +202,8 @@ Effect data(Reader& in) {
   InitialData& initial = buffer != nullptr ? buffer->initial : words->initial;
   const std::uint64_t room = buffer != nullptr ? buffer->bytes / 4 : words->count;
   if (in.accept("[")) {
-    require_within(static_cast<std::int64_t>(room), 0, kMaxElements, "the number of words");
+    require_within(static_cast<std::int64_t>(room) * in.script.launch.devices, 0, kMaxElements,
+                   "the number of words on all devices");
     const std::size_t outer_names = in.names.mark();
     in.names.define(in.name(), Expression::Variable{kElement});
     in.expect("]");

@@ -122,6 +122,7 @@ struct Scatter {
     const std::uint64_t size = operand_size(wave);
     const std::optional<Indices> indices = known_indices(wave, index_place);
     if (!indices) return;
+    const Footprint target = operand(wave);
     const Footprint values = updates(wave);
     if (updates.shape(wave).back() != kWordSize || values.bytes() != indices->size() * kWordSize) {
       throw TextError("unsupported: an update window; each index takes one 32-bit update");
@@ -133,9 +134,9 @@ struct Scatter {
       if ((*indices)[i] >= size) continue;
       hits.push_back((*indices)[i]);
       positions.push_back(i);
-      update(wave, operand(wave).base + hits.back() * kWordSize, values.base + i * kWordSize);
+      update(wave, target.base + hits.back() * kWordSize, values.base + i * kWordSize);
     }
-    const Footprint elements = rows_of(wave, operand(wave), kWordSize, hits);
+    const Footprint elements = rows_of(wave, target, kWordSize, hits);
     wave.emit(Transfer{.operation = access, .source = index_place(wave)});
     wave.emit_also(
         Transfer{.operation = access, .source = rows_of(wave, values, kWordSize, positions)});
