@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "frontend/amdgpu/input.h"
+#include "frontend/mosaic/input.h"
 #include "frontend/trace/input.h"
 #include "text/strings.h"
 
@@ -17,6 +18,7 @@ struct Format {
 
 /// Those with the surest marks come first.
 const std::vector<Format> kFormats = {
+    {"Mosaic MLIR", mosaic::recognises, mosaic::parse},
     {"trace", trace::recognises, trace::parse},
     {"AMDGPU assembly", amdgpu::recognises, amdgpu::parse},
 };

@@ -39,10 +39,11 @@ config::Settings settings_for(const Request& request, const std::string& target)
 
 Outcome bind(std::shared_ptr<const Input> input, const Request& request) {
   const spdlog::stopwatch watch;
-  auto machine = std::make_shared<const Machine>(
-      config::build_machine(settings_for(request, input->target())));
+  auto machine =
+      std::make_shared<Machine>(config::build_machine(settings_for(request, input->target())));
   require_known_kinds(request.check, *machine);
   std::shared_ptr<const Program> program = input->bind(*machine, request.launch);
+  if (program->launch().on_coprocessor) *machine = machine->as_coprocessor();
   spdlog::debug("bound {} to {} in {:.3f} s", program->launch().kernel, machine->name, watch);
   return {std::move(input), std::move(machine), std::move(program)};
 }

@@ -1,0 +1,99 @@
+#include "frontend/mosaic/chip.h"
+
+#include <fmt/core.h>
+
+#include <cmath>
+
+#include "text/error.h"
+#include "text/numbers.h"
+#include "text/strings.h"
+
+namespace inflight::mosaic {
+namespace {
+
+// A TensorCore's vector register, in 32-bit words.
+constexpr std::uint64_t kSublanes = 8;
+constexpr std::uint64_t kLanes = 128;
+
+const Machine& checked(const Machine& machine, bool sparse) {
+  if (machine.isa != "mosaic") {
+    throw TextError(
+        fmt::format("{} cannot run Mosaic; give a TPU, such as --config tpu-v5e", machine.name));
+  }
+  if (sparse && machine.coprocessor.units == 0) {
+    throw TextError(fmt::format("the kernel is for a SparseCore, and {} has none", machine.name));
+  }
+  return machine;
+}
+
+OperationId operation(const Machine& machine, std::string_view name) {
+  return require_named(machine.operations, "operation", name);
+}
+
+Compute work(const Machine& machine, std::string_view pipe_name, std::string_view type,
+             double operations) {
+  const PipeId id = require_named(machine.pipes, "pipe", pipe_name);
+  const Machine::Pipe& pipe = machine.pipes[id];
+  const auto rate = pipe.flops.find(type);
+  if (rate == pipe.flops.end()) {
+    throw TextError(fmt::format("the chip has no pipes.{}.flops.{}", pipe_name, type));
+  }
+  const double cycles =
+      std::clamp<double>(std::ceil(operations / rate->second), pipe.cycles, 0x1p31);
+  return {.pipe = id, .cycles = static_cast<std::uint32_t>(cycles), .holds_wave = true};
+}
+
+/// The words of the registers that a vector fills, wholly or in part.
+double padded_words(const Type& vector, unsigned bits) {
+  if (vector.elements() == 0) return 0;
+  const auto columns = static_cast<std::uint64_t>(vector.shape.empty() ? 1 : vector.shape.back());
+  const auto rows =
+      static_cast<std::uint64_t>(vector.shape.size() < 2 ? 1 : vector.shape.end()[-2]);
+  const std::uint64_t planes = static_cast<std::uint64_t>(vector.elements()) / rows / columns;
+  return static_cast<double>(planes * round_up(divide_up(rows * bits, 32), kSublanes) *
+                             round_up(columns, kLanes));
+}
+
+std::string_view matrix_rate(const Type& factor, bool exact) {
+  if (factor.is_integer()) return factor.bits <= 4 ? "i4" : "i8";
+  if (factor.bits <= 8) return "f8";
+  return factor.bits == 32 && exact ? "f32" : "f16";  // f32 is rounded to bf16 by default
+}
+
+}  // namespace
+
+Chip::Chip(const Machine& machine, bool sparse)
+    : machine(checked(machine, sparse)),
+      sparse(sparse),
+      cores(sparse ? machine.coprocessor.units : machine.units),
+      subcores(sparse ? machine.coprocessor.simds : 1),
+      scalar{.pipe = require_named(machine.pipes, "pipe", "scalar")},
+      branch{.pipe = require_named(machine.pipes, "pipe", "control"), .jumps = true},
+      access(operation(machine, sparse ? "sparse_ds" : "ds")),
+      copy_in(operation(machine, sparse ? "sparse_copy" : "async_load")),
+      copy_out(operation(machine, sparse ? "sparse_copy" : "async_store")),
+      low_priority_copy(operation(machine, sparse ? "sparse_copy" : "low_priority_copy")),
+      remote_copy(operation(machine, sparse ? "sparse_copy" : "remote_copy")) {}
+
+SpaceId Chip::space(std::string_view name) const {
+  if (is_one_of(name, {"hbm", "any", "host"})) return SpaceId::global;
+  if (name == "vmem_shared") name = "shared";
+  return require_named(machine.spaces, "scratchpad",
+                       fmt::format("{}{}", sparse ? "sparse_" : "", name));
+}
+
+Compute Chip::elementwise(const Type& vector, bool transcendental) const {
+  if (sparse) return work(machine, "sparse_vector", "f32", static_cast<double>(vector.bytes()) / 4);
+  const unsigned bits = vector.bits == 1 ? 32 : vector.bits;  // a mask has a lane for each word
+  return work(machine, transcendental ? "transcendental" : "vector", "f32",
+              padded_words(vector, bits));
+}
+
+Compute Chip::matmul(const Type& result, std::int64_t depth, const Type& factor, bool exact) const {
+  const auto padded_depth =
+      static_cast<double>(round_up(static_cast<std::uint64_t>(depth), kLanes));
+  return work(machine, "matrix", matrix_rate(factor, exact),
+              2 * padded_words(result, 32) * padded_depth);
+}
+
+}  // namespace inflight::mosaic

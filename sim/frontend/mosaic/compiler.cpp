@@ -1,0 +1,132 @@
+#include "frontend/mosaic/compiler.h"
+
+#include <fmt/core.h>
+
+#include "frontend/mosaic/core.h"
+#include "text/strings.h"
+
+namespace inflight::mosaic {
+namespace {
+
+const Compiler::Handler* handler_for(std::string_view name) {
+  for (const Handlers family :
+       {access_handlers(), arithmetic_handlers(), control_handlers(), dma_handlers(),
+        memref_handlers(), semaphore_handlers(), vector_handlers()}) {
+    const auto found = std::ranges::find(family, name, &Compiler::Handler::name);
+    if (found != family.end()) return &*found;
+  }
+  return nullptr;
+}
+
+bool is_terminator(const Operation& operation) {
+  return is_one_of(operation.name, {"func.return", "scf.yield", "scf.condition", "tpu.yield"});
+}
+
+/// An operation with no handler is harmless if all it can do is turn numbers into numbers.
+bool only_computes(const Module& module, const Operation& operation) {
+  return !operation.results.empty() && operation.regions.empty() &&
+         !has_memref(module, operation.values()) && !has_memref(module, operation.results) &&
+         is_one_of(operation.name.substr(0, operation.name.find('.')),
+                   {"arith", "math", "vector", "tpu", "ub", "llvm"});
+}
+
+}  // namespace
+
+void Compiler::compile_kernel() {
+  const Operation& function = *plan_.kernel.function;
+  site_ = plan_.add_site(function.line, "the kernel's entry");
+  if (!plan_.kernel.obstacle.empty()) give_up(plan_.kernel.obstacle);
+  emit([](Core& core) { core.pipeline().enter(); });
+
+  site_ = plan_.add_site(function.line, "the grid");
+  const Label next_point = label();
+  const Label end = label();
+  place(next_point);
+  emit([end](Core& core) {
+    if (!core.pipeline().begin_point()) core.jump(end);
+  });
+  compile(function.region(0));
+  emit([next_point](Core& core) {
+    core.pipeline().end_point();
+    core.loop_back(next_point);
+  });
+  place(end);
+  emit([](Core& core) {
+    core.pipeline().leave();
+    core.emit(End{});
+  });
+  for (Window& window : plan_.windows) compile_index_map(window);
+}
+
+void Compiler::compile_index_map(Window& window) {
+  const Operation* map = window.parameter->index_map;
+  if (map == nullptr) return;
+  const std::vector<ValueId>& arguments = map->region(0).arguments;
+  if (arguments.size() < plan_.bounds.size() ||
+      arguments.size() > plan_.kernel.function->region(0).arguments.size()) {
+    throw InputError(plan_.source.at(map->line), "an index map takes the kernel's program ids");
+  }
+  window.index_map = label();
+  place(*window.index_map);
+  window.block_index = compile(map->region(0));
+  if (window.block_index.size() > Type::kMaxRank) {
+    throw InputError(plan_.source.at(map->line), "the index map returns too many indices");
+  }
+  emit([](Core& core) { core.return_from_call(); });
+}
+
+std::vector<ValueId> Compiler::compile(const Region& region) {
+  for (const Operation& operation : region.operations) {
+    if (&operation == &region.operations.back() && is_terminator(operation)) {
+      return operation.values();
+    }
+    compile(operation);
+  }
+  return {};
+}
+
+void Compiler::compile(const Operation& operation) {
+  const Site* outer = std::exchange(site_, plan_.add_site(operation.line, operation.name));
+  try {
+    if (const Handler* handler = handler_for(operation.name)) {
+      handler->compile(*this, operation);
+    } else if (only_computes(*plan_.kernel.module, operation)) {
+      compile_opaque(*this, operation);
+    } else {
+      give_up(fmt::format("{} is not modelled, and it may touch memory or synchronise",
+                          operation.name));
+    }
+  } catch (const TextError& error) {
+    throw InputError(plan_.source.at(operation.line), error.what());
+  }
+  site_ = outer;
+}
+
+ValueId Compiler::data_ref(ValueId value) const {
+  if (type(value).is_memref() && !type(value).is_semaphore()) return value;
+  throw TextError(
+      fmt::format("{} must be a memref of data", plan_.kernel.module->values[value].name));
+}
+
+ValueId Compiler::semaphore_ref(ValueId value) const {
+  if (type(value).is_memref() && type(value).is_semaphore() && type(value).shape.empty()) {
+    return value;
+  }
+  throw TextError(fmt::format("{} must be a single semaphore: a memref of rank 0",
+                              plan_.kernel.module->values[value].name));
+}
+
+void Compiler::emit(std::function<void(Core&)> step) {
+  plan_.code.push_back({site_, std::move(step)});
+}
+
+void Compiler::give_up(std::string reason) {
+  emit([reason = std::move(reason)](Core& /*core*/) { throw Stuck{reason}; });
+}
+
+Label Compiler::label() {
+  plan_.labels.push_back(0);
+  return static_cast<Label>(plan_.labels.size() - 1);
+}
+
+}  // namespace inflight::mosaic

@@ -1,0 +1,65 @@
+#pragma once
+
+#include <span>
+
+#include "frontend/mosaic/plan.h"
+
+namespace inflight::mosaic {
+
+/// Flattens a kernel into the plan's code: for each operation, closures that act on a Core.
+/// Whatever can be settled from the text is settled here, once.
+class Compiler {
+ public:
+  /// Handlers throw TextError for an operation that MLIR's verifier would refuse.
+  struct Handler {
+    std::string_view name;
+    void (*compile)(Compiler&, const Operation&);
+  };
+
+  explicit Compiler(Plan& plan) : plan_(plan) {}
+
+  /// Throws InputError.
+  void compile_kernel();
+
+  Plan& plan() const { return plan_; }
+  const Type& type(ValueId value) const { return plan_.type(value); }
+  /// `value`, which must be a memref of data, or of one semaphore.
+  ValueId data_ref(ValueId value) const;
+  ValueId semaphore_ref(ValueId value) const;
+
+  /// Adds a step to the operation that is being compiled.
+  void emit(std::function<void(Core&)> step);
+  void give_up(std::string reason);
+  Label label();
+  void place(Label label) { plan_.labels[label] = plan_.code.size(); }
+  /// Compiles all but the region's terminator, and returns the values that it passes on.
+  std::vector<ValueId> compile(const Region& region);
+  /// Semaphores allocated since the innermost scope began.
+  std::vector<const Buffer*>& scoped_semaphores() { return scoped_semaphores_; }
+
+ private:
+  void compile(const Operation& operation);
+  void compile_index_map(Window& window);
+
+  Plan& plan_;
+  const Site* site_ = nullptr;
+  std::vector<const Buffer*> scoped_semaphores_;
+};
+
+using Handlers = std::span<const Compiler::Handler>;
+
+// Each is defined in the file of its name.
+Handlers access_handlers();
+Handlers arithmetic_handlers();
+Handlers control_handlers();
+Handlers dma_handlers();
+Handlers memref_handlers();
+Handlers semaphore_handlers();
+Handlers vector_handlers();
+
+/// What an operation that only computes costs.
+Compute cost_of(const Compiler& compiler, const Operation& operation);
+/// Compiles an operation that only computes, and whose results are not followed.
+void compile_opaque(Compiler& compiler, const Operation& operation);
+
+}  // namespace inflight::mosaic

@@ -1,0 +1,161 @@
+#include "frontend/mosaic/core.h"
+
+#include <fmt/core.h>
+
+#include "text/numbers.h"
+#include "text/strings.h"
+
+namespace inflight::mosaic {
+namespace {
+
+/// The one register there is. Loads and stores write it, so that others can wait for them.
+constexpr RegisterRange kAccessesDone{0, 1};
+
+}  // namespace
+
+Core::Core(const Plan& plan, World& world, const CoreId& id)
+    : plan_(plan),
+      world_(world),
+      id_(id),
+      values_(plan.kernel.module->values.size()),
+      pipeline_(*this) {}
+
+const Op& Core::next() {
+  if (delivered_ == ops_.size()) {
+    ops_.clear();
+    delivered_ = 0;
+    try {
+      while (ops_.empty()) step();
+    } catch (Stuck& stuck) {
+      emit(GiveUp{std::move(stuck.reason)});
+    }
+  }
+  return ops_[delivered_++];
+}
+
+void Core::step() {
+  const Instruction& instruction = plan_.code[next_++];
+  site_ = instruction.site;
+  instruction.run(*this);
+}
+
+void Core::loop_back(Label label) {
+  emit(plan_.chip.branch);
+  jump(label);
+}
+
+void Core::call(Label label) {
+  constexpr std::uint64_t kMaxSteps = 100'000;
+  const std::size_t resume = next_;
+  const Site* caller = site_;
+  jump(label);
+  in_call_ = true;
+  for (std::uint64_t steps = 0; in_call_; ++steps) {
+    if (steps == kMaxSteps) {
+      throw Stuck{fmt::format("an index map is still running after {} steps", with_commas(steps))};
+    }
+    step();
+  }
+  next_ = resume;
+  site_ = caller;
+}
+
+std::int64_t Core::known(ValueId value, std::string_view what) {
+  const Scalar& scalar = values_[value].scalar;
+  if (scalar.unknown == 0) return scalar.bits;
+  throw Stuck{fmt::format("{}: {} at line {} depends on it", plan_.remedy(scalar.unknown), what,
+                          site_->line)};
+}
+
+const View& Core::view(ValueId value) {
+  const View& view = values_[value].view;
+  const Type& type = plan_.type(value);
+  if (view.buffer != nullptr && view.axes.size() == type.shape.size() &&
+      view.buffer->space.has_value() != type.is_semaphore()) {
+    return view;
+  }
+  throw Stuck{
+      fmt::format("what {} refers to is not known", plan_.kernel.module->values[value].name)};
+}
+
+void Core::assign(const std::vector<ValueId>& targets, const std::vector<ValueId>& sources) {
+  in_transit_.clear();
+  for (const ValueId source : sources) in_transit_.push_back(values_[source]);
+  for (std::size_t i = 0; i < targets.size(); ++i) values_[targets[i]] = std::move(in_transit_[i]);
+}
+
+void Core::emit(Op::Action action, const Site* site) {
+  ops_.push_back({.site = site != nullptr ? site : site_, .action = std::move(action)});
+}
+
+void Core::emit_access(Transfer transfer) {
+  transfer.operation = plan_.chip.access;
+  emit(std::move(transfer));
+  ops_.back().writes = {&kAccessesDone, 1};
+}
+
+void Core::emit_after_accesses(Op::Action action, const Site* site) {
+  emit(std::move(action), site);
+  ops_.back().reads = {&kAccessesDone, 1};
+}
+
+void Core::emit_continuation(Op::Action action) {
+  emit(std::move(action));
+  ops_.back().continues = true;
+}
+
+void Core::remark(Remark::Level level, std::string_view kind, std::string message) {
+  world_.remark({level, std::string(kind), site_->line, std::move(message)});
+}
+
+Footprint Core::footprint(const View& view, const CoreId& owner) const {
+  Footprint bytes = plan_.footprints.of(view, plan_.layout.address(*view.buffer, owner));
+  const bool is_foreign =
+      owner.device != id_.device || (owner.core != id_.core && !view.buffer->is_global());
+  if (is_foreign) bytes.peer = plan_.workgroup(owner);
+  return bytes;
+}
+
+Footprint Core::whole_buffer(const Buffer& buffer, const CoreId& owner) const {
+  return plan_.footprints.shapes().contiguous(buffer.space.value_or(SpaceId::global),
+                                              plan_.layout.address(buffer, owner), buffer.bytes);
+}
+
+Word Core::semaphore(const View& view, const CoreId& owner) const {
+  if (view.unknown != 0) {
+    throw Stuck{fmt::format("{}: the choice of semaphore at line {} depends on it",
+                            plan_.remedy(view.unknown), site_->line)};
+  }
+  if (view.outside) {
+    world_.remark({Remark::Level::error, "out-of-bounds", site_->line,
+                   fmt::format("{} indexes past the {} of {}", site_->mnemonic,
+                               counted(view.buffer->bytes, "element"), view.buffer->name)});
+    throw Stuck{"the replay ends at a semaphore that does not exist"};
+  }
+  return {
+      .kind = Word::Kind::semaphore,
+      .owner = plan_.workgroup(owner),
+      .index = plan_.layout.address(*view.buffer, owner) + static_cast<Address>(view.offset / 8)};
+}
+
+PeerOperands::PeerOperands(const Operation& operation)
+    : device_(operation.find("device_id")),
+      core_(operation.find("core_id")),
+      subcore_(operation.find("subcore_id")) {}
+
+CoreId PeerOperands::resolve(Core& core) const {
+  const auto pick = [&](const std::optional<ValueId>& value, std::uint32_t own, std::uint32_t count,
+                        std::string_view noun) {
+    const std::int64_t number = value ? core.known(*value, "the peer") : own;
+    if (number >= 0 && number < count) return static_cast<std::uint32_t>(number);
+    throw Stuck{fmt::format("{}this names {} {}, and the launch has {}",
+                            noun == "device" ? "give --devices N, the size of the mesh: " : "",
+                            noun, number, counted(count, noun))};
+  };
+  const Launch& launch = core.plan().launch;
+  return {pick(device_, core.id().device, launch.devices, "device"),
+          pick(core_, core.id().core, launch.workgroups, "core"),
+          pick(subcore_, core.id().subcore, launch.waves, "subcore")};
+}
+
+}  // namespace inflight::mosaic

@@ -1,0 +1,81 @@
+#pragma once
+
+#include "frontend/mosaic/pipeline.h"
+#include "frontend/mosaic/value.h"
+#include "frontend/mosaic/world.h"
+
+namespace inflight::mosaic {
+
+/// Runs a plan's code for one thread. Its methods throw Stuck when it cannot go on.
+class Core final : public Stream {
+ public:
+  Core(const Plan& plan, World& world, const CoreId& id);
+
+  const Op& next() override;
+
+  const Plan& plan() const { return plan_; }
+  World& world() { return world_; }
+  const CoreId& id() const { return id_; }
+  Pipeline& pipeline() { return pipeline_; }
+
+  Value& operator[](ValueId value) { return values_[value]; }
+  /// An integer that the replay cannot do without. `what` names it for the message.
+  std::int64_t known(ValueId value, std::string_view what);
+  const View& view(ValueId value);
+  /// Copies all at once, as a loop passes values to its next turn.
+  void assign(const std::vector<ValueId>& targets, const std::vector<ValueId>& sources);
+  /// What the conditions depend on whose branches are both being replayed, outermost first.
+  std::vector<InputSet>& guesses() { return guesses_; }
+
+  void jump(Label label) { next_ = plan_.labels[label]; }
+  void loop_back(Label label);
+  /// Runs the code at `label` up to its `return_from_call`.
+  void call(Label label);
+  void return_from_call() { in_call_ = false; }
+
+  void emit(Op::Action action, const Site* site = nullptr);
+  /// A load or a store. Arithmetic goes on beside it.
+  void emit_access(Transfer transfer);
+  /// Something that must not overtake the core's loads and stores.
+  void emit_after_accesses(Op::Action action, const Site* site = nullptr);
+  /// A further effect of what was just emitted.
+  void emit_continuation(Op::Action action);
+  void remark(Remark::Level level, std::string_view kind, std::string message);
+
+  Footprint footprint(const View& view, const CoreId& owner) const;
+  Footprint whole_buffer(const Buffer& buffer, const CoreId& owner) const;
+  Word semaphore(const View& view, const CoreId& owner) const;
+
+ private:
+  void step();
+
+  const Plan& plan_;
+  World& world_;
+  CoreId id_;
+  IdVector<ValueId, Value> values_;
+  std::vector<Value> in_transit_;
+  std::vector<InputSet> guesses_;
+  Pipeline pipeline_;
+  std::size_t next_ = 0;
+  bool in_call_ = false;
+  const Site* site_ = nullptr;
+  std::vector<Op> ops_;
+  std::size_t delivered_ = 0;
+};
+
+/// The core that an operation's `device_id`, `core_id` and `subcore_id` name.
+class PeerOperands {
+ public:
+  explicit PeerOperands(const Operation& operation);
+
+  bool any() const { return device_ || core_ || subcore_; }
+  /// Whatever is not named is the same as the issuer's.
+  CoreId resolve(Core& core) const;
+
+ private:
+  std::optional<ValueId> device_;
+  std::optional<ValueId> core_;
+  std::optional<ValueId> subcore_;
+};
+
+}  // namespace inflight::mosaic

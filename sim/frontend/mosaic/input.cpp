@@ -1,0 +1,138 @@
+#include "frontend/mosaic/input.h"
+
+#include <fmt/core.h>
+
+#include "config/occupancy.h"
+#include "frontend/mosaic/core.h"
+#include "frontend/mosaic/dead_code.h"
+#include "frontend/mosaic/dump.h"
+#include "text/strings.h"
+
+namespace inflight::mosaic {
+namespace {
+
+class MosaicExecution final : public Execution {
+ public:
+  explicit MosaicExecution(const Plan& plan) : plan_(plan), world_(plan) {}
+
+  std::vector<std::unique_ptr<Stream>> start(WorkgroupIndex workgroup) override {
+    const Launch& launch = plan_.launch;
+    std::vector<std::unique_ptr<Stream>> cores;
+    for (std::uint32_t subcore = 0; subcore < launch.waves; ++subcore) {
+      const CoreId id{workgroup / launch.workgroups, workgroup % launch.workgroups, subcore};
+      cores.push_back(std::make_unique<Core>(plan_, world_, id));
+    }
+    return cores;
+  }
+  std::vector<Remark> remarks() const override { return world_.remarks(); }
+
+ private:
+  const Plan& plan_;
+  World world_;
+};
+
+class MosaicProgram final : public Program {
+ public:
+  MosaicProgram(const SourceFile& source, const Kernel& kernel, const Machine& machine,
+                const LaunchOptions& options)
+      : plan_(source, kernel, machine, options) {
+    require_fit(plan_.launch, plan_.chip.sparse ? machine.as_coprocessor() : machine,
+                source.at(kernel.function->line));
+  }
+
+  const SourceFile& source() const override { return plan_.source; }
+  const Launch& launch() const override { return plan_.launch; }
+  std::unique_ptr<Execution> execute() const override {
+    return std::make_unique<MosaicExecution>(plan_);
+  }
+
+  std::string origin(unsigned line) const override { return origin_of(*plan_.kernel.module, line); }
+  std::string buffer_name(std::uint64_t region) const override {
+    return plan_.layout.region_name(region);
+  }
+  std::string barrier_name(std::uint32_t /*id*/) const override { return "the subcore barrier"; }
+  std::string semaphore_name(std::uint64_t index) const override {
+    return plan_.layout.semaphore_name(index);
+  }
+  std::string spell(const Wait& /*wait*/) const override { return "tpu.wait_dma2"; }
+  std::string remedy(InputSet unknown) const override { return plan_.remedy(unknown); }
+
+ private:
+  Plan plan_;
+};
+
+class MosaicInput final : public Input {
+ public:
+  explicit MosaicInput(SourcePtr source)
+      : source_(std::move(source)), modules_(read_modules(*source_)) {
+    for (Module& module : modules_) {
+      remove_dead_code(module);
+      for (const Operation& function : module.functions) {
+        if (is_kernel(function)) add_kernel(module, function);
+      }
+    }
+    if (kernels_.empty()) {
+      throw InputError(source_->at(0),
+                       "no function has dimension_semantics, so this MLIR holds no Mosaic kernel; "
+                       "pallas_call(debug=True) prints one");
+    }
+  }
+
+  std::string format() const override { return "mosaic"; }
+  std::string target() const override { return {}; }
+
+  std::vector<KernelInfo> kernels() const override {
+    std::vector<KernelInfo> all;
+    all.reserve(kernels_.size());
+    for (const Kernel& kernel : kernels_) all.push_back(kernel.info());
+    return all;
+  }
+
+  std::unique_ptr<Program> bind(const Machine& machine,
+                                const LaunchOptions& options) const override {
+    return std::make_unique<MosaicProgram>(*source_, choose(options.kernel), machine, options);
+  }
+
+ private:
+  /// A function that is called twice is printed twice. The second is `name.2`.
+  void add_kernel(const Module& module, const Operation& function) {
+    try {
+      Kernel& kernel = kernels_.emplace_back(describe_kernel(module, function));
+      if (const unsigned count = ++uses_of_name_[kernel.name]; count > 1) {
+        kernel.name += fmt::format(".{}", count);
+      }
+    } catch (const TextError& error) {
+      throw InputError(source_->at(function.line), error.what());
+    }
+  }
+
+  const Kernel& choose(const std::string& name) const {
+    if (name.empty() && kernels_.size() == 1) return kernels_.front();
+    const auto found = std::ranges::find(kernels_, name, &Kernel::name);
+    if (found != kernels_.end()) return *found;
+    const std::string problem =
+        name.empty() ? "there are several kernels" : fmt::format("there is no kernel '{}'", name);
+    throw InputError(source_->at(0), fmt::format("{}; give --kernel with one of {}", problem,
+                                                 join(names_of(kernels_))));
+  }
+
+  SourcePtr source_;
+  std::vector<Module> modules_;
+  std::vector<Kernel> kernels_;
+  std::map<std::string, unsigned> uses_of_name_;
+};
+
+}  // namespace
+
+bool recognises(const SourceFile& file) {
+  for (unsigned line = 1; line <= file.line_count(); ++line) {
+    if (opens_module(trim(file.line(line)))) return true;
+  }
+  return false;
+}
+
+std::unique_ptr<Input> parse(SourcePtr source) {
+  return std::make_unique<MosaicInput>(std::move(source));
+}
+
+}  // namespace inflight::mosaic

@@ -1,0 +1,170 @@
+#include "frontend/mosaic/kernel.h"
+
+#include <fmt/core.h>
+
+#include <limits>
+#include <ranges>
+#include <set>
+
+#include "text/strings.h"
+
+namespace inflight::mosaic {
+namespace {
+
+using Role = Parameter::Role;
+
+bool is_on_chip(const Type& type) { return is_one_of(type.space, {"vmem", "smem"}); }
+
+GridAxis::Kind axis_kind(std::string_view semantics) {
+  if (semantics == "parallel") return GridAxis::Kind::parallel;
+  if (semantics == "core_parallel") return GridAxis::Kind::cores;
+  if (semantics == "subcore_parallel") return GridAxis::Kind::subcores;
+  if (semantics == "arbitrary") return GridAxis::Kind::arbitrary;
+  throw TextError(fmt::format("unknown dimension semantics '{}'", semantics));
+}
+
+void read_grid(Kernel& kernel) {
+  const Operation& function = *kernel.function;
+  if (function.attribute("iteration_bounds").empty()) return;
+  const std::vector<ValueId>& arguments = function.region(0).arguments;
+  const auto semantics = items_in(inside(function.attribute("dimension_semantics")));
+  for (const std::int64_t bound : integers_in(function.attribute("iteration_bounds"))) {
+    const std::size_t axis = kernel.grid.size();
+    if (axis >= std::min(arguments.size(), semantics.size()) ||
+        kernel.module->type(arguments[axis]).is_memref()) {
+      throw TextError("each of iteration_bounds needs a program id and dimension_semantics");
+    }
+    const bool is_dynamic = bound == std::numeric_limits<std::int64_t>::min();
+    if (bound < 0 && !is_dynamic) throw TextError("one of iteration_bounds is negative");
+    kernel.grid.push_back({axis_kind(inside(semantics[axis])),
+                           is_dynamic ? std::nullopt : std::optional(bound), arguments[axis]});
+  }
+}
+
+void read_parameters(Kernel& kernel) {
+  const Operation& function = *kernel.function;
+  const std::vector<ValueId>& arguments = function.region(0).arguments;
+  const std::int64_t count = std::ssize(arguments) - std::ssize(kernel.grid);
+  const std::int64_t prefetched = function.integer_or("scalar_prefetch", 0);
+  const std::int64_t scratch = function.integer_or("scratch_operands", 0);
+  if (prefetched < 0 || scratch < 0 || prefetched > count - scratch) {
+    throw TextError("scalar_prefetch and scratch_operands do not fit the kernel's parameters");
+  }
+  for (const ValueId value : std::views::drop(arguments, std::ssize(kernel.grid))) {
+    const ValueInfo& info = kernel.module->values[value];
+    if (!info.type.is_memref()) {
+      throw TextError(fmt::format("{} is neither a program id nor a memref", info.name));
+    }
+    const std::int64_t index = std::ssize(kernel.parameters);
+    Role role = index < prefetched ? Role::prefetched : Role::input;
+    if (index >= count - scratch) role = Role::scratch;
+    if (info.type.is_semaphore() && role != Role::scratch) {
+      kernel.obstacle = fmt::format(
+          "{} is a semaphore that outlives the kernel, so its DMAs start or end in another",
+          info.name);
+    }
+    kernel.parameters.push_back({role, value});
+  }
+}
+
+void read_window(const Kernel& kernel, Parameter& parameter, std::string_view dictionary) {
+  Attributes window;
+  read_dictionary(inside(dictionary), window);
+  std::string_view map = window["transform_indices"];
+  if (!is_on_chip(kernel.module->type(parameter.value)) || !consume_prefix(map, "@")) return;
+  parameter.index_map = kernel.module->function(map);
+  if (parameter.index_map == nullptr) {
+    throw TextError(fmt::format("the index map @{} is not in the module", map));
+  }
+  parameter.single_buffer = inside(window["pipeline_mode"]) == "synchronous";
+  parameter.may_revisit = inside(window["revisit_mode"]) == "any";
+}
+
+void read_windows(Kernel& kernel) {
+  auto next = std::ranges::find(kernel.parameters, Role::input, &Parameter::role);
+  for (const auto window : items_in(inside(kernel.function->attribute("window_params")))) {
+    if (next == kernel.parameters.end()) throw TextError("more window_params than operands");
+    if (next->role == Role::input) read_window(kernel, *next, window);
+    ++next;
+  }
+}
+
+/// The text does not say which operands are outputs. They come last, and the body writes them.
+void find_outputs(Kernel& kernel) {
+  std::map<ValueId, ValueId> viewed;
+  const auto root = [&](ValueId value) { return viewed.contains(value) ? viewed[value] : value; };
+  std::set<ValueId> used;
+  std::set<ValueId> written;
+  walk(*kernel.function, [&](const Operation& operation) {
+    for (const Operand& operand : operation.operands) {
+      if (!kernel.module->type(operand.value).is_memref()) continue;
+      used.insert(root(operand.value));
+      for (const ValueId result : operation.results) viewed[result] = root(operand.value);
+      if (operand.role == "base" ? operation.find("value").has_value() : operand.role == "target") {
+        written.insert(root(operand.value));
+      }
+    }
+  });
+
+  std::vector<Parameter*> undecided;
+  for (Parameter& parameter : std::views::reverse(kernel.parameters)) {
+    if (parameter.role != Role::input) continue;
+    undecided.push_back(&parameter);
+    if (written.contains(parameter.value)) {
+      for (Parameter* output : std::exchange(undecided, {})) output->role = Role::output;
+    } else if (used.contains(parameter.value) && is_on_chip(kernel.module->type(parameter.value))) {
+      break;
+    }
+  }
+}
+
+}  // namespace
+
+bool is_kernel(const Operation& function) {
+  return function.attributes.contains("dimension_semantics");
+}
+
+bool has_memref(const Module& module, const std::vector<ValueId>& values) {
+  return std::ranges::any_of(values, [&](ValueId value) { return module.type(value).is_memref(); });
+}
+
+Kernel describe_kernel(const Module& module, const Operation& function) {
+  Kernel kernel{.name = std::string(function_name(function)),
+                .module = &module,
+                .function = &function,
+                .core_type = inside(function.attribute("tpu.core_type"))};
+  if (kernel.core_type.empty()) kernel.core_type = "tc";
+  read_grid(kernel);
+  read_parameters(kernel);
+  read_windows(kernel);
+  find_outputs(kernel);
+  walk(function, [&](const Operation& operation) {
+    if (operation.name == "tpu.sem_barrier") kernel.uses_barrier_semaphore = true;
+  });
+  if (std::ranges::count_if(module.functions, is_kernel) > 1) {
+    kernel.obstacle = "the module runs kernels on several kinds of core at once";
+  }
+  return kernel;
+}
+
+KernelInfo Kernel::info() const {
+  constexpr std::string_view kRoles[] = {"prefetched", "input", "output", "scratch"};
+  KernelInfo info{.name = name, .kind = "kernel", .line = function->line};
+  for (const Parameter& parameter : parameters) {
+    const ValueInfo& value = module->values[parameter.value];
+    info.arguments.push_back(
+        {.name = std::string(value.name.substr(1)),
+         .kind = fmt::format("{} in {}{}", kRoles[index_of(parameter.role)], value.type.space,
+                             parameter.index_map ? ", windowed" : ""),
+         .size = value.type.is_semaphore() ? 0 : value.type.bytes()});
+  }
+  std::vector<std::string> bounds;
+  bounds.reserve(grid.size());
+  for (const GridAxis& axis : grid)
+    bounds.push_back(axis.bound ? std::to_string(*axis.bound) : "?");
+  info.facts = {{"core", std::string(core_type)}};
+  if (!bounds.empty()) info.facts.emplace_back("grid", join(bounds, " x "));
+  return info;
+}
+
+}  // namespace inflight::mosaic

@@ -1,0 +1,214 @@
+#include "frontend/mosaic/pipeline.h"
+
+#include <fmt/core.h>
+
+#include "frontend/mosaic/core.h"
+
+namespace inflight::mosaic {
+
+Pipeline::Pipeline(Core& core) : core_(core), plan_(core.plan()), sizes_(plan_.bounds) {
+  first_.resize(sizes_.size());
+  for (std::size_t axis = 0; axis < sizes_.size(); ++axis) {
+    if (axis == plan_.split_axis) {
+      const std::int64_t cores = plan_.launch.workgroups;
+      first_[axis] = sizes_[axis] * core.id().core / cores;
+      sizes_[axis] = sizes_[axis] * (core.id().core + 1) / cores - first_[axis];
+    } else if (plan_.kernel.grid[axis].kind == GridAxis::Kind::subcores) {
+      first_[axis] = core.id().subcore;
+      sizes_[axis] = 1;
+    }
+    points_ *= sizes_[axis];
+  }
+  for (const Window& window : plan_.windows) flows_.push_back({&window});
+}
+
+void Pipeline::enter() {
+  bind_parameters();
+  if (plan_.launch.devices > 1 && !plan_.chip.sparse) {
+    // Until now the memory was another kernel's, so a peer's DMA must be ordered after this.
+    const SpaceId vmem = plan_.chip.space("vmem");
+    core_.emit_continuation(Transfer{
+        .operation = plan_.chip.access,
+        .weight = 0,
+        .destination = plan_.footprints.shapes().contiguous(vmem, 0, plan_.layout.peak()[vmem])});
+  }
+  // Index maps read the prefetched scalars, so whole inputs come first.
+  for (Flow& flow : flows_) {
+    if (!flow.window->index_map && !flow.window->is_output()) fetch_ahead(flow);
+  }
+  for (Flow& flow : flows_) wait_until(flow, 0);
+  if (plan_.launch.devices > 1 && !plan_.kernel.uses_barrier_semaphore) meet_other_devices();
+}
+
+void Pipeline::bind_parameters() {
+  for (std::size_t i = 0; i < plan_.homes.size(); ++i) {
+    const ValueId value = plan_.kernel.parameters[i].value;
+    const View& view = core_[value].view = View::whole(*plan_.homes[i], plan_.type(value));
+    if (const auto data = plan_.data.find(i);
+        data != plan_.data.end() && !view.buffer->is_global()) {
+      core_.world().fill(view, core_.id(), data->second);
+    }
+  }
+  for (const Window& window : plan_.windows) core_[window.parameter->value].view = slot(window, 0);
+}
+
+/// The barrier that the compiler adds. Its form is not published; here device 0 collects the
+/// arrivals and releases the others.
+void Pipeline::meet_other_devices() {
+  const auto on_device = [&](std::uint32_t device) {
+    return core_.semaphore({.buffer = plan_.barrier_semaphore},
+                           {device, core_.id().core, core_.id().subcore});
+  };
+  const std::uint32_t own = core_.id().device;
+  const std::uint32_t devices = plan_.launch.devices;
+  if (own != 0) core_.emit(Signal{.word = on_device(0)});
+  core_.emit(
+      AwaitValue{.word = on_device(own), .least = own == 0 ? devices - 1 : 1, .takes = true});
+  for (std::uint32_t other = 1; own == 0 && other < devices; ++other) {
+    core_.emit(Signal{.word = on_device(other)});
+  }
+}
+
+bool Pipeline::begin_point() {
+  if (point_ == points_) return false;
+  for (Flow& flow : flows_) {
+    if (!flow.window->is_output()) fetch_ahead(flow);
+  }
+  for (Flow& flow : flows_) {
+    const bool is_output = flow.window->is_output();
+    if (!is_output) wait_until(flow, point_);
+    core_[flow.window->parameter->value].view =
+        slot(*flow.window, is_output ? flow.started : flow.finished - 1);
+  }
+  set_program_ids(plan_.kernel.function->region(0).arguments, point_);
+  return true;
+}
+
+void Pipeline::end_point() {
+  for (Flow& flow : flows_) {
+    if (flow.window->is_output()) write_back(flow);
+  }
+  for (Flow& flow : flows_) {
+    if (flow.window->is_output()) wait_until(flow, point_);
+  }
+  ++point_;
+}
+
+void Pipeline::leave() {
+  for (Flow& flow : flows_) wait_until(flow, INT64_MAX);
+}
+
+void Pipeline::set_program_ids(const std::vector<ValueId>& arguments, std::int64_t point) {
+  for (std::size_t axis = sizes_.size(); axis-- > 0; point /= sizes_[axis]) {
+    core_[arguments[axis]].set({first_[axis] + point % sizes_[axis]});
+  }
+}
+
+bool Pipeline::map_next(Flow& flow) {
+  const Window& window = *flow.window;
+  const std::int64_t point = flow.mapped++;
+  if (!window.index_map) return point == 0;
+
+  const std::vector<ValueId>& arguments = window.parameter->index_map->region(0).arguments;
+  set_program_ids(arguments, point);
+  for (std::size_t i = sizes_.size(); i < arguments.size(); ++i) {
+    core_[arguments[i]] = core_[plan_.kernel.parameters[i - sizes_.size()].value];
+  }
+  core_.call(*window.index_map);
+  Block block;
+  for (const ValueId index : window.block_index) {
+    block.index.push_back(core_[index].scalar.bits);
+    block.unknown |= core_[index].scalar.unknown;
+  }
+  if (block.unknown != 0) {
+    core_.world().remark({Remark::Level::assumption, "unknown-block", window.start_site->line,
+                          fmt::format("the block of {} is taken to change at every grid point ({})",
+                                      window.home->name, plan_.remedy(block.unknown))});
+  }
+  const Block previous = std::exchange(flow.block, block);
+  return point == 0 || !block.follows(previous);
+}
+
+void Pipeline::fetch_ahead(Flow& flow) {
+  while (flow.mapped < std::min(points_, point_ + flow.window->slots)) {
+    if (map_next(flow)) start_copy(flow, flow.block, flow.mapped - 1);
+  }
+}
+
+void Pipeline::write_back(Flow& flow) {
+  const Window& window = *flow.window;
+  if (flow.mapped == 0) map_next(flow);
+  const Block block = flow.block;
+  if (flow.mapped < points_ && !map_next(flow)) return;
+  if (block.unknown == 0 && !flow.written.insert(block.index).second &&
+      !window.parameter->may_revisit) {
+    core_.world().remark(
+        {Remark::Level::error, "output-revisited", window.start_site->line,
+         fmt::format("the grid comes back to a block of {} that has been written back, and outputs "
+                     "are not fetched again; make the axis that it sums over the last",
+                     window.home->name)});
+  }
+  start_copy(flow, block, point_ + window.slots - 1);
+}
+
+void Pipeline::start_copy(Flow& flow, const Block& block, std::int64_t due) {
+  const Window& window = *flow.window;
+  const Type& type = plan_.type(window.parameter->value);
+  const std::uint64_t number = core_.world().block_number(window, block.index);
+  View home = View::whole(*window.home, type, number);
+  home.unknown = block.unknown;
+  if ((number + 1) * type.bytes() > region_base(1)) home.unknown |= kNotModelled;
+  const View staged = slot(window, flow.started);
+
+  Transfer copy{.operation = window.is_output() ? plan_.chip.copy_out : plan_.chip.copy_in,
+                .source = core_.footprint(home, core_.id()),
+                .destination = core_.footprint(staged, core_.id()),
+                .done = semaphore(window, flow.started)};
+  if (window.is_output()) {
+    std::swap(copy.source, copy.destination);
+  } else {
+    core_.world().memory(copy.destination.space, core_.id()).forget(copy.destination);
+    if (window.data != nullptr && block.unknown == 0) supply_data(window, staged, block);
+  }
+  core_.emit_after_accesses(std::move(copy), window.start_site);
+  flow.due.push_back(due);
+  ++flow.started;
+}
+
+/// Data that fits one block is every block's. Longer data is the blocks in order, which says
+/// enough only if they lie along one axis.
+void Pipeline::supply_data(const Window& window, const View& slot, const Block& block) {
+  std::span<const std::int32_t> words = *window.data;
+  const std::size_t size = (slot.bytes() + 3) / 4;
+  if (words.size() > size) {
+    std::uint64_t number = 0;
+    for (const std::int64_t index : block.index) {
+      if (index != 0 && number != 0) return;
+      number += static_cast<std::uint64_t>(index);
+    }
+    if (size == 0 || number > words.size() / size) return;
+    words = words.subspan(number * size);
+  }
+  core_.world().fill(slot, core_.id(), words.first(std::min(size, words.size())));
+}
+
+void Pipeline::wait_until(Flow& flow, std::int64_t point) {
+  const Window& window = *flow.window;
+  const auto bytes = static_cast<std::int64_t>(plan_.type(window.parameter->value).bytes());
+  for (; !flow.due.empty() && flow.due.front() <= point; flow.due.pop_front()) {
+    core_.emit(
+        AwaitValue{.word = semaphore(window, flow.finished++), .least = bytes, .takes = true},
+        window.wait_site);
+  }
+}
+
+View Pipeline::slot(const Window& window, std::uint64_t copy) const {
+  return View::whole(*window.staging, plan_.type(window.parameter->value), copy % window.slots);
+}
+
+Word Pipeline::semaphore(const Window& window, std::uint64_t copy) const {
+  const auto offset = static_cast<std::int64_t>(copy % window.slots * 8);
+  return core_.semaphore({.buffer = window.semaphores, .offset = offset}, core_.id());
+}
+
+}  // namespace inflight::mosaic

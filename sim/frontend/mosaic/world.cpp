@@ -1,0 +1,42 @@
+#include "frontend/mosaic/world.h"
+
+namespace inflight::mosaic {
+
+World::World(const Plan& plan)
+    : plan_(plan), sources_(plan.layout.buffers().size()), remarks_(plan.remarks) {
+  for (std::size_t i = 0; i < std::min(plan.homes.size(), kNamedInputs); ++i) {
+    if (plan.kernel.parameters[i].role == Parameter::Role::scratch) continue;
+    sources(*plan.homes[i]) = InputSet{1} << i;
+  }
+  for (const Window& window : plan.windows) sources(*window.staging) = sources(*window.home);
+  for (const auto& [index, words] : plan.data) {
+    if (!plan.homes[index]->is_global()) continue;
+    for (std::uint32_t device = 0; device < plan.launch.devices; ++device) {
+      fill({.buffer = plan.homes[index]}, {.device = device}, words);
+    }
+  }
+}
+
+state::KnownMemory& World::memory(SpaceId space, const CoreId& owner) {
+  return memories_[{space, space == SpaceId::global ? 0 : plan_.workgroup(owner)}];
+}
+
+void World::fill(const View& view, const CoreId& owner, std::span<const std::int32_t> words) {
+  state::KnownMemory& target = memory(view.buffer->space.value_or(SpaceId::global), owner);
+  Address next = plan_.layout.address(*view.buffer, owner) + static_cast<Address>(view.offset / 8);
+  for (const std::int32_t word : words) {
+    target.store(next, sizeof word, {.bits = static_cast<std::uint32_t>(word), .known = true});
+    next += sizeof word;
+  }
+}
+
+std::uint64_t World::block_number(const Window& window, const Sizes& index) {
+  auto& numbers = blocks_[&window];
+  return numbers.try_emplace(index, numbers.size()).first->second;
+}
+
+void World::remark(Remark remark) {
+  if (remarked_.emplace(remark.line, remark.kind).second) remarks_.push_back(std::move(remark));
+}
+
+}  // namespace inflight::mosaic

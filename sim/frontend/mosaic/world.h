@@ -1,0 +1,37 @@
+#pragma once
+
+#include <set>
+
+#include "frontend/mosaic/plan.h"
+#include "state/known_memory.h"
+
+namespace inflight::mosaic {
+
+/// What the cores of one pass share. A DMA's known contents move as it starts: any access that
+/// could tell the difference is a hazard.
+class World {
+ public:
+  explicit World(const Plan& plan);
+
+  state::KnownMemory& memory(SpaceId space, const CoreId& owner);
+  /// Puts `words` at the start of a view.
+  void fill(const View& view, const CoreId& owner, std::span<const std::int32_t> words);
+  /// The parameters whose contents may have reached a buffer.
+  InputSet& sources(const Buffer& buffer) { return sources_[buffer.id]; }
+  /// Numbers the blocks of a window as they come up, since the whole array's shape is not known.
+  std::uint64_t block_number(const Window& window, const Sizes& index);
+
+  /// Keeps the first remark of each kind for a line.
+  void remark(Remark remark);
+  const std::vector<Remark>& remarks() const { return remarks_; }
+
+ private:
+  const Plan& plan_;
+  std::map<std::pair<SpaceId, WorkgroupIndex>, state::KnownMemory> memories_;
+  std::vector<InputSet> sources_;
+  std::map<const Window*, std::map<Sizes, std::uint64_t>> blocks_;
+  std::vector<Remark> remarks_;
+  std::set<std::pair<unsigned, std::string>> remarked_;
+};
+
+}  // namespace inflight::mosaic
