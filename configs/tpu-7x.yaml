@@ -27,7 +27,7 @@ scratchpads:
 
 memory:
   bandwidth: {value: 3700 GB/s, derived: "half of JAX's 7,400 GB/s"}
-  latency: {value: 1247, estimated: as long as on v5e}
+  latency: {value: 1232, estimated: as long as on v5e}
 
 link:
   bandwidth: {value: 90 GB/s, estimated: as on v6e}

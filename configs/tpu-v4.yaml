@@ -60,7 +60,7 @@ operations:
 
 memory:
   bandwidth: {value: 1230 GB/s, published: JAX}
-  latency: {value: 595, estimated: as long as on v5e}
+  latency: {value: 588, estimated: as long as on v5e}
 
 link:
   bandwidth: {value: 45 GB/s, published: scaling book (one way)}

@@ -91,7 +91,7 @@ windows:
 
 memory:
   bandwidth: {value: 820 GB/s, published: JAX}
-  latency: {value: 850, fitted: the small-block matmul times in docs/tpu.md}
+  latency: {value: 840, fitted: the small-block matmul times in docs/tpu.md}
   resident: memory
 
 link:

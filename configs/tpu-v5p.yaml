@@ -19,7 +19,7 @@ scratchpads:
 
 memory:
   bandwidth: {value: 2460 GB/s, published: "JAX; the scaling book has 2,800"}
-  latency: {value: 992, estimated: as long as on v5e}
+  latency: {value: 980, estimated: as long as on v5e}
 
 link:
   bandwidth: {value: 90 GB/s, published: scaling book (one way)}

@@ -138,8 +138,16 @@ void Pipeline::fetch_ahead(Flow& flow) {
 void Pipeline::write_back(Flow& flow) {
   const Window& window = *flow.window;
   if (flow.mapped == 0) map_next(flow);
-  const Block block = flow.block;
+  Block block = flow.block;
   if (flow.mapped < points_ && !map_next(flow)) return;
+  if (window.one_block && plan_.launch.workgroups > 1) {
+    // JAX's own kernels use such outputs as scratch space, so the race is not held against them.
+    core_.world().remark({Remark::Level::warning, "shared-output", window.start_site->line,
+                          fmt::format("every core writes back the whole of {}, and any may win; "
+                                      "that is harmless only if they agree or it is discarded",
+                                      window.home->name)});
+    block.index = {core_.id().core};
+  }
   if (block.unknown == 0 && !flow.written.insert(block.index).second &&
       !window.parameter->may_revisit) {
     core_.world().remark(

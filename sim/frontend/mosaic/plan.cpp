@@ -159,8 +159,8 @@ void Plan::add_window(std::size_t index) {
   const Parameter& parameter = kernel.parameters[index];
   const ValueInfo& info = kernel.module->values[parameter.value];
   const Operation* map = parameter.index_map;
-  const bool moves = map != nullptr && !parameter.single_buffer && !ignores_arguments(*map);
-  Window window{.parameter = &parameter, .slots = moves ? chip.machine.window_buffers : 1};
+  Window window{.parameter = &parameter, .one_block = map == nullptr || ignores_arguments(*map)};
+  if (!window.one_block && !parameter.single_buffer) window.slots = chip.machine.window_buffers;
   Type in_hbm = info.type;
   in_hbm.space = "hbm";
   window.home = &layout.allocate(std::string(info.name), in_hbm);

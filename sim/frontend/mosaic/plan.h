@@ -21,6 +21,7 @@ struct Instruction {
 struct Window {
   const Parameter* parameter = nullptr;
   std::uint32_t slots = 1;
+  bool one_block = false;  ///< It is the same at every grid point.
   const Buffer* home = nullptr;
   const Buffer* staging = nullptr;
   const Buffer* semaphores = nullptr;
