@@ -29,10 +29,12 @@ bool WordOrder::Reach::meets(const AwaitValue& await) const {
 
 WordOrder::WordOrder(const Word& word, const std::vector<SignalRecord>* foreseen)
     : word_(word),
-      foreseen_(foreseen),
       value_(word.initial),
       base_(word.initial),
-      last_transfer_{component_of(word), 0} {}
+      last_transfer_{component_of(word), 0} {
+  if (foreseen == nullptr) return;
+  for (const SignalRecord& signal : *foreseen) foreseen_[signal.issue.component].push_back(&signal);
+}
 
 void WordOrder::signal(const Signal& signal, WaveOrder& wave, const Site& site) {
   // Every waiter needs every signal, so one clock can stand for them all.
@@ -66,7 +68,10 @@ void WordOrder::record(SignalRecord signal) {
     return !signal.proves.covers({wait.first, wait.second});
   });
   if (late) late_.push_back(signal);
-  last_signal_of_[signal.issue.component] = signal.issue.epoch;
+  if (const auto sender = foreseen_.find(signal.issue.component); sender != foreseen_.end()) {
+    auto& ahead = sender->second;
+    while (!ahead.empty() && ahead.front()->issue.epoch <= signal.issue.epoch) ahead.pop_front();
+  }
   last_signal_ = signal.site;
   signals_.push_back(std::move(signal));
 }
@@ -97,7 +102,19 @@ std::optional<std::int64_t> WordOrder::await(const AwaitValue& await, WaveOrder&
     proofs_joined_ = 0;
     base_ = value_;
   }
+  forget_known(wave);
   return observed;
+}
+
+/// Signals that the taker knows of can teach it nothing, and would slow each of its later waits.
+void WordOrder::forget_known(const WaveOrder& taker) {
+  if (std::ranges::any_of(signals_, &SignalRecord::sets)) return;
+  proofs_joined_ = 0;
+  std::erase_if(signals_, [&](const SignalRecord& signal) {
+    const bool is_known = taker.clock().covers(signal.issue);
+    if (is_known) base_ += signal.value;
+    return is_known;
+  });
 }
 
 WordOrder::Candidates WordOrder::candidates_for(const WaveOrder& wave) const {
@@ -124,11 +141,11 @@ WordOrder::Candidates WordOrder::candidates_for(const WaveOrder& wave) const {
 }
 
 void WordOrder::add_foreseen(Candidates& candidates, const WaveOrder& wave) const {
-  if (foreseen_ == nullptr) return;
-  for (const SignalRecord& signal : *foreseen_) {
-    const auto last = last_signal_of_.find(signal.issue.component);
-    const bool seen = last != last_signal_of_.end() && last->second >= signal.issue.epoch;
-    if (!seen && !signal.proves.covers(wave.now())) candidates.others.push_back(&signal);
+  for (const auto& [sender, signals] : foreseen_) {
+    for (const SignalRecord* signal : signals) {
+      if (signal->proves.covers(wave.now())) break;  // and so do the sender's later ones
+      candidates.others.push_back(signal);
+    }
   }
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <deque>
 #include <map>
 #include <optional>
 #include <vector>
@@ -68,14 +69,16 @@ class WordOrder {
   static void drop_surplus(Candidates& candidates, const AwaitValue& await);
   static SparseClock proof_of(Candidates& candidates, const AwaitValue& await);
   const SparseClock& all_proofs();
+  void forget_known(const WaveOrder& taker);
 
   Word word_;
-  const std::vector<SignalRecord>* foreseen_;
+  /// By sender, the foreseen signals that this pass has not reached.
+  std::map<Component, std::deque<const SignalRecord*>> foreseen_;
   std::int64_t value_;
   std::int64_t base_;  // the value without signals_
   std::vector<SignalRecord> signals_;
   std::vector<SignalRecord> late_;
-  std::map<Component, Epoch> last_signal_of_;
+
   std::map<Component, Epoch> last_wait_of_;
   const Site* last_signal_ = nullptr;
   std::optional<WaveIndex> taker_;

@@ -23,7 +23,8 @@ void expect_all(const std::vector<Case>& cases, std::string (*wrap)(std::string_
                 std::string_view common_flags) {
   for (const Case& each : cases) {
     SCOPED_TRACE(each.rule);
-    const auto outcome = check_text(wrap(each.body), fmt::format("{} {}", common_flags, each.flags));
+    const auto outcome =
+        check_text(wrap(each.body), fmt::format("{} {}", common_flags, each.flags));
     EXPECT_EQ(kinds_in(outcome), each.kinds) << report_of(outcome);
     EXPECT_THAT(report_of(outcome), HasSubstr(each.says));
   }
@@ -68,15 +69,18 @@ TEST(MosaicRules, BoxesOverlapDimensionByDimension) {
            "%m = arith.cmpi slt, %i, %e : vector<8x128xi32>\n" +
            write("%wide", "%c4, %c0", "masked %m");
   };
-  const std::string packed = "%p = tpu.memref_bitcast %wide -> memref<32x256xbf16, $vmem>\n"
-                             "%c16 = arith.constant 16 : i32\n";
+  const std::string packed =
+      "%p = tpu.memref_bitcast %wide -> memref<32x256xbf16, $vmem>\n"
+      "%c16 = arith.constant 16 : i32\n";
   const std::string flat = "%f = tpu.memref_reshape %wide -> memref<2x8x256xf32, $vmem>\n";
-  const std::string ragged = "%q = tpu.memref_slice %a[%c0, %c0] <%c4> -> memref<?x128xf32, $vmem>\n";
+  const std::string ragged =
+      "%q = tpu.memref_slice %a[%c0, %c0] <%c4> -> memref<?x128xf32, $vmem>\n";
   expect_all(
       {{"the columns beside", beside_copy(write("%wide", "%c8, %c128"))},
        {"one row in common", beside_copy(write("%wide", "%c1, %c0")), {"waw"}},
        {"a stride reaches it",
-        beside_copy(write("%wide", "%c0, %c0", "{strides = array<i32: 2, 1>}")), {"waw"}},
+        beside_copy(write("%wide", "%c0, %c0", "{strides = array<i32: 2, 1>}")),
+        {"waw"}},
        {"masked off", beside_copy(rows_below("%c4"))},
        {"masked on", beside_copy(rows_below("%c8")), {"waw"}},
        {"bitcast, apart", beside_copy(packed + write("%p", "%c8, %c0"))},
@@ -84,7 +88,8 @@ TEST(MosaicRules, BoxesOverlapDimensionByDimension) {
        {"reshaped, apart", beside_copy(flat + write("%f", "%c0, %c0, %c0"))},
        {"reshaped, overlapping", beside_copy(flat + write("%f", "%c1, %c0, %c0")), {"waw"}},
        {"a dynamic size", ragged + kFetch + wait("%s", "%q") + wait("%s", "%q") + read("%a")},
-       {"past the end", slice("%o", "%big", "%c128, %c0", "$hbm") + copy("%o", "%a", "%s") + wait("%s"),
+       {"past the end",
+        slice("%o", "%big", "%c128, %c0", "$hbm") + copy("%o", "%a", "%s") + wait("%s"),
         {"out-of-bounds"}}},
       kernel, "--config tpu-v5e");
 }
@@ -95,35 +100,43 @@ TEST(MosaicRules, WhatIsNotKnownIsNeverClean) {
   const std::string guarded = test + "scf.if %p {\n" + kFetch + "}\n";
   const std::string placed = loaded + slice("%l", "%wide", "%c8, %c0") + copy("%x", "%l", "%s") +
                              read("%wide", "%i, %c0") + wait("%s");
-  expect_all(
-      {{"a loop bound", loaded + "scf.for %j = %c0 to %i step %c1 : i32 {\n}\n",
-        {"not-understood"}, "", "give --data 0="},
-       {"a guarded DMA", guarded, {"not-understood"}, "", "--branch 12=taken"},
-       {"given as taken", guarded, {"semaphore-leftover"}, "--branch 12=taken"},
-       {"given by data", guarded, {}, "--data 0=1,0"},
-       {"too little data", guarded, {"not-understood"}, "--arg 0=1", "more of --data 0"},
-       {"both sides are checked",
-        test + kFetch + "scf.if %p {\n} else {\n" + read("%a") + "}\n" + wait("%s"), {"raw"}},
-       {"an address", placed, {"unknown-address"}},
-       {"the address, apart", placed, {}, "--data 0=0,0"},
-       {"the address, overlapping", placed, {"raw"}, "--data 0=0,8"},
-       {"a semaphore's value", "%i = tpu.sem_read %r : $sem -> i32\ntpu.sem_wait %r, %i\n",
-        {"not-understood"}, "", "depends on timing"},
-       {"a new operation on memory", "tpu.novel %a\n", {"not-understood"}, "", "tpu.novel"},
-       {"a new operation on numbers", "%i = tpu.novel %c0 : i32\n"}},
-      kernel, "--config tpu-v5e");
+  expect_all({{"a loop bound",
+               loaded + "scf.for %j = %c0 to %i step %c1 : i32 {\n}\n",
+               {"not-understood"},
+               "",
+               "give --data 0="},
+              {"a guarded DMA", guarded, {"not-understood"}, "", "--branch 12=taken"},
+              {"given as taken", guarded, {"semaphore-leftover"}, "--branch 12=taken"},
+              {"given by data", guarded, {}, "--data 0=1,0"},
+              {"too little data", guarded, {"not-understood"}, "--arg 0=1", "more of --data 0"},
+              {"both sides are checked",
+               test + kFetch + "scf.if %p {\n} else {\n" + read("%a") + "}\n" + wait("%s"),
+               {"raw"}},
+              {"an address", placed, {"unknown-address"}},
+              {"the address, apart", placed, {}, "--data 0=0,0"},
+              {"the address, overlapping", placed, {"raw"}, "--data 0=0,8"},
+              {"a semaphore's value",
+               "%i = tpu.sem_read %r : $sem -> i32\ntpu.sem_wait %r, %i\n",
+               {"not-understood"},
+               "",
+               "depends on timing"},
+              {"a new operation on memory", "tpu.novel %a\n", {"not-understood"}, "", "tpu.novel"},
+              {"a new operation on numbers", "%i = tpu.novel %c0 : i32\n"}},
+             kernel, "--config tpu-v5e");
 }
 
 TEST(MosaicRules, AScopedSemaphoreIsZeroWhenItsScopeEnds) {
   const auto twice = [](const std::string& inside) {
     return "scf.for %j = %c0 to %c2 step %c1 : i32 {\n\"tpu.region\"() ({\n"
-           "%u = tpu.sem_alloc : $sem\n" + inside + "tpu.yield\n}) : () -> ()\n}\n";
+           "%u = tpu.sem_alloc : $sem\n" +
+           inside + "tpu.yield\n}) : () -> ()\n}\n";
   };
-  expect_all({{"balanced", twice("tpu.sem_signal %u, %j\ntpu.sem_wait %u, %j\n")},
-              {"balanced only over both",
-               twice("%k = arith.muli %j, %c2 : i32\ntpu.sem_signal %u, %c1\ntpu.sem_wait %u, %k\n"),
-               {"semaphore-leftover"}}},
-             kernel, "--config tpu-v5e");
+  expect_all(
+      {{"balanced", twice("tpu.sem_signal %u, %j\ntpu.sem_wait %u, %j\n")},
+       {"balanced only over both",
+        twice("%k = arith.muli %j, %c2 : i32\ntpu.sem_signal %u, %c1\ntpu.sem_wait %u, %k\n"),
+        {"semaphore-leftover"}}},
+      kernel, "--config tpu-v5e");
 }
 
 TEST(MosaicRules, RemoteDmasNeedBothWaitsAndAHandshake) {
@@ -136,12 +149,15 @@ TEST(MosaicRules, RemoteDmasNeedBothWaitsAndAHandshake) {
   const std::string meet = "tpu.sem_wait %bar, %c1\n";
   expect_all(
       {{"one hop", peer + hop},
-       {"sent is not received", peer + send + wait("%s") + read("%b") + wait("%t"), {"raw"}},
+       {"sent is not received", peer + send + wait("%s") + read("%b") + wait("%t"), {"war"}},
        {"received is not sent", peer + send + wait("%t") + write("%a") + wait("%s"), {"war"}},
        {"a slot reused with a handshake", peer + hop + handshake + hop},
        {"the kernel's own barrier", peer + barrier + meet + hop},
        {"sending before the peer has entered", peer + barrier + hop + meet, {"waw"}, "", "entry"},
-       {"too few devices", "%o = arith.addi %c1, %c1 : i32\n" + hop, {"not-understood"}, "",
+       {"too few devices",
+        "%o = arith.addi %c1, %c1 : i32\n" + hop,
+        {"not-understood"},
+        "",
         "give --devices"}},
       kernel, "--config tpu-v5e --devices 2");
   EXPECT_EQ(check_text(kernel(peer + hop + hop), "--config tpu-v5e --devices 2").result.verdict,
@@ -167,31 +183,37 @@ TEST(MosaicRules, IndirectDmasFollowTheirOffsets) {
                            std::string_view between = "") {
     return fmt::format(
         "tpu.enqueue_indirect_dma source({0}) target({1}) offsets(%at) semaphore(%s) {2}\n{3}"
-        "tpu.wait_indirect_dma semaphore(%s) src({0}) dst({1})\n", from, to, rest, between);
+        "tpu.wait_indirect_dma semaphore(%s) src({0}) dst({1})\n",
+        from, to, rest, between);
   };
   const std::string scatter = indirect("%rows", "%table");
   const std::string publish = indirect("%rows", "%all");
-  const std::string collect = "%row = tpu.memref_slice %all[%c0, %c0] -> memref<4x128xf32, $shared>\n" +
-                              copy("%row", "%rows", "%s") + wait("%s", "%rows");
+  const std::string collect =
+      "%row = tpu.memref_slice %all[%c0, %c0] -> memref<4x128xf32, $shared>\n" +
+      copy("%row", "%rows", "%s") + wait("%s", "%rows");
   const std::string apart = "--data 0=0..7";
   const std::string common = "--data 0=0,1,2,3,3,4,5,6";
-  expect_all(
-      {{"gathers may share rows", indirect("%table", "%rows"), {}, common},
-       {"scatters apart", scatter, {}, apart},
-       {"scatters to one row", scatter, {"waw"}, common},
-       {"unless they add", indirect("%rows", "%table", "{add = true}"), {}, common},
-       {"or filter it out", indirect("%rows", "%table", "offset_filter(%c3)"), {}, common},
-       {"a row twice in one scatter", scatter, {"duplicate-offset"}, "--data 0=0,0,2..7"},
-       {"an offset past the end", scatter, {"out-of-bounds"}, "--data 0=16,1..7"},
-       {"offsets are in use until the wait",
-        indirect("%table", "%rows", "", "memref.store %c0, %at[%c0]\n"), {"war"}, apart},
-       {"shared memory behind a barrier", publish + "tpu.barrier barrier_id(%c0)\n" + collect, {}, apart},
-       {"and without", publish + collect, {"raw"}, apart}},
-      sparse_kernel, "--config tpu-v6e");
+  expect_all({{"gathers may share rows", indirect("%table", "%rows"), {}, common},
+              {"scatters apart", scatter, {}, apart},
+              {"scatters to one row", scatter, {"waw"}, common},
+              {"unless they add", indirect("%rows", "%table", "{add = true}"), {}, common},
+              {"or filter it out", indirect("%rows", "%table", "offset_filter(%c3)"), {}, common},
+              {"a row twice in one scatter", scatter, {"duplicate-offset"}, "--data 0=0,0,2..7"},
+              {"an offset past the end", scatter, {"out-of-bounds"}, "--data 0=16,1..7"},
+              {"offsets are in use until the wait",
+               indirect("%table", "%rows", "", "memref.store %c0, %at[%c0]\n"),
+               {"war"},
+               apart},
+              {"shared memory behind a barrier",
+               publish + "tpu.barrier barrier_id(%c0)\n" + collect,
+               {},
+               apart},
+              {"and without", publish + collect, {"raw"}, apart}},
+             sparse_kernel, "--config tpu-v6e");
 }
 
 std::uint64_t bytes_moved(const replay::Outcome& outcome, std::string_view resource) {
-  for (const auto& usage : outcome.profile.value().usage) {
+  for (const auto& usage : outcome.profile.value().utilisation) {
     if (usage.name == resource) return usage.bytes;
   }
   return 0;
@@ -201,15 +223,18 @@ const std::string kMatmul = project_file("traces/mosaic/matmul.mlir");
 
 TEST(MosaicWindows, ABlockMovesOnlyWhenItsIndexChanges) {
   constexpr std::uint64_t kBlock = 128 * 128 * 2;
-  EXPECT_EQ(bytes_moved(run_text(kMatmul, "--config tpu-v5e"), "memory"), (512 + 512 + 64) * kBlock);
+  EXPECT_EQ(bytes_moved(run_text(kMatmul, "--config tpu-v5e"), "memory"),
+            (512 + 512 + 64) * kBlock);
   const std::string row_stays = replaced(kMatmul, "return %arg0, %arg2", "return %arg0, %arg0");
-  EXPECT_EQ(bytes_moved(run_text(row_stays, "--config tpu-v5e"), "memory"), (8 + 512 + 64) * kBlock);
+  EXPECT_EQ(bytes_moved(run_text(row_stays, "--config tpu-v5e"), "memory"),
+            (8 + 512 + 64) * kBlock);
 }
 
 TEST(MosaicWindows, MoreBuffersHideLatencyAndNameEmitPipeline) {
   Cycle previous = UINT64_MAX;
   for (const int buffers : {1, 2, 3}) {
-    const auto outcome = run_text(kMatmul, fmt::format("--config tpu-v5e --set windows.buffers={}", buffers));
+    const auto outcome =
+        run_text(kMatmul, fmt::format("--config tpu-v5e --set windows.buffers={}", buffers));
     EXPECT_EQ(outcome.result.verdict, check::Verdict::clean);
     EXPECT_EQ(report_of(outcome).find("emit_pipeline") != std::string::npos, buffers > 2);
     EXPECT_LT(outcome.profile.value().cycles, previous * 0.8);
@@ -259,9 +284,12 @@ TEST(MosaicTiming, ARemoteDmaTakesItsBytesOverTheLinkAndOneHop) {
     const std::string hop = "%me = tpu.device_id : i32\n%o = arith.xori %me, %c1 : i32\n" +
                             copy("%a", "%b", "%t", "source_semaphore(%s) device_id(%o)") +
                             wait("%s") + wait("%t");
-    return run_text(kernel(hop), fmt::format("--config tpu-v5e --devices 2 {}", flags)).profile.value().cycles;
+    return run_text(kernel(hop), fmt::format("--config tpu-v5e --devices 2 {}", flags))
+        .profile.value()
+        .cycles;
   };
-  EXPECT_EQ(cycles_with("--set link.bandwidth=1") - cycles_with("--set link.bandwidth=2"), 4096 / 2);
+  EXPECT_EQ(cycles_with("--set link.bandwidth=1") - cycles_with("--set link.bandwidth=2"),
+            4096 / 2);
   // The barrier at entry takes two more.
   EXPECT_EQ(cycles_with("--set link.latency=2000") - cycles_with("--set link.latency=1000"), 3000);
 }

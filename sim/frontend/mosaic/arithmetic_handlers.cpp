@@ -167,9 +167,8 @@ void compile_constant(Compiler& compiler, const Operation& operation) {
   // MLIR prints a long list as one hexadecimal string.
   if (!type.is_integer() || contains(text, "\"") || text.starts_with("dense_resource")) return;
   const std::vector<std::int64_t> numbers = integers_in(text);
-  const auto number = [&,
-                       bits = is_one_of(text, {"true", "false"}) ? 1 : type.bits](std::int64_t i) {
-    return Scalar{wrapped(static_cast<std::uint64_t>(numbers[static_cast<std::size_t>(i)]), bits)};
+  const auto number = [&](std::int64_t i) {
+    return Scalar{wrapped(static_cast<std::uint64_t>(numbers.begin()[i]), type.bits)};
   };
   Value value;
   numbers.size() == 1 ? value.set(number(0)) : value.fill(std::ssize(numbers), number);

@@ -13,6 +13,7 @@ namespace {
 
 /// The type of a result that custom syntax does not set off with `->` or `to`.
 Type implied_result(std::string_view name, const std::vector<Type>& types) {
+  if (types.empty() && name == "arith.constant") return {.element = "i1", .bits = 1};
   if (types.empty() || name == "memref.dim") return {};
   const Type& first = types.front();
   if (name == "memref.load") return {.element = first.element, .bits = first.bits};
