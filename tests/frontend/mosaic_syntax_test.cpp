@@ -67,7 +67,8 @@ TEST(MosaicSyntax, FilesAsUsersSaveThemRunAlike) {
 TEST(MosaicSyntax, KernelPicksFromTheWholeDebugOutput) {
   const auto printed = [](const std::string& module) {
     return "\nThe kernel jaxpr for pallas_call k at a.py:3:\n{ lambda ; a:Ref{f32[8]}. let\n"
-           "    b:f32[8] <- a[:] \"\n  in () }\n\nThe Mosaic module for pallas_call k:\n" + module;
+           "    b:f32[8] <- a[:] \"\n  in () }\n\nThe Mosaic module for pallas_call k:\n" +
+           module;
   };
   const std::string dump = printed(kernel("")) + printed(kernel(copy("%x", "%a", "%s")));
   EXPECT_THAT(refusal(dump, kChip), HasSubstr("--kernel with one of k, k.2"));
@@ -97,21 +98,30 @@ TEST(MosaicSyntax, IntegersFollowMlir) {
       {"%u = memref.load %n[%c0] : memref<8xi32>\n%v = arith.andi %u, %c0 : i32", 0},
       {"memref.store %m7, %n[%c2]\n%v = memref.load %n[%c2] : memref<8xi32>", -7},
       {lanes + "%w = arith.muli %l, %l : vector<4xi32>\n"
-               "%v = vector.extract %w[2] : i32 from vector<4xi32>", 49},
-      {lanes + "%w = vector.extract_strided_slice %l {offsets = [3]} : vector<4xi32> to vector<1xi32>\n"
-               "%v = vector.extract %w[%c0] : i32 from vector<1xi32>", 8},
-      {"%w:2 = scf.for %i = %c0 to %c3 step %c1 iter_args(%p = %c1, %q = %c8) -> (i32, i32) : i32 {\n"
-       "scf.yield %q, %p : i32, i32\n}\n%v = arith.subi %w#0, %w#1 : i32", 7},
+               "%v = vector.extract %w[2] : i32 from vector<4xi32>",
+       49},
+      {lanes +
+           "%w = vector.extract_strided_slice %l {offsets = [3]} : vector<4xi32> to vector<1xi32>\n"
+           "%v = vector.extract %w[%c0] : i32 from vector<1xi32>",
+       8},
+      {"%w:2 = scf.for %i = %c0 to %c3 step %c1 iter_args(%p = %c1, %q = %c8) -> (i32, i32) : i32 "
+       "{\n"
+       "scf.yield %q, %p : i32, i32\n}\n%v = arith.subi %w#0, %w#1 : i32",
+       7},
       {"%v = scf.while (%i = %c3) : (i32) -> i32 {\n%p = arith.cmpi slt, %i, %c128 : i32\n"
        "scf.condition(%p) %i : i32\n} do {\n^bb0(%j: i32):\n%k = arith.muli %j, %c2 : i32\n"
-       "scf.yield %k : i32\n}", 192},
+       "scf.yield %k : i32\n}",
+       192},
       {"%p = arith.xori %true, %true : i1\n"
-       "%v = scf.if %p -> (i32) {\nscf.yield %c1 : i32\n} else {\nscf.yield %c2 : i32\n}", 2},
+       "%v = scf.if %p -> (i32) {\nscf.yield %c1 : i32\n} else {\nscf.yield %c2 : i32\n}",
+       2},
   };
   for (const auto& [code, value] : cases) {
-    const auto outcome = check_text(kernel(start + code + "\ntpu.sem_signal %r, %v\n" +
-                                           fmt::format("%back = arith.constant {} : i32\n", 1 - value) +
-                                           "tpu.sem_signal %r, %back\n"), kChip);
+    const auto outcome =
+        check_text(kernel(start + code + "\ntpu.sem_signal %r, %v\n" +
+                          fmt::format("%back = arith.constant {} : i32\n", 1 - value) +
+                          "tpu.sem_signal %r, %back\n"),
+                   kChip);
     EXPECT_THAT(report_of(outcome), HasSubstr("still holds 1 at")) << code;
   }
 }
@@ -148,7 +158,8 @@ TEST(MosaicSyntax, BadInputIsRefusedWithItsLineAndCause) {
       {replaced(empty, "scalar_prefetch", "tpu.core_type = #tpu.core_type<sc_vector_subcore>, p"),
        "tpu-v5e has none"},
   };
-  for (const Refusal& each : cases) EXPECT_THAT(refusal(each.text, each.flags), HasSubstr(each.says));
+  for (const Refusal& each : cases)
+    EXPECT_THAT(refusal(each.text, each.flags), HasSubstr(each.says));
 }
 
 }  // namespace

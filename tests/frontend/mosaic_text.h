@@ -29,8 +29,8 @@ inline std::string expand(std::string text) {
 /// A kernel with the constants %c0 to %c4, %c8 and %c128. Its body starts on line 10.
 inline std::string module(std::string_view parameters, std::string_view attributes,
                           std::string_view body, std::string_view other_functions = "") {
-  std::string text = fmt::format("module {{\nfunc.func @k({}) attributes {{{}}} {{\n", parameters,
-                                 attributes);
+  std::string text =
+      fmt::format("module {{\nfunc.func @k({}) attributes {{{}}} {{\n", parameters, attributes);
   for (const int number : {0, 1, 2, 3, 4, 8, 128}) {
     text += fmt::format("%c{0} = arith.constant {0} : i32\n", number);
   }
@@ -59,19 +59,22 @@ inline std::string wait(std::string_view semaphore, std::string_view sized_like 
 }
 
 inline std::string read(std::string_view ref, std::string_view at = "%c0, %c0") {
-  return fmt::format("%v = vector.load {}[{}] : $tile, vector<8x128xf32>\ntpu.trace_value %v\n", ref, at);
+  return fmt::format("%v = vector.load {}[{}] : $tile, vector<8x128xf32>\ntpu.trace_value %v\n",
+                     ref, at);
 }
 
 inline std::string write(std::string_view ref, std::string_view at = "%c0, %c0",
                          std::string_view rest = "") {
   return fmt::format(
-      "%z = arith.constant dense<0.0> : vector<8x128xf32>\ntpu.vector_store {}[{}], %z {}\n", ref, at, rest);
+      "%z = arith.constant dense<0.0> : vector<8x128xf32>\ntpu.vector_store {}[{}], %z {}\n", ref,
+      at, rest);
 }
 
 /// An 8 x 128 slice.
 inline std::string slice(std::string_view name, std::string_view ref, std::string_view at,
                          std::string_view space = "$vmem") {
-  return fmt::format("{} = tpu.memref_slice {}[{}] -> memref<8x128xf32, {}>\n", name, ref, at, space);
+  return fmt::format("{} = tpu.memref_slice {}[{}] -> memref<8x128xf32, {}>\n", name, ref, at,
+                     space);
 }
 
 }  // namespace inflight::test::mosaic
