@@ -169,9 +169,8 @@ SparseClock WordOrder::proof_of(Candidates& candidates, const AwaitValue& await)
   }
   std::vector<SparseClock::Entry> proved;
   for (const Component component : components) {
-    std::ranges::stable_sort(candidates.others, {}, [&](const SignalRecord* signal) {
-      return signal->proves[component].epoch;
-    });
+    std::ranges::sort(candidates.others, {},
+                      [&](const SignalRecord* signal) { return signal->proves[component].epoch; });
     Reach lacking = candidates.known;
     for (const SignalRecord* signal : candidates.others) {
       lacking.add(*signal);
