@@ -49,7 +49,11 @@ void Pipeline::bind_parameters() {
       core_.world().fill(view, core_.id(), data->second);
     }
   }
-  for (const Window& window : plan_.windows) core_[window.parameter->value].view = slot(window, 0);
+  for (const Window& window : plan_.windows) {
+    core_[window.parameter->value].view = slot(window, 0);
+    // An input that the body changes in place looks like an output.
+    if (window.is_output() && window.data != nullptr) supply_data(window, slot(window, 0), {});
+  }
 }
 
 /// The barrier that the compiler adds. Its form is not published; here device 0 collects the
