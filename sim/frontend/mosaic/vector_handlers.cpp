@@ -59,7 +59,7 @@ void compile_broadcast(Compiler& compiler, const Operation& operation) {
   });
 }
 
-void compile_slice(Compiler& compiler, const Operation& operation) {
+void compile_strided_slice(Compiler& compiler, const Operation& operation) {
   const std::size_t rank = compiler.type(operation.operand(0)).shape.size();
   const std::vector<std::int64_t> offsets = integers_in(operation.attribute("offsets"));
   if (offsets.size() > rank || compiler.type(operation.result()).shape.size() != rank) {
@@ -180,7 +180,7 @@ Handlers vector_handlers() {
       {"tpu.reshape", compile_identity},
       {"vector.broadcast", compile_broadcast},
       {"vector.extract", compile_extract},
-      {"vector.extract_strided_slice", compile_slice},
+      {"vector.extract_strided_slice", compile_strided_slice},
       {"vector.shape_cast", compile_identity},
       {"vector.splat", compile_broadcast},
       {"vector.step", compile_iota},
