@@ -16,12 +16,17 @@ Ordering::Ordering(const Program& program, const Machine& machine, const Foresig
       foresight_(foresight),
       findings_(findings),
       listener_(listener),
-      wording_(program, machine,
-               [this](WaveIndex wave) -> const WaveOrder* {
-                 const auto found = workgroups_.find(wave / launch_.waves);
-                 if (found == workgroups_.end()) return nullptr;
-                 return &found->second.waves[wave % launch_.waves].order;
-               }),
+      wording_(
+          program, machine,
+          [this](WaveIndex wave) -> const WaveOrder* {
+            const auto found = workgroups_.find(wave / launch_.waves);
+            if (found == workgroups_.end()) return nullptr;
+            return &found->second.waves[wave % launch_.waves].order;
+          },
+          [this](const Access& access) -> const WordOrder* {
+            const auto key = WordOrder::semaphore_behind(access.done.component);
+            return key ? &words_.at(*key) : nullptr;
+          }),
       advice_(machine),
       judge_(machine, wording_, findings, advice_),
       allocations_(machine, wording_, findings),
@@ -200,7 +205,7 @@ Step Ordering::on(Wave& wave, const Op& op, const AwaitValue& await) {
                                  "the schedule",
                                  wording_.word(await.word))});
   }
-  const std::optional<std::int64_t> value = target.await(await, wave.order);
+  const std::optional<std::int64_t> value = target.await(await, wave.order, *op.site);
   return {value ? Outcome::done : Outcome::blocked, value};
 }
 

@@ -2,17 +2,24 @@
 
 #include <set>
 
-#include "state/words.h"
-
 namespace inflight::check {
 namespace {
 
 /// Above the components of every wave.
+constexpr Component kFirstSemaphore = Component{1} << 63;
+constexpr unsigned kOwnerShift = 32;
+
 Component component_of(const Word& semaphore) {
-  return Component{1} << 63 | Component{semaphore.owner} << 32 | semaphore.index;
+  return kFirstSemaphore | Component{semaphore.owner} << kOwnerShift | semaphore.index;
 }
 
 }  // namespace
+
+std::optional<state::WordKey> WordOrder::semaphore_behind(Component component) {
+  if (component < kFirstSemaphore) return std::nullopt;
+  return state::WordKey{Word::Kind::semaphore, (component - kFirstSemaphore) >> kOwnerShift,
+                        static_cast<std::uint32_t>(component)};
+}
 
 void WordOrder::Reach::add(const SignalRecord& signal) {
   if (signal.sets) {
@@ -76,7 +83,8 @@ void WordOrder::record(SignalRecord signal) {
   signals_.push_back(std::move(signal));
 }
 
-std::optional<std::int64_t> WordOrder::await(const AwaitValue& await, WaveOrder& wave) {
+std::optional<std::int64_t> WordOrder::await(const AwaitValue& await, WaveOrder& wave,
+                                             const Site& site) {
   const bool passes_now = await.passes(value_, value_);
   if (!passes_now && await.takes) return std::nullopt;
   Candidates candidates = candidates_for(wave);
@@ -89,6 +97,11 @@ std::optional<std::int64_t> WordOrder::await(const AwaitValue& await, WaveOrder&
   add_foreseen(candidates, wave);
   const bool needs_all = candidates.others.size() == seen && value_ == await.goal() &&
                          reach.fall == 0 && reach.starts.size() == 1;
+  last_wait_ = {&site, last_transfer_.epoch,
+                needs_all ? last_transfer_.epoch : last_wait_.completed, await.goal(), value_};
+  for (const SignalRecord* late : std::span(candidates.others).subspan(seen)) {
+    last_wait_.possible += late->value;
+  }
   wave.clock().join(needs_all ? all_proofs() : proof_of(candidates, await));
   if (needs_all && last_transfer_.epoch > 0) wave.clock().learn(last_transfer_);
   last_wait_of_[wave.now().component] = wave.now().epoch;

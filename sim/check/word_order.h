@@ -7,6 +7,7 @@
 
 #include "check/wave_order.h"
 #include "op/op.h"
+#include "state/words.h"
 
 namespace inflight::check {
 
@@ -30,19 +31,32 @@ struct SignalRecord {
 /// comes later in this pass. Such late signals are collected, and the next pass is told of them.
 class WordOrder {
  public:
+  /// The latest wait that passed, for explaining why it did not cover a transfer.
+  struct LastWait {
+    const Site* site = nullptr;
+    Epoch transfers = 0;  ///< Those that had started.
+    Epoch completed = 0;  ///< Those that this wait or an earlier one covered.
+    std::int64_t needed = 0;
+    std::int64_t possible = 0;  ///< The most that the word could have held.
+  };
+
+  /// The semaphore whose transfers a component counts, if it counts any.
+  static std::optional<state::WordKey> semaphore_behind(Component component);
+
   /// `foreseen` are the late signals of the previous pass.
   WordOrder(const Word& word, const std::vector<SignalRecord>* foreseen);
 
   const Word& word() const { return word_; }
   std::int64_t value() const { return value_; }
   const Site* last_signal() const { return last_signal_; }
+  const LastWait& last_wait() const { return last_wait_; }
   const std::vector<SignalRecord>& late_signals() const { return late_; }
 
   void signal(const Signal& signal, WaveOrder& wave, const Site& site);
   /// Returns the event that completes the transfer.
   Stamp signal_by_transfer(std::uint64_t bytes, const WaveOrder& wave, const Site& site);
   /// The value that the wave sees, or nothing while it must block.
-  std::optional<std::int64_t> await(const AwaitValue& await, WaveOrder& wave);
+  std::optional<std::int64_t> await(const AwaitValue& await, WaveOrder& wave, const Site& site);
   void peek(WaveOrder& wave);
   /// False if another wave has taken from the word before.
   bool claim(const WaveOrder& taker);
@@ -83,6 +97,7 @@ class WordOrder {
   const Site* last_signal_ = nullptr;
   std::optional<WaveIndex> taker_;
   Stamp last_transfer_;
+  LastWait last_wait_;
   SparseClock all_proofs_;
   std::size_t proofs_joined_ = 0;
 };

@@ -109,7 +109,11 @@ void Wording::explain(Finding& finding, const Access& earlier, const Site& later
   Note producer{earlier.site->line,
                 fmt::format("the {}, issued by {}", noun_for(earlier), wave(earlier.wave))};
   Note mend;
-  if (known_step < earlier.step) {
+  const WordOrder* semaphore = find_semaphore_(earlier);
+  if (semaphore != nullptr &&
+      (known_step >= earlier.step || semaphore->word().owner == later_wave.index() / waves)) {
+    mend = missing_take(earlier, *semaphore, later, later_wave);
+  } else if (known_step < earlier.step) {
     mend.text = fmt::format(
         "no {} orders it before line {} in {}, so no wait count can mend this",
         earlier.wave / waves == later_wave.index() / waves ? "barrier" : "flag or semaphore",
@@ -117,7 +121,7 @@ void Wording::explain(Finding& finding, const Access& earlier, const Site& later
   } else if (is_barrier(earlier.done.component)) {
     mend.text = "no wait for the barrier phase that it completes lies between the two";
   } else if (!queue) {
-    mend.text = "no wait covers it: a semaphore wait must need every byte signalled so far";
+    mend.text = "no wait covers it";
   } else if (machine_.counters[machine_.queues[*queue].counter].barrier_only) {
     mend.text =
         "no wait covers it: its issuer must commit it to a barrier, and this wave must "
@@ -135,6 +139,25 @@ void Wording::explain(Finding& finding, const Access& earlier, const Site& later
     }
   }
   finding.notes = {std::move(producer), std::move(mend)};
+}
+
+Note Wording::missing_take(const Access& earlier, const WordOrder& semaphore, const Site& later,
+                           const WaveOrder& later_wave) const {
+  const std::string name = word(semaphore.word());
+  const WordOrder::LastWait& wait = semaphore.last_wait();
+  if (wait.transfers < earlier.done.epoch) {
+    return {0, fmt::format("no wait on {} lies between the two", name)};
+  }
+  if (wait.completed >= earlier.done.epoch) {
+    return {wait.site->line, fmt::format("this wait covers it, but nothing orders the wait before "
+                                         "line {} in {}",
+                                         later.line, wave(later_wave.index()))};
+  }
+  return {
+      wait.site->line,
+      fmt::format("this wait needs {} of the {} that {} may hold by then, so it covers no copy; "
+                  "wait for all of it, or give each copy its own semaphore",
+                  wait.needed, wait.possible, name)};
 }
 
 Note Wording::missing_wait(const Access& earlier, QueueId queue, const WaveOrder& issuer,

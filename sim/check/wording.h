@@ -6,6 +6,7 @@
 #include "check/access.h"
 #include "check/result.h"
 #include "check/wave_order.h"
+#include "check/word_order.h"
 
 namespace inflight::check {
 
@@ -15,8 +16,15 @@ class Wording {
   /// Null once the wave's workgroup has ended.
   using WaveLookup = std::function<const WaveOrder*(WaveIndex)>;
 
-  Wording(const Program& program, const Machine& machine, WaveLookup find_wave)
-      : program_(program), machine_(machine), find_wave_(std::move(find_wave)) {}
+  /// The semaphore that completes an access, or null.
+  using SemaphoreLookup = std::function<const WordOrder*(const Access&)>;
+
+  Wording(const Program& program, const Machine& machine, WaveLookup find_wave,
+          SemaphoreLookup find_semaphore)
+      : program_(program),
+        machine_(machine),
+        find_wave_(std::move(find_wave)),
+        find_semaphore_(std::move(find_semaphore)) {}
 
   const Program& program() const { return program_; }
   std::string wave(WaveIndex index) const;
@@ -41,9 +49,13 @@ class Wording {
   Note missing_wait(const Access& earlier, QueueId queue, const WaveOrder& issuer, Epoch until,
                     bool across_waves) const;
 
+  Note missing_take(const Access& earlier, const WordOrder& semaphore, const Site& later,
+                    const WaveOrder& later_wave) const;
+
   const Program& program_;
   const Machine& machine_;
   WaveLookup find_wave_;
+  SemaphoreLookup find_semaphore_;
 };
 
 }  // namespace inflight::check
