@@ -4,11 +4,6 @@
 
 namespace inflight::state {
 
-bool KnownMemory::may_hold(Address begin, Address end) const {
-  const auto page = pages_.lower_bound(begin / kPageSize);
-  return page != pages_.end() && page->first * kPageSize < end;
-}
-
 Datum KnownMemory::load(Address address, unsigned size) const {
   Datum datum{.known = true};
   auto page = pages_.end();

@@ -21,7 +21,10 @@ class KnownMemory {
  public:
   bool empty() const { return pages_.empty(); }
   /// False if nothing at all is recorded between the two addresses. Cheap.
-  bool may_hold(Address begin, Address end) const;
+  bool may_hold(Address begin, Address end) const {
+    const auto page = pages_.lower_bound(begin / kPageSize);
+    return page != pages_.end() && page->first * kPageSize < end;
+  }
 
   Datum load(Address address, unsigned size) const;
   void store(Address address, unsigned size, const Datum& datum);

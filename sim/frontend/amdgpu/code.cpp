@@ -1,9 +1,20 @@
 #include "frontend/amdgpu/code.h"
 
 #include "frontend/amdgpu/decoder.h"
+#include "frontend/amdgpu/shortcuts.h"
 #include "text/strings.h"
 
 namespace inflight::amdgpu {
+namespace {
+
+void choose_shortcuts(Instruction& instruction) {
+  for (Instruction& half : instruction.halves) choose_alu_shortcut(half);
+  if (!instruction.halves.empty()) return;
+  choose_alu_shortcut(instruction);
+  choose_memory_shortcut(instruction);
+}
+
+}  // namespace
 
 const Instruction& Code::find(std::uint32_t statement, std::uint8_t banks) {
   Slot& slot = slots_[statement];
@@ -16,6 +27,7 @@ const Instruction& Code::find(std::uint32_t statement, std::uint8_t banks) {
     }
     instruction = decode(listing_, statement, banks, target_,
                          slot.latest != nullptr ? *slot.latest->op.site : sites_.back());
+    if (takes_shortcuts) choose_shortcuts(*instruction);
   }
   slot = {instruction.get(), banks};
   return *instruction;

@@ -18,6 +18,9 @@ class Code {
   Code(const Listing& listing, const Target& target)
       : listing_(listing), target_(target), slots_(listing.statements().size()) {}
 
+  /// Tests turn this off, to hold the shortcuts to the handlers that they stand in for.
+  static inline bool takes_shortcuts = true;
+
   const Listing& listing() const { return listing_; }
 
   const Instruction& at(std::uint32_t statement, std::uint8_t banks = 0) {

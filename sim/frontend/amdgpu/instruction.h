@@ -35,6 +35,7 @@ struct Instruction {
   std::array<Operand, 2> out;
   std::array<Operand, 6> in;
   bool writes_exec = false;
+  std::uint8_t added_sources = 0;  ///< See alu_shortcuts.cpp.
   Modifiers modifiers;
   std::uint32_t index = 0;   ///< Of its statement.
   std::uint32_t target = 0;  ///< Of a branch.

@@ -41,6 +41,7 @@ class Kernel {
   Code& code() { return code_; }
   BarrierNames& barriers() { return barriers_; }
   slice::FootprintMaker& footprints() { return footprints_; }
+  slice::LanePatterns& patterns() { return patterns_; }
   TensorTiles& tensor_tiles() { return tensor_tiles_; }
 
  private:
@@ -65,6 +66,7 @@ class Kernel {
   std::optional<Registers> common_registers_;
   std::vector<Remark> assumptions_;
   slice::FootprintMaker footprints_;
+  slice::LanePatterns patterns_{target_.lanes};
   TensorTiles tensor_tiles_;
   BarrierNames barriers_;
 };

@@ -8,6 +8,7 @@ using Kind = Operand::Kind;
 
 Registers::Registers(unsigned vector_registers, unsigned lanes, InputSet lasting_inputs)
     : lanes_(lanes),
+      all_lanes_(slice::low_bits(lanes)),
       first_spare_(vector_registers),
       lasting_(lasting_inputs),
       vectors_(vector_registers + kSpare, lanes, slice::Inputs::kUnset) {}
@@ -56,6 +57,12 @@ void Registers::write_uniform(const Operand& operand, unsigned dword, LaneMask a
 
 void Registers::forget(const Operand& operand, InputSet inputs) {
   const LaneMask active = exec();
+  if (operand.kind == Kind::vector && operand.part == Operand::Part::whole &&
+      active == all_lanes()) {
+    for (unsigned dword = 0; dword < operand.count; ++dword)
+      vectors_.forget(operand.reg + dword, inputs);
+    return;
+  }
   for (unsigned dword = 0; dword < operand.count; ++dword) {
     if (operand.kind == Kind::scalar) {
       set_scalar(operand.reg + dword, Scalar::unknown(inputs));
@@ -66,7 +73,7 @@ void Registers::forget(const Operand& operand, InputSet inputs) {
 }
 
 InputSet Registers::inputs_of(const Operand& operand) const {
-  if (operand.kind == Kind::vector) return vectors_.read(operand.reg, all_lanes()).inputs;
+  if (operand.kind == Kind::vector) return vectors_.inputs(operand.reg);
   return operand.kind == Kind::scalar ? scalars_[operand.reg].inputs : 0;
 }
 

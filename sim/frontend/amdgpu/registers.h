@@ -23,7 +23,7 @@ class Registers {
   Registers(unsigned vector_registers, unsigned lanes, InputSet lasting_inputs);
 
   unsigned lanes() const { return lanes_; }
-  LaneMask all_lanes() const { return slice::low_bits(lanes_); }
+  LaneMask all_lanes() const { return all_lanes_; }
   unsigned first_spare() const { return first_spare_; }
   slice::VectorFile& vectors() { return vectors_; }
   const slice::VectorFile& vectors() const { return vectors_; }
@@ -34,6 +34,8 @@ class Registers {
     return (scalars_[sgpr::kExec].bits | LaneMask{scalars_[sgpr::kExec + 1].bits} << 32) &
            all_lanes();
   }
+
+  bool all_active() const { return exec() == all_lanes(); }
 
   /// One register, zero-extended.
   Scalar scalar(unsigned number) const {
@@ -104,6 +106,7 @@ class Registers {
   Lanes broadcast(const Scalar& value, LaneBuffer& buffer) const;
 
   unsigned lanes_;
+  LaneMask all_lanes_;
   unsigned first_spare_;
   InputSet lasting_;
   std::array<Dword, sgpr::kCount> scalars_{};

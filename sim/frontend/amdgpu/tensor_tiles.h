@@ -13,13 +13,22 @@ struct TensorDescriptor {
   /// The dwords at which each group starts, and at which the last ends.
   static constexpr std::array<unsigned, 5> kGroups = {0, 4, 12, 16, 20};
 
-  std::uint64_t field(unsigned group, unsigned low_bit, unsigned bits) const;
+  std::uint64_t field(unsigned group, unsigned low_bit, unsigned bits) const {
+    const unsigned first = kGroups[group] + low_bit / 32;
+    const std::uint64_t next = first + 1 < dwords.size() ? dwords[first + 1] : 0;
+    return (dwords[first] | next << 32) >> low_bit % 32 & ((std::uint64_t{1} << bits) - 1);
+  }
+  /// The bits of one dword that hold the tensor's extents.
+  static std::uint32_t bounds_in(unsigned dword);
+  /// Those, and the bits that only place the tile in global memory. Earlier dwords must be set.
+  std::uint32_t global_side_in(unsigned dword) const;
 
   unsigned count() const { return field(0, 0, 2); }
   bool gathers() const { return field(0, 31, 1) != 0; }
   Address lds_address() const { return field(0, 32, 32); }
   Address global_address() const { return field(0, 64, 57); }
   std::uint64_t multicast_mask() const { return field(1, 0, 16); }
+  bool iterates() const { return field(1, 19, 1) != 0; }
   bool arrives() const { return field(1, 18, 1) != 0; }
   Address barrier_address() const { return field(1, 32, 16) << 3; }
 
@@ -38,7 +47,8 @@ class TensorTiles {
   };
 
   /// Throws TextError for a tile in more pieces than a footprint can hold.
-  const Tile& tile(const TensorDescriptor& descriptor, bool is_load, SpaceId lds, ShapeTable& shapes);
+  const Tile& tile(const TensorDescriptor& descriptor, bool is_load, SpaceId lds,
+                   ShapeTable& shapes);
 
  private:
   static constexpr std::size_t kMaxTilesKept = 4096;

@@ -8,22 +8,25 @@ Wave::Wave(LaunchState& launch, std::shared_ptr<WorkgroupState> workgroup, Regis
     : registers(std::move(start)),
       launch_(launch),
       code_(launch.kernel.code()),
+      patterns_(launch.kernel.patterns()),
       code_size_(static_cast<std::uint32_t>(code_.listing().statements().size())),
       workgroup_(std::move(workgroup)),
       present_lanes_(registers.exec()) {}
 
 const Op& Wave::next() {
-  if (delivered_ < emitted_.size()) return emitted_[delivered_++].op;
-  emitted_.clear();
+  if (delivered_ < emitted_count_) return emitted_[delivered_++].op;
+  emitted_count_ = 0;
+  delivered_ = 1;
   const Instruction* instruction = upcoming();
-  if (instruction == nullptr) {
-    give_up(code_.at(std::min(registers.pc, code_size_) - 1),
-            "the wave runs past the end of its function");
-  } else {
-    execute(*instruction);
-  }
-  delivered_ = emitted_.empty() ? 0 : 1;
-  return emitted_.empty() ? instruction->op : emitted_.front().op;
+  if (instruction == nullptr) return run_off_the_end();
+  execute(*instruction);
+  return emitted_count_ == 0 ? instruction->op : emitted_.front().op;
+}
+
+[[gnu::noinline]] const Op& Wave::run_off_the_end() {
+  give_up(code_.at(std::min(registers.pc, code_size_) - 1),
+          "the wave runs past the end of its function");
+  return emitted_.front().op;
 }
 
 void Wave::observe(std::int64_t value) {
@@ -69,18 +72,16 @@ void Wave::settle_exec(const Instruction& instruction) {
   registers.write(registers.exec_operand(), Scalar::of(lanes, inputs));
 }
 
-Op& Wave::emit(const Instruction& instruction, Op::Action action, Observer observer) {
-  const bool is_first = emitted_.empty();
-  Emitted& emitted = emitted_.emplace_back();
+Wave::Emitted& Wave::add_op(const Instruction& instruction) {
+  const bool is_first = emitted_count_ == 0;
+  if (emitted_count_ == emitted_.size()) emitted_.emplace_back();
+  Emitted& emitted = emitted_[emitted_count_++];
   emitted.op.site = instruction.op.site;
   emitted.op.continues = !is_first;
-  emitted.op.action = std::move(action);
-  emitted.observer = std::move(observer);
-  if (is_first) {
-    emitted.op.reads = instruction.op.reads;
-    emitted.op.writes = instruction.op.writes;
-  }
-  return emitted.op;
+  emitted.op.reads = is_first ? instruction.op.reads : std::span<const RegisterRange>();
+  emitted.op.writes = is_first ? instruction.op.writes : std::span<const RegisterRange>();
+  emitted.observer = nullptr;
+  return emitted;
 }
 
 void Wave::emit_with_registers(const Instruction& instruction, const Operand& read,

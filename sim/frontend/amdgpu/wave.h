@@ -86,7 +86,20 @@ class Wave final : public Stream {
   bool has_given_up() const { return has_given_up_; }
 
   /// Adds an Op for the running instruction. The first carries its registers.
-  Op& emit(const Instruction& instruction, Op::Action action, Observer observer = {});
+  template <typename Action>
+  Op& emit(const Instruction& instruction, Action&& action, Observer observer = {}) {
+    Emitted& emitted = add_op(instruction);
+    emitted.op.action = std::forward<Action>(action);
+    if (observer) emitted.observer = std::move(observer);
+    return emitted.op;
+  }
+  /// The same for a transfer that the caller fills in, which saves moving it.
+  Transfer& emit_transfer(const Instruction& instruction, OperationId operation) {
+    static const Transfer kBlank;
+    Transfer& transfer = std::get<Transfer>(add_op(instruction).op.action = kBlank);
+    transfer.operation = operation;
+    return transfer;
+  }
   /// Emits an ALU instruction whose vector registers are known only now.
   void emit_with_registers(const Instruction& instruction, const Operand& read,
                            const Operand& written);
@@ -99,6 +112,7 @@ class Wave final : public Stream {
 
   LaunchState& launch() const { return launch_; }
   Kernel& kernel() const { return launch_.kernel; }
+  slice::LanePatterns& patterns() const { return patterns_; }
   const Target& target() const { return launch_.kernel.target(); }
   WorkgroupState& workgroup() const { return *workgroup_; }
 
@@ -123,13 +137,17 @@ class Wave final : public Stream {
     Observer observer;
   };
 
+  Emitted& add_op(const Instruction& instruction);
   void settle_exec(const Instruction& instruction);
+  const Op& run_off_the_end();
 
   LaunchState& launch_;
   Code& code_;
+  slice::LanePatterns& patterns_;
   std::uint32_t code_size_;
   std::shared_ptr<WorkgroupState> workgroup_;
-  std::vector<Emitted> emitted_;
+  std::vector<Emitted> emitted_;  // only the first `emitted_count_` are the running instruction's
+  std::size_t emitted_count_ = 0;
   std::size_t delivered_ = 0;
   std::array<RegisterRange, 2> computed_registers_;
   LaneMask present_lanes_;

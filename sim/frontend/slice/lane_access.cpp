@@ -81,15 +81,24 @@ bool touches(const Footprint& bytes, ByteRange range) {
 
 std::uint64_t shuffle_digest(const LaneAccess& from, const LaneAccess& to) {
   if (from.unknown != 0 || to.unknown != 0) return 0;
+  const LaneMask lanes = from.active & to.active;
+  if (lanes == 0) return 0;
   bool ascending = true;
   Address from_end = 0;
   Address to_end = 0;
-  std::uint64_t digest = 0;
-  for_each_lane(from.active & to.active, [&](unsigned lane) {
+  Address from_lowest = UINT64_MAX;
+  Address to_lowest = UINT64_MAX;
+  for_each_lane(lanes, [&](unsigned lane) {
     ascending = ascending && from.address[lane] >= from_end && to.address[lane] >= to_end;
     from_end = from.address[lane] + from.size;
     to_end = to.address[lane] + to.size;
-    digest += (from_end * 0x9e3779b97f4a7c15 >> 20) * (to_end + 1);
+    from_lowest = std::min(from_lowest, from.address[lane]);
+    to_lowest = std::min(to_lowest, to.address[lane]);
+  });
+  std::uint64_t digest = 0;
+  for_each_lane(ascending ? 0 : lanes, [&](unsigned lane) {
+    digest += ((from.address[lane] - from_lowest + 1) * 0x9e3779b97f4a7c15 >> 20) *
+              (to.address[lane] - to_lowest + 1);
   });
   return ascending ? 0 : digest >> 1 | 1;
 }

@@ -1,97 +1,123 @@
 #pragma once
 
+#include <algorithm>
 #include <cstring>
 #include <vector>
 
+#include "frontend/slice/lane_patterns.h"
 #include "frontend/slice/values.h"
 
 namespace inflight::slice {
 
 /// A wave's vector registers: 32 bits a lane, each half of which may be unknown.
+///
+/// Most registers are wholly unknown or follow a pattern. Those are kept in brief, and spelt out
+/// lane by lane only when something reads them that way.
 class VectorFile {
  public:
   enum class Part : std::uint8_t { whole, low, high };
 
+  /// Waves are a multiple of this wide, which gives loops a length that compilers can vectorise.
+  static constexpr unsigned kChunk = 32;
+
   /// Everything starts unknown, depending on `inputs`.
   VectorFile(unsigned registers, unsigned lanes, InputSet inputs)
       : lanes_(lanes),
-        states_(registers, {.tainted = low_bits(lanes), .inputs = inputs}),
+        briefs_(registers, {.inputs = inputs, .form = Form::unknown}),
+        states_(registers),
         bits_(std::size_t{registers} * lanes) {}
 
   /// The inputs are those of the lanes in `of_interest`. A half stays where it is in the word.
   Lanes read(unsigned number, LaneMask of_interest, Part part = Part::whole) const {
-    const State& state = states_[number];
+    const State& state = spelt_out(number);
     const LaneMask known = (part == Part::high ? ~LaneMask{0} : state.low_known) &
                            (part == Part::low ? ~LaneMask{0} : state.high_known);
-    return {&bits_[std::size_t{number} * lanes_], known,
-            (state.tainted & of_interest) != 0 ? state.inputs : 0};
+    return {bits_of(number), known, (state.tainted & of_interest) != 0 ? state.inputs : 0};
   }
 
   /// `value.bits` is read only if some active lane is known, and must not be this register's.
   void write(unsigned number, LaneMask active, const Lanes& value) {
-    State& state = states_[number];
-    state.low_known = blend(state.low_known, value.known, active);
-    state.high_known = blend(state.high_known, value.known, active);
-    taint(state, active, value.inputs);
-    if ((value.known & active) == 0) return;
-    std::uint32_t* const bits = &bits_[std::size_t{number} * lanes_];
     if (active != low_bits(lanes_)) {
-      for_each_lane(active, [&](unsigned lane) { bits[lane] = value.bits[lane]; });
-      return;
-    }
-    for (unsigned lane = 0; lane < lanes_; lane += kChunk) {
-      std::memcpy(bits + lane, value.bits + lane, kChunk * sizeof *bits);
+      write_some(number, active, value);
+    } else if ((value.known & active) == 0) {
+      forget(number, value.inputs);
+    } else {
+      briefs_[number] = {.is_spelt_out = true};
+      const LaneMask known = value.known & active;
+      states_[number] = {known, known, value.inputs != 0 ? active : 0, value.inputs};
+      for (unsigned lane = 0; lane < lanes_; lane += kChunk) {
+        std::memcpy(bits_of(number) + lane, value.bits + lane, kChunk * sizeof *value.bits);
+      }
     }
   }
-
   /// Puts the low 16 bits of `value` in one half, and keeps the other.
-  void write_half(unsigned number, Part half, LaneMask active, const Lanes& value) {
-    State& state = states_[number];
-    LaneMask& known = half == Part::high ? state.high_known : state.low_known;
-    const LaneMask other_known = half == Part::high ? state.low_known : state.high_known;
-    known = blend(known, value.known, active);
-    taint(state, active, value.inputs | ((active & ~other_known) != 0 ? state.inputs : 0));
-    const unsigned shift = half == Part::high ? 16 : 0;
-    std::uint32_t* const bits = &bits_[std::size_t{number} * lanes_];
-    for_each_lane(active & value.known, [&](unsigned lane) {
-      bits[lane] = (bits[lane] & ~(0xffffU << shift)) | (value.bits[lane] & 0xffff) << shift;
-    });
+  void write_half(unsigned number, Part half, LaneMask active, const Lanes& value);
+
+  // The rest works on every lane.
+
+  void forget(unsigned number, InputSet inputs) {
+    briefs_[number] = {.inputs = inputs, .form = Form::unknown};
+  }
+  bool is_forgotten(unsigned number) const { return briefs_[number].form == Form::unknown; }
+  InputSet inputs(unsigned number) const {
+    const Brief& brief = briefs_[number];
+    return brief.form != Form::lanes ? brief.inputs : read(number, ~LaneMask{0}).inputs;
   }
 
-  /// Exchanges two registers whole, in every lane.
-  void swap(unsigned a, unsigned b) {
-    std::swap(states_[a], states_[b]);
-    std::uint32_t* const first = &bits_[std::size_t{a} * lanes_];
-    std::swap_ranges(first, first + lanes_, &bits_[std::size_t{b} * lanes_]);
+  /// The register's pattern, if all of it is known and owes nothing to an input. With
+  /// `only_uniform`, no time is spent on finding another.
+  Patterned patterned(unsigned number, LanePatterns& patterns, bool only_uniform = false) {
+    const Brief& brief = briefs_[number];
+    if (brief.form == Form::lanes) look_for_pattern(number, patterns, only_uniform);
+    return {brief.pattern, brief.base};
   }
+  void write(unsigned number, const Patterned& value) {
+    briefs_[number] = {.pattern = value.pattern, .base = value.base, .form = Form::patterned};
+  }
+
+  void swap(unsigned a, unsigned b);
   void copy(unsigned from, unsigned to) {
-    states_[to] = states_[from];
-    std::memcpy(&bits_[std::size_t{to} * lanes_], &bits_[std::size_t{from} * lanes_],
-                lanes_ * sizeof bits_[0]);
+    briefs_[to] = briefs_[from];
+    if (briefs_[to].form == Form::lanes) {
+      states_[to] = states_[from];
+      std::memmove(bits_of(to), bits_of(from), lanes_ * sizeof bits_[0]);
+    } else {
+      briefs_[to].is_spelt_out = false;
+    }
   }
-
-  /// Waves are a multiple of this wide, which gives loops a length that compilers can vectorise.
-  static constexpr unsigned kChunk = 32;
 
  private:
+  enum class Form : std::uint8_t { lanes, patterned, unknown };
+  struct Brief {
+    const LanePattern* pattern = nullptr;
+    InputSet inputs = 0;
+    std::uint32_t base = 0;
+    Form form = Form::lanes;
+    bool is_spelt_out = false;  // its State and bits are up to date
+  };
   struct State {
     LaneMask low_known = 0;
     LaneMask high_known = 0;
     LaneMask tainted = 0;  // the lanes that `inputs` speaks of
     InputSet inputs = 0;
+
+    void taint(LaneMask active, InputSet fresh);
   };
 
-  static LaneMask blend(LaneMask old, LaneMask fresh, LaneMask active) {
-    return (old & ~active) | (fresh & active);
+  std::uint32_t* bits_of(unsigned number) const { return &bits_[std::size_t{number} * lanes_]; }
+  State& spelt_out(unsigned number) const {
+    if (!briefs_[number].is_spelt_out) spell_out(number);
+    return states_[number];
   }
-  static void taint(State& state, LaneMask active, InputSet inputs) {
-    state.inputs = (state.tainted & ~active) != 0 ? state.inputs | inputs : inputs;
-    state.tainted = blend(state.tainted, inputs != 0 ? active : 0, active);
-  }
+  void spell_out(unsigned number) const;
+  State& for_changing(unsigned number);
+  void write_some(unsigned number, LaneMask active, const Lanes& value);
+  void look_for_pattern(unsigned number, LanePatterns& patterns, bool only_uniform);
 
   unsigned lanes_;
-  std::vector<State> states_;
-  std::vector<std::uint32_t> bits_;
+  mutable std::vector<Brief> briefs_;
+  mutable std::vector<State> states_;
+  mutable std::vector<std::uint32_t> bits_;
 };
 
 }  // namespace inflight::slice

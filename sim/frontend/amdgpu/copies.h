@@ -1,0 +1,30 @@
+#pragma once
+
+#include "frontend/amdgpu/wave.h"
+
+namespace inflight::amdgpu {
+
+/// The two sides of a copy between global memory and LDS.
+struct Copy {
+  bool is_load = true;
+  Footprint lds;
+  Footprint global;
+  std::uint64_t shuffle = 0;
+
+  const Footprint& source() const { return is_load ? global : lds; }
+  const Footprint& destination() const { return is_load ? lds : global; }
+  bool is_located() const { return lds.unknown == 0 && global.unknown == 0; }
+};
+
+/// The memories that a copy reads and writes.
+std::pair<const state::KnownMemory&, state::KnownMemory&> memories_of(Wave& wave, const Copy& copy);
+/// Emits the copy, and forgets what its destination held.
+void start_copy(Wave& wave, const Instruction& instruction, OperationId operation,
+                const Copy& copy);
+/// Gives up on a chip that lacks the operation.
+bool is_available(Wave& wave, const Instruction& instruction, std::optional<OperationId> operation);
+
+void run_async_copy(Wave& wave, const Instruction& instruction);
+void run_tensor(Wave& wave, const Instruction& instruction);
+
+}  // namespace inflight::amdgpu
