@@ -19,7 +19,7 @@ void expect_same_trace_either_way(std::vector<std::string> arguments) {
   const Process plain = inflight(arguments);
   amdgpu::Code::takes_shortcuts = true;
   ASSERT_NE(fast.out, "") << fast.err;
-  EXPECT_TRUE(fast.out == plain.out) << read_bytes(arguments[1]).substr(0, 4000);
+  EXPECT_EQ(fast.out, plain.out);
 }
 
 TEST(AmdgpuShortcuts, ChangeNothingInCompilerOutput) {

@@ -37,6 +37,10 @@ Footprint FootprintMaker::of(const LaneAccess& access) {
                   [&](unsigned lane) { offsets[count++] = access.address[lane] - origin; });
   }
   const std::span used(offsets.data(), count);
+  // Just below a null pointer, addresses wrap round, and then a pattern does not keep its shape.
+  Address all_bits = 0;
+  for (const Address offset : used) all_bits |= origin + offset;
+  if (all_bits >> 63 != 0) return of(access, {.size = 0});
 
   // Address patterns are built from the bits of the lane number, so a few lanes tell them apart.
   std::uint64_t hash = access.size + access.active + used.back();
