@@ -23,6 +23,7 @@ double flops_a_cycle(Reader& in, const Machine::Pipe& pipe) {
     if (const auto rate = pipe.flops.find(name); rate != pipe.flops.end()) return rate->second;
   }
   std::vector<std::string> types;
+  types.reserve(pipe.flops.size());
   for (const auto& rate : pipe.flops) types.push_back("flops." + rate.first);
   throw TextError(fmt::format("the {} pipe has no such rate; give cycles{}{}", pipe.name,
                               types.empty() ? "" : " or ", join(types)));
@@ -50,7 +51,8 @@ Effect work(Reader& in, bool holds_wave) {
     const auto done = static_cast<double>(require_within(wave(amount), 0, INT64_MAX, "the work"));
     Compute sized = compute;
     sized.cycles = require_unsigned<std::uint32_t>(
-        static_cast<std::int64_t>(std::min(std::ceil(done / rate), 0x1p62)), "the number of cycles");
+        static_cast<std::int64_t>(std::min(std::ceil(done / rate), 0x1p62)),
+        "the number of cycles");
     wave.emit(sized);
   };
 }
