@@ -12,6 +12,17 @@ bool GlobalShadow::conflict(Mode a, Mode b) {
   return higher == kWrite || (higher == kAtomicWrite && lower == kRead);
 }
 
+bool GlobalShadow::Page::mark(const Piece& piece) {
+  const unsigned first = piece.begin / kGranule;
+  const unsigned count = (piece.end - 1) / kGranule - first + 1;
+  bool was_touched = false;
+  for (unsigned granule = first; granule < first + count; ++granule) {
+    was_touched |= touched[granule];
+    touched[granule] = true;
+  }
+  return was_touched;
+}
+
 bool GlobalShadow::is_tracked(const Touch& touch) {
   bool tracked = false;
   const auto visit = [&](std::uint64_t region) {
@@ -50,10 +61,12 @@ void GlobalShadow::touch(const Touch& touch, const WaveOrder& wave, Judge& judge
       const Piece piece{static_cast<std::uint16_t>(offset),
                         static_cast<std::uint16_t>(offset + size), record};
       Page& page = pages_[next / kPageSize];
+      const bool is_fresh = !page.mark(piece);
       for (const Mode other : {kRead, kAtomicRead, kAtomicWrite, kWrite}) {
-        if (conflict(mode, other)) judge_pieces(page[other], piece, wave, judge);
+        if (!is_fresh && conflict(mode, other))
+          judge_pieces(page.pieces[other], piece, wave, judge);
       }
-      keep(page[mode], piece);
+      keep(page.pieces[mode], piece);
       next += size;
     }
   }

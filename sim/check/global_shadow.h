@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <bitset>
 #include <deque>
 #include <set>
 #include <unordered_map>
@@ -25,6 +26,7 @@ class GlobalShadow {
 
  private:
   static constexpr Address kPageSize = 4096;
+  static constexpr unsigned kGranule = 16;
 
   /// Accesses of one mode never conflict with one another, plain writes apart.
   enum Mode : std::uint8_t { kRead, kAtomicRead, kAtomicWrite, kWrite, kModes };
@@ -33,7 +35,14 @@ class GlobalShadow {
     std::uint16_t end;
     std::uint32_t record;
   };
-  using Page = std::array<std::vector<Piece>, kModes>;
+  struct Page {
+    std::array<std::vector<Piece>, kModes> pieces;
+    /// Most bytes are touched once, and then there is nothing to search for.
+    std::bitset<kPageSize / kGranule> touched;
+
+    /// Returns whether any of its granules had been touched before.
+    bool mark(const Piece& piece);
+  };
   struct Record {
     Access access;
     Footprint bytes;

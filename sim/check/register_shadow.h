@@ -42,13 +42,16 @@ class RegisterShadow {
   void use(RegisterRange range, bool overwrites, const Op& op, const WaveOrder& wave,
            Judge& judge) {
     for (unsigned number = range.first; number < range.end(); ++number) {
-      if (pending_[number]) settle(number, overwrites, op, wave, judge);
+      if (pending_[number]) return settle(number, range.end(), overwrites, op, wave, judge);
     }
   }
-  void settle(unsigned number, bool overwrites, const Op& op, const WaveOrder& wave, Judge& judge);
+  void settle(unsigned first, unsigned end, bool overwrites, const Op& op, const WaveOrder& wave,
+              Judge& judge);
+  bool is_complete(unsigned number, bool overwrites, const Op& op, const WaveOrder& wave,
+                   Judge& judge) const;
 
   std::vector<Loads> loads_;
-  std::vector<bool> pending_;
+  std::vector<char> pending_;
   unsigned pending_count_ = 0;
 };
 

@@ -37,4 +37,26 @@ class Agenda {
   std::uint64_t sequence_ = 0;
 };
 
+/// An Agenda for a few items, most of which are due soon.
+template <typename Item>
+class ShortAgenda {
+ public:
+  Cycle next_time() const { return entries_.empty() ? kNever : entries_.back().first; }
+  void add(Cycle time, Item item) {
+    std::size_t place = entries_.size();
+    entries_.emplace_back();
+    for (; place > 0 && entries_[place - 1].first <= time; --place)
+      entries_[place] = entries_[place - 1];
+    entries_[place] = {time, item};
+  }
+  Item take() {
+    const Item item = entries_.back().second;
+    entries_.pop_back();
+    return item;
+  }
+
+ private:
+  std::vector<std::pair<Cycle, Item>> entries_;  // the earliest last
+};
+
 }  // namespace inflight::model

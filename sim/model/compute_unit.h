@@ -74,7 +74,7 @@ class ComputeUnit : public sc_core::sc_module, private Waker {
 
   std::vector<Slot> slots_;
   std::deque<Wave> waves_;
-  Agenda<Wave*> ready_;
+  ShortAgenda<Wave*> ready_;
   Cycle first_vacancy_ = kNever;
 };
 

@@ -12,33 +12,40 @@ using Verb = MemoryForm::Verb;
 /// Bytes about whose contents nothing is known. Empty where the shortcut does not apply.
 struct Unread {
   const LanePattern* pattern = nullptr;
-  Footprint bytes = {};
+  const Shape* shape = nullptr;
+  Address base = 0;
+
+  bool empty() const { return shape == nullptr; }
+  Footprint in(SpaceId space) const { return {.shape = shape, .base = base, .space = space}; }
 };
 
-Unread unread(Wave& wave, const PatternedOperand& address, SpaceId space, std::uint32_t size,
-              std::uint32_t distance, const state::KnownMemory& memory) {
+inline Unread unread(Wave& wave, const LanePattern* pattern, Address base, std::uint32_t size,
+                     std::uint32_t distance, const state::KnownMemory& memory) {
   // All lanes of a poll, and of an access to a barrier, have one address.
-  if (address.pattern == nullptr || address.pattern->span == 0) return {};
-  ShapeTable& shapes = wave.kernel().footprints().shapes();
-  const Footprint bytes{.shape = wave.patterns().shape(*address.pattern, size, distance, shapes),
-                        .base = address.base,
-                        .space = space};
-  return memory.may_hold(bytes.base, bytes.end()) ? Unread{} : Unread{address.pattern, bytes};
+  if (pattern == nullptr || pattern->span == 0 ||
+      memory.may_hold(base, base + pattern->span + distance + size)) {
+    return {};
+  }
+  return {pattern,
+          wave.patterns().shape(*pattern, size, distance, wave.kernel().footprints().shapes()),
+          base};
 }
 
-Unread unread_lds(Wave& wave, const Instruction& instruction, const Operand& operand) {
+inline Unread unread_lds(Wave& wave, const Instruction& instruction, const Operand& operand) {
   const MemoryForm& form = instruction.opcode->memory;
   const Modifiers& modifiers = instruction.modifiers;
   const std::int64_t step = form.pair_stride * form.size;
   const std::int64_t offset =
       step == 0 ? modifiers.offset : std::min(modifiers.offset, modifiers.offset1) * step;
-  PatternedOperand address = read_patterned(wave, operand, false);
-  address.base = static_cast<std::uint32_t>(address.base + offset);
-  const Unread found =
-      unread(wave, address, wave.target().lds, form.size,
-             static_cast<std::uint32_t>(std::abs(modifiers.offset1 - modifiers.offset) * step),
-             wave.workgroup().lds);
-  return found.bytes.empty() || found.bytes.end() > wave.kernel().lds_bytes() ? Unread{} : found;
+  const auto distance =
+      static_cast<std::uint32_t>(std::abs(modifiers.offset1 - modifiers.offset) * step);
+  const PatternedOperand address = read_patterned(wave, operand, false);
+  const Address base = static_cast<std::uint32_t>(address.base + offset);
+  if (address.pattern == nullptr ||
+      base + address.pattern->span + distance + form.size > wave.kernel().lds_bytes()) {
+    return {};
+  }
+  return unread(wave, address.pattern, base, form.size, distance, wave.workgroup().lds);
 }
 
 Unread unread_global(Wave& wave, const Instruction& instruction) {
@@ -55,14 +62,14 @@ Unread unread_global(Wave& wave, const Instruction& instruction) {
   }
   address.base += instruction.modifiers.offset;
   if (region_of(address.base) >= address_map::kKernargRegion) return {};
-  return unread(wave, address, SpaceId::global, size, 0, wave.launch().memory.known());
+  return unread(wave, address.pattern, address.base, size, 0, wave.launch().memory.known());
 }
 
 bool load_unread_lds(Wave& wave, const Instruction& instruction) {
   const Unread source = unread_lds(wave, instruction, instruction.in[kAddress]);
-  if (source.bytes.empty()) return false;
+  if (source.empty()) return false;
   wave.registers.forget(instruction.out[0], wave.workgroup().lds_inputs);
-  wave.emit_transfer(instruction, wave.target().ds).source = source.bytes;
+  wave.emit_transfer(instruction, wave.target().ds).source = source.in(wave.target().lds);
   return true;
 }
 
@@ -76,28 +83,27 @@ bool store_unknown_to_lds(Wave& wave, const Instruction& instruction) {
     }
   }
   const Unread destination = unread_lds(wave, instruction, instruction.in[kAddress]);
-  if (destination.bytes.empty() || !wave.workgroup().lds_barriers.empty()) return false;
+  if (destination.empty() || !wave.workgroup().lds_barriers.empty()) return false;
   wave.workgroup().lds_inputs |= inputs & ~wave.kernel().inputs().lasting();
-  wave.emit_transfer(instruction, wave.target().ds).destination = destination.bytes;
+  wave.emit_transfer(instruction, wave.target().ds).destination = destination.in(wave.target().lds);
   return true;
 }
 
 bool load_unread_global(Wave& wave, const Instruction& instruction) {
   const Unread source = unread_global(wave, instruction);
-  if (source.bytes.empty()) return false;
-  wave.registers.forget(instruction.out[0],
-                        wave.kernel().arguments().data_inputs(source.bytes.base));
-  wave.emit_transfer(instruction, wave.target().load).source = source.bytes;
+  if (source.empty()) return false;
+  wave.registers.forget(instruction.out[0], wave.kernel().arguments().data_inputs(source.base));
+  wave.emit_transfer(instruction, wave.target().load).source = source.in(SpaceId::global);
   return true;
 }
 
 bool copy_unread_to_lds(Wave& wave, const Instruction& instruction) {
   const Unread global = unread_global(wave, instruction);
   const Unread lds = unread_lds(wave, instruction, instruction.in[kData]);
-  if (global.bytes.empty() || lds.bytes.empty()) return false;
+  if (global.empty() || lds.empty()) return false;
   start_copy(
       wave, instruction, wave.target().async_load,
-      {true, lds.bytes, global.bytes,
+      {true, lds.in(wave.target().lds), global.in(SpaceId::global),
        wave.patterns().shuffle(*global.pattern, *lds.pattern, instruction.opcode->memory.size)});
   return true;
 }
