@@ -168,6 +168,7 @@ TEST(TraceLanguage, RefusesBadInputWithItsLineAndCause) {
        "6: error: a place is limited to"},
       {"take f[0]", "5: error: 'f' is not a semaphore"},
       {"store t[0] bytes \"00\"", "5: error: 1 bytes are given, and 256 are written"},
+      {"coprocessor", "5: error: gfx1250 has no coprocessor"},
       {"require 1 > 2", "5: error: the trace requires 1 > 2"},
       {"scatter.add t[0], t[1] by t[2]", "5: error: gfx1250 has no scatter.add"}};
   for (const auto& [text, message] : refusals) {
@@ -275,6 +276,7 @@ TEST(TraceWriter, KeepsTheCyclesAndVerdictOfCompilerOutput) {
 TEST(TraceWriter, KeepsVerdictsThatDependOnMoreThanTheOps) {
   expect_same_when_written(kHeader + "store t[0]", "--block 64");
   expect_same_when_written(kHeader + "poll f[0] >= 1", "--grid 2");
+  expect_same_when_written("chip tpu-v6e\ncoprocessor\ngrid 2\nwaves 16\ncompute vector, 100");
   expect_same_when_written(kHeader + "data f = 1\npoll f[0] >= 1");
   expect_same_when_written(kHeader + "incomplete \"for a reason\"");
 }

@@ -80,6 +80,12 @@ Effect devices(Reader& in) {
                      in.options.devices.has_value());
 }
 
+Effect coprocessor(Reader& in) {
+  if (in.machine.coprocessor.units == 0) throw TextError(in.machine.name + " has no coprocessor");
+  in.script.launch.on_coprocessor = true;
+  return {};
+}
+
 Effect registers(Reader& in) {
   in.script.launch.vector_registers =
       require_unsigned<std::uint16_t>(in.constant(), "the number of registers");
@@ -236,6 +242,7 @@ constexpr Statement kDeclarations[] = {
     {"grid", grid},
     {"waves", waves},
     {"devices", devices},
+    {"coprocessor", coprocessor},
     {"registers", registers},
     {"buffer", buffer},
     {"flag", [](Reader& in) { return words(in, Word::Kind::flag); }},

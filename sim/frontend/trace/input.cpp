@@ -74,6 +74,11 @@ class TraceProgram final : public Program {
   std::unique_ptr<Script> script_;
 };
 
+/// The part of the chip that runs the launch.
+Machine host_of(const Script& script) {
+  return script.launch.on_coprocessor ? script.machine.as_coprocessor() : script.machine;
+}
+
 class TraceInput final : public Input {
  public:
   explicit TraceInput(SourcePtr source) : source_(std::move(source)), outline_(*source_) {}
@@ -98,12 +103,13 @@ class TraceInput final : public Input {
       // Buffers may be sized by the grid, so the trace is read again once that is known.
       LaunchOptions sized = options;
       sized.grid = {machine.units, 1, 1};
-      sized.grid = {full_grid(compile(outline_, machine, sized)->launch, machine, where), 1, 1};
+      script = compile(outline_, machine, sized);
+      sized.grid = {full_grid(script->launch, host_of(*script), where), 1, 1};
       script = compile(outline_, machine, sized);
     } else {
       script = compile(outline_, machine, options);
     }
-    require_fit(script->launch, machine, where);
+    require_fit(script->launch, host_of(*script), where);
     return std::make_unique<TraceProgram>(std::move(script));
   }
 

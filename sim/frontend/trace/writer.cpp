@@ -40,6 +40,7 @@ std::string Writer::header() const {
       "# To replay it on a changed chip, give the same --config and --set again.\n"
       "version {}\nchip {}\n",
       in_quotes(launch.kernel), in_quotes(program_.source().name()), kFormatVersion, machine_.name);
+  if (launch.on_coprocessor) text += "coprocessor\n";
   if (launch.devices > 1) text += fmt::format("devices {}\n", launch.devices);
   text += fmt::format("grid {}\nwaves {}\n", launch.workgroups, launch.waves);
   if (launch.vector_registers > 0) text += fmt::format("registers {}\n", launch.vector_registers);
