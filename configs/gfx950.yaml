@@ -1,0 +1,39 @@
+# Keys are explained in docs/configs.md. Times are shader cycles.
+# "ISA guide" and "white paper" are AMD's for CDNA4.
+version: 1
+extends: gfx942
+description: AMD Instinct MI355X (CDNA4)
+isa: gfx950
+
+clock: {value: 2.4 GHz, published: white paper}
+units: {value: 256, published: white paper (compute units)}
+
+pipes:
+  transcendental:
+    cycles: {value: 8, derived: the white paper doubles CDNA3's rate}
+  matrix:
+    flops:
+      f16: {value: 1024, published: "ISA guide: 32x32x16 in 32 cycles"}
+      f8: {value: 2048, published: "ISA guide: 32x32x64 in 64 cycles"}
+      f4: {value: 4096, published: "ISA guide: 32x32x64 in 32 cycles"}
+      i8: {value: 2048, published: "ISA guide: 32x32x32 in 32 cycles"}
+      f64: {value: 32, published: white paper (128 a unit)}
+
+scratchpads:
+  lds:
+    size: {value: 160 KiB, published: ISA guide}
+    step: {value: 1280, published: ISA guide}
+    banks: {value: 64, published: ISA guide}
+
+engines:
+  ds:
+    bandwidth: {value: 256, published: white paper (reads)}
+    latency:
+      value: 68
+      measured: "facebookexperimental/triton pull request 2507: 69 with the access itself"
+
+l2:
+  bandwidth: {value: 39.3 TB/s, derived: "white paper: 8 dies of 16 channels, 128 bytes a cycle each"}
+
+memory:
+  bandwidth: {value: 8 TB/s, published: white paper}
