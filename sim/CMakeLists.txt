@@ -38,10 +38,11 @@ inflight_folder(profile USES text op config model)
 inflight_folder(frontend/slice USES text op state)
 inflight_folder(frontend/amdgpu USES text op config state frontend/slice LINKS yaml-cpp)
 inflight_folder(frontend/mosaic USES text op config state)
+inflight_folder(frontend/ptx USES text op config state frontend/slice)
 inflight_folder(frontend/trace USES text op config state)
 
 inflight_folder(replay USES text op config check model profile frontend/amdgpu frontend/mosaic
-                frontend/trace
+                frontend/ptx frontend/trace
                 LINKS nlohmann_json::nlohmann_json spdlog::spdlog)
 inflight_folder(report USES text op config check profile replay LINKS nlohmann_json::nlohmann_json)
 inflight_folder(cli USES text op config check replay report LINKS CLI11::CLI11 spdlog::spdlog)

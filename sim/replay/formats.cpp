@@ -4,6 +4,7 @@
 
 #include "frontend/amdgpu/input.h"
 #include "frontend/mosaic/input.h"
+#include "frontend/ptx/input.h"
 #include "frontend/trace/input.h"
 #include "text/strings.h"
 
@@ -19,6 +20,7 @@ struct Format {
 /// Those with the surest marks come first.
 const std::vector<Format> kFormats = {
     {"Mosaic MLIR", mosaic::recognises, mosaic::parse},
+    {"PTX", ptx::recognises, ptx::parse},
     {"trace", trace::recognises, trace::parse},
     {"AMDGPU assembly", amdgpu::recognises, amdgpu::parse},
 };

@@ -1,0 +1,152 @@
+# Keys are explained in docs/configs.md. Times are SM cycles.
+# "primitives" is traces/ptx/h100/primitives.cu, run on an H100 80GB HBM3. "Calibrated" figures
+# cannot be timed alone; they were set on the calibration kernels of docs/accuracy.md.
+version: 1
+description: NVIDIA H100 SXM (Hopper)
+isa: sm_90a
+validated: true
+
+clock: {value: 1.98 GHz, measured: primitives}
+units: {value: 132, published: Hopper white paper}
+
+unit:
+  simds: {value: 4, published: Hopper white paper}
+  wave_size: {value: 32, published: CUDA programming guide}
+  waves_per_simd: {value: 16, published: CUDA programming guide}
+  max_workgroups: {value: 32, published: CUDA programming guide}
+  max_workgroup_waves: {value: 32, published: CUDA programming guide}
+  vector_registers: {value: 512, published: "CUDA programming guide (65,536 an SM)"}
+  register_step: {value: 8, published: CUDA occupancy calculator}
+  issue_width: {value: 1, published: Hopper white paper}
+  branch_latency: {value: 12, measured: primitives}
+
+pipes:
+  control:
+    cycles: {value: 1, published: one instruction a cycle}
+    latency: {value: 1, estimated: writes no result}
+  scalar:
+    cycles: {value: 1, estimated: the uniform datapath; PTX does not name it}
+    latency: {value: 4, estimated: as the integer pipe}
+  integer:
+    cycles: {value: 1, derived: "two half-rate pipes, ALU and IMAD, take integer work"}
+    latency: {value: 4, measured: primitives}
+  vector:
+    cycles: {value: 1, measured: primitives}
+    latency: {value: 4, measured: primitives}
+    flops:
+      f32: {value: 64, published: Hopper white paper}
+  transcendental:
+    cycles: {value: 8, published: CUDA programming guide (16 results a cycle on an SM)}
+    latency: {value: 10, estimated: 18 cycles in all}
+  shuffle:
+    cycles: {value: 4, published: CUDA programming guide (32 results a cycle on an SM)}
+    latency: {value: 20, estimated: as a load from shared memory}
+  matrix:
+    cycles: {value: 4, derived: m16n8k16 at the 16-bit rate}
+    latency: {value: 28, estimated: "32 in all, after Luo et al., arXiv 2402.13499"}
+    flops:
+      f32: {value: 512, published: Hopper white paper (TF32)}
+      f16: {value: 1024, measured: primitives}
+      f8: {value: 2048, published: Hopper white paper}
+
+scratchpads:
+  shared:
+    size: {value: 228 KiB, published: CUDA programming guide}
+    step: {value: 128, published: CUDA occupancy calculator}
+    banks: {value: 32, published: CUDA programming guide}
+    bank_width: {value: 4, published: CUDA programming guide}
+
+counters:
+  async:
+    counts: groups
+    max: {value: 65535, estimated: the ISA sets no limit}
+    latency: {value: 40, measured: primitives}
+  bulk: {counts: groups, max: {value: 65535, estimated: the ISA sets no limit}}
+  bulk_read: {counts: groups, max: {value: 65535, estimated: the ISA sets no limit}}
+  wgmma:
+    counts: groups
+    max: {value: 65535, estimated: the ISA sets no limit}
+    shared_by: {value: 4, published: PTX ISA (a warpgroup)}
+
+engines:
+  load_store:
+    count: {value: 1, published: Hopper white paper}
+    queue_depth: {value: 64, estimated: x}
+    bandwidth: {value: 122, measured: primitives}
+    latency: {value: 20, measured: primitives}
+  shared:
+    count: {value: 1, published: Hopper white paper}
+    queue_depth: {value: 16, estimated: x}
+    bandwidth: {value: 128, measured: primitives}
+    latency: {value: 22, measured: primitives}
+  tensor:
+    count: {value: 1, published: Hopper white paper}
+    queue_depth: {value: 256, measured: "primitives: 64 in a row did not block"}
+    bandwidth: {value: 108, measured: primitives}
+    latency: {value: 20, measured: primitives}
+  tensor_store:
+    count: {value: 1, published: Hopper white paper}
+    queue_depth: {value: 256, estimated: as for loads}
+    bandwidth: {value: 32, measured: primitives}
+    latency: {value: 43, measured: primitives}
+  tensor_core:
+    count: {value: 4, published: Hopper white paper}
+    queue_depth: {value: 16, estimated: x}
+    bandwidth: {value: 128, derived: shared memory feeds it}
+    latency: {value: 64, measured: primitives}
+
+# docs/nvidia.md says which instructions these are.
+operations:
+  load: {engine: load_store}
+  store: {engine: load_store}
+  shared_load: {engine: shared}
+  shared_store: {engine: shared}
+  barrier_use: {engine: shared, noun: barrier operation}
+  barrier_end: {engine: shared, noun: barrier invalidation}
+  async_load: {engine: load_store, counter: async, order: async, noun: copy}
+  tensor: {engine: tensor, noun: copy}
+  async_store_read: {engine: tensor_store, counter: bulk_read, order: bulk_read}
+  async_store: {engine: tensor_store, counter: bulk, order: bulk, reads_as: async_store_read}
+  wgmma: {engine: tensor_core, counter: wgmma, order: wgmma, noun: wgmma}
+
+# docs/nvidia.md gives the reason for each.
+ordering:
+  accumulate: {space: registers, earlier: [wgmma], later: [wgmma]}
+  proxy-fence:
+    space: shared
+    across: unfenced
+    earlier: [shared_store]
+    later: [async_store_read, wgmma]
+    is: error
+  proxy-fence-after-copy:
+    space: shared
+    across: unfenced
+    earlier: [async_load]
+    later: [async_store_read, wgmma]
+    is: warning
+  proxy-fence-before-copy:
+    space: shared
+    across: unfenced
+    earlier: [shared_load, shared_store, async_load]
+    later: [tensor]
+    is: warning
+
+l2:
+  size: {value: 50 MiB, published: Hopper white paper}
+  line: {value: 128, published: CUDA programming guide}
+  bandwidth: {value: 7600, measured: the most that a kernel drew}
+  latency: {value: 280, measured: primitives}
+
+memory:
+  bandwidth: {value: 1625, measured: primitives}
+  latency: {value: 690, measured: primitives}
+  load_latency: {value: 300, measured: primitives}
+  resident: memory
+
+sync:
+  barrier_latency: {value: 12, measured: primitives}
+  arrival_interval: {value: 2, measured: primitives}
+  memory_barrier_latency: {value: 40, measured: primitives}
+  poll_latency: {value: 45, measured: primitives}
+  fence_latency: {value: 20, measured: primitives}
+  flag_latency: {value: 300, estimated: a trip to L2}

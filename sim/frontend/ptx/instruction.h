@@ -1,0 +1,128 @@
+#pragma once
+
+#include <boost/container/small_vector.hpp>
+#include <initializer_list>
+#include <string>
+#include <vector>
+
+#include "frontend/ptx/module.h"
+#include "frontend/ptx/target.h"
+#include "frontend/slice/flow_graph.h"
+#include "frontend/slice/lane_function.h"
+
+namespace inflight::ptx {
+
+class Warp;
+struct Instruction;
+
+using Handler = void (*)(Warp&, const Instruction&);
+
+/// How an instruction leaves, for the lanes that its guard lets through.
+enum class Flow : std::uint8_t { next, jump, leaves };
+
+using RegisterList = boost::container::small_vector<RegisterRange, 4>;
+
+void add_registers(const Operand& operand, RegisterList& ranges);
+
+/// A statement, decoded once.
+struct Instruction {
+  Site site;
+  Operand guard;
+  /// Symbols have become immediates.
+  std::vector<Operand> operands;
+
+  Handler run = nullptr;
+  /// What it yields unless its handler emits something, and what it yields if no lane runs it.
+  Op op;
+  Op idle;
+  Flow flow = Flow::next;
+  slice::Role role = slice::Role::quiet;
+  bool writes_first_operand = false;
+  /// It does nothing but compute its results from its operands.
+  bool is_pure = false;
+  /// Every live lane of the warp must reach it, or another like it, before any goes on.
+  bool gathers_lanes = false;
+  /// It uses a register that some wgmma names.
+  bool uses_matrix_registers = false;
+  /// It waits for other threads: a test of a barrier that is only ever repeated until it succeeds,
+  /// or the load of a flag.
+  bool blocks = false;
+
+  // For the handler.
+  slice::Arithmetic arithmetic;
+  Space space = Space::generic;
+  std::uint32_t size = 0;
+  std::uint32_t variant = 0;
+  bool is_signed = false;
+  bool is_atomic = false;
+  /// Why it cannot be replayed or, if it can, a warning to give when it runs.
+  std::string problem;
+
+  RegisterList reads;
+  RegisterList writes;
+
+  unsigned line() const { return site.line; }
+  const Operand& operator[](std::size_t index) const { return operands[index]; }
+};
+
+/// An opcode, split at its dots, and the instruction that is being made from it.
+class Decoding {
+ public:
+  Decoding(std::string_view opcode, Instruction& made, const Target& chip);
+
+  std::string_view name() const { return words_.front(); }
+  /// The n-th word after the name, or nothing.
+  std::string_view word(std::size_t n) const { return n < words_.size() ? words_[n] : ""; }
+  bool has(std::string_view qualifier) const;
+  /// The first qualifier that starts with `prefix`, or nothing.
+  std::string_view find(std::string_view prefix) const;
+  /// The qualifiers that name types, in order.
+  const std::vector<std::string_view>& types() const { return types_; }
+  std::string_view type() const { return types_.empty() ? "" : types_.back(); }
+  /// The state space that the n-th such qualifier names.
+  Space space(std::size_t n = 0) const;
+  /// The number in a qualifier such as ".x4" or ".v2", else 1.
+  unsigned repeat(char letter) const;
+
+  /// Throws TextError unless the operands fit `pattern`, one letter each: d a destination, s a
+  /// source, a an address, v a vector or a source, n a count, l a label, t a table of labels, *
+  /// anything. Those after a
+  /// '?' may be left out.
+  void expect(std::string_view pattern);
+  void use(Handler handler, slice::Role role, std::string_view pattern);
+  void cost(PipeId pipe, std::uint32_t issues = 1);
+  /// The instruction ends the replay of a warp that reaches it.
+  void refuse(std::string_view what);
+
+  Instruction& instruction;
+  const Target& target;
+
+ private:
+  std::vector<std::string_view> words_;
+  std::vector<std::string_view> types_;
+};
+
+// Each family returns whether the opcode is one of its own.
+bool decode_arithmetic(Decoding& d);
+bool decode_move(Decoding& d);
+bool decode_cross_lane(Decoding& d);
+bool decode_control(Decoding& d);
+bool decode_memory(Decoding& d);
+bool decode_barrier(Decoding& d);
+bool decode_mbarrier(Decoding& d);
+bool decode_copy(Decoding& d);
+bool decode_tensor_map(Decoding& d);
+bool decode_wgmma(Decoding& d);
+bool decode_tcgen05(Decoding& d);
+/// Takes whatever is left.
+void decode_opaque(Decoding& d);
+
+/// Gives an instruction that computes on registers its pipe and cost.
+void price_arithmetic(Decoding& d);
+
+void run_nothing(Warp& warp, const Instruction& instruction);
+void run_opaque(Warp& warp, const Instruction& instruction);
+void run_arithmetic(Warp& warp, const Instruction& instruction);
+void run_test_wait(Warp& warp, const Instruction& instruction);
+
+}  // namespace inflight::ptx

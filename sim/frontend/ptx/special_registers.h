@@ -1,0 +1,11 @@
+#pragma once
+
+#include "frontend/ptx/kernel.h"
+#include "frontend/ptx/registers.h"
+
+namespace inflight::ptx {
+
+/// A warp's registers at its start: %tid and its like are set, and the rest are unknown.
+Registers start_registers(const Kernel& kernel, WorkgroupIndex workgroup, unsigned warp);
+
+}  // namespace inflight::ptx
