@@ -1,7 +1,6 @@
 #pragma once
 
 #include <array>
-#include <boost/container/small_vector.hpp>
 #include <cstdint>
 #include <vector>
 
@@ -20,7 +19,7 @@ class FlowGraph {
  public:
   struct Node {
     Role role = Role::quiet;
-    boost::container::small_vector<std::uint32_t, 2> successors;
+    std::vector<std::uint32_t> successors;
   };
 
   /// The two ways out of a conditional branch, in the order of its successors.
