@@ -59,6 +59,8 @@ ordering:
   proxy-fence-after-copy: {later: [async_store_read, tmem_copy, mma]}
   into-mma: {space: tmem, earlier: [tmem_copy, tmem_shift], later: [mma, mma_operand], is: pipelined}
   accumulate-in-place: {space: tmem, earlier: [mma], later: [mma], bytes: same, is: pipelined}
+  shift-behind-mma: {space: tmem, earlier: [mma], later: [tmem_shift], is: pipelined}
+  copy-behind-shift: {space: tmem, earlier: [tmem_shift], later: [tmem_copy], is: pipelined}
   refill-operand:
     space: tmem
     earlier: [mma_operand]

@@ -18,12 +18,18 @@ unit:
   vector_registers: {value: 512, published: "CUDA programming guide (65,536 an SM)"}
   register_step: {value: 8, published: CUDA occupancy calculator}
   issue_width: {value: 1, published: Hopper white paper}
-  branch_latency: {value: 12, measured: primitives}
+  branch_latency: {value: 7, derived: "primitives: a loop's 29, less its add, compare and branch"}
 
 pipes:
   control:
     cycles: {value: 1, published: one instruction a cycle}
     latency: {value: 1, estimated: writes no result}
+  branch:
+    cycles: {value: 5, published: the stall counts that ptxas writes}
+    latency: {value: 1, estimated: writes no result}
+  predicate:
+    cycles: {value: 1, estimated: as the integer pipe}
+    latency: {value: 13, published: the stall counts that ptxas writes before a guard}
   scalar:
     cycles: {value: 1, estimated: the uniform datapath; PTX does not name it}
     latency: {value: 4, estimated: as the integer pipe}
@@ -55,6 +61,7 @@ scratchpads:
     step: {value: 128, published: CUDA occupancy calculator}
     banks: {value: 32, published: CUDA programming guide}
     bank_width: {value: 4, published: CUDA programming guide}
+    fill_port: {value: true, derived: a GEMM moves 160 bytes a cycle through 128 of banks}
 
 counters:
   async:
@@ -69,49 +76,54 @@ counters:
     shared_by: {value: 4, published: PTX ISA (a warpgroup)}
 
 engines:
-  load_store:
+  load:
     count: {value: 1, published: Hopper white paper}
-    queue_depth: {value: 64, estimated: x}
-    bandwidth: {value: 122, measured: primitives}
-    latency: {value: 20, measured: primitives}
+    queue_depth: {value: 256, estimated: no limit showed}
+    backlog: {value: 100, derived: "primitives: 32 KiB of cp.async take 222 cycles to issue"}
+    bandwidth: {value: 128, measured: "primitives: 122 with the loop around it"}
+    latency: {value: 10, estimated: only its sum with the L2's is measured}
+  store:
+    count: {value: 1, estimated: plain and bulk stores leave by one port}
+    queue_depth: {value: 256, estimated: no limit showed}
+    bandwidth: {value: 32, measured: primitives}
+    latency: {value: 42, measured: primitives}
   shared:
     count: {value: 1, published: Hopper white paper}
-    queue_depth: {value: 16, estimated: x}
+    queue_depth: {value: 64, estimated: no limit showed}
+    backlog: {value: 32, estimated: a few instructions of each warp}
     bandwidth: {value: 128, measured: primitives}
-    latency: {value: 22, measured: primitives}
+    latency: {value: 24, measured: "primitives: 23 in all for 4 bytes a lane, 32 for 16"}
   tensor:
     count: {value: 1, published: Hopper white paper}
     queue_depth: {value: 256, measured: "primitives: 64 in a row did not block"}
     bandwidth: {value: 108, measured: primitives}
-    latency: {value: 20, measured: primitives}
-  tensor_store:
-    count: {value: 1, published: Hopper white paper}
-    queue_depth: {value: 256, estimated: as for loads}
-    bandwidth: {value: 32, measured: primitives}
-    latency: {value: 43, measured: primitives}
+    interval: {value: 12, measured: primitives}
+    latency: {value: 10, estimated: only its sum with the L2's is measured}
   tensor_core:
     count: {value: 4, published: Hopper white paper}
-    queue_depth: {value: 16, estimated: x}
+    queue_depth: {value: 64, estimated: no limit showed}
+    backlog: {value: 128, fitted: calibration kernels}
     bandwidth: {value: 128, derived: shared memory feeds it}
-    latency: {value: 64, measured: primitives}
+    latency: {value: 64, derived: "primitives: a wait after 16 wgmma adds 5 cycles to each"}
 
 # docs/nvidia.md says which instructions these are.
 operations:
-  load: {engine: load_store}
-  store: {engine: load_store}
+  load: {engine: load}
+  store: {engine: store}
   shared_load: {engine: shared}
   shared_store: {engine: shared}
   barrier_use: {engine: shared, noun: barrier operation}
   barrier_end: {engine: shared, noun: barrier invalidation}
-  async_load: {engine: load_store, counter: async, order: async, noun: copy}
+  async_load: {engine: load, counter: async, order: async, noun: copy}
   tensor: {engine: tensor, noun: copy}
-  async_store_read: {engine: tensor_store, counter: bulk_read, order: bulk_read}
-  async_store: {engine: tensor_store, counter: bulk, order: bulk, reads_as: async_store_read}
+  async_store_read: {engine: store, counter: bulk_read, order: bulk_read}
+  async_store: {engine: store, counter: bulk, order: bulk, reads_as: async_store_read}
   wgmma: {engine: tensor_core, counter: wgmma, order: wgmma, noun: wgmma}
 
 # docs/nvidia.md gives the reason for each.
 ordering:
   accumulate: {space: registers, earlier: [wgmma], later: [wgmma]}
+  overwritten-by-copy: {space: shared, across: unfenced, earlier: [shared_store], later: [async_load]}
   proxy-fence:
     space: shared
     across: unfenced
@@ -134,19 +146,25 @@ ordering:
 l2:
   size: {value: 50 MiB, published: Hopper white paper}
   line: {value: 128, published: CUDA programming guide}
-  bandwidth: {value: 7600, measured: the most that a kernel drew}
+  bandwidth: {value: 8448, estimated: 64 bytes a cycle for each SM; a GEMM draws 7600}
+  array_bandwidth: {value: 3813, measured: "primitives, with distinct data for each SM"}
+  merge_window: {value: 2000, estimated: long enough for the workgroups of a GEMM}
+  write_bandwidth: {value: 2054, measured: primitives}
+  dirty_limit: {value: 16 MiB, estimated: a third of its size}
   latency: {value: 280, measured: primitives}
+  write_latency: {value: 0, measured: "primitives: a bulk store is complete as soon as it is read"}
 
 memory:
   bandwidth: {value: 1625, measured: primitives}
-  latency: {value: 690, measured: primitives}
-  load_latency: {value: 300, measured: primitives}
+  latency: {value: 640, derived: "primitives: 710 on average, less the engine's and the jitter"}
+  jitter: {value: 80, fitted: "primitives: how a copy's latency grows with its size"}
+  loaded_jitter: {value: 250, fitted: "primitives: latency under load"}
   resident: memory
 
 sync:
   barrier_latency: {value: 12, measured: primitives}
   arrival_interval: {value: 2, measured: primitives}
-  memory_barrier_latency: {value: 40, measured: primitives}
-  poll_latency: {value: 45, measured: primitives}
+  memory_barrier_latency: {value: 120, derived: "primitives: half a ping-pong, less its instructions"}
+  poll_latency: {value: 48, derived: "primitives: 61 with its branch"}
   fence_latency: {value: 20, measured: primitives}
   flag_latency: {value: 300, estimated: a trip to L2}

@@ -55,13 +55,7 @@ void BarrierOrder::arrive(const Arrive& arrival, Stamp when, const WaveOrder& wa
   }
   member(wave).arrived_in = counter_.completed() + 1;
   member(wave).last_arrival = &site;
-  if (arrival.releases) {
-    open_.proves.join(wave.clock());
-  } else if (open_.follows) {
-    open_.follows->join(wave.clock());
-  } else {
-    open_.follows = wave.clock();
-  }
+  arrival.releases ? open_.proves.join(wave.clock()) : open_.proves.follow(wave.clock());
   const std::uint64_t phases = counter_.arrive(arrival);
   if (phases > 0 && counter_.surplus() > 0) {
     misuse(event, open_.arrivals.empty() ? event : open_.arrivals.front(),
@@ -124,7 +118,7 @@ const BarrierOrder::Phase& BarrierOrder::phase(std::uint64_t number) const {
 std::uint64_t BarrierOrder::phases_known(const Clock& clock) const {
   std::uint64_t known = counter_.completed();
   for (auto phase = completed_.rbegin(); phase != completed_.rend(); ++phase, --known) {
-    const auto is_known = [&](const Event& arrival) { return clock.covers(arrival.when); };
+    const auto is_known = [&](const Event& arrival) { return clock.follows(arrival.when); };
     if (std::ranges::all_of(phase->arrivals, is_known)) break;
   }
   return known;
@@ -150,7 +144,7 @@ void BarrierOrder::require_after(const std::vector<Event>& earlier, const Event&
   for (const Event& other : earlier) {
     const bool in_order =
         other.when.component == arrival.when.component && other.when.component != phases_;
-    if (in_order || clock.covers(other.when)) continue;
+    if (in_order || clock.follows(other.when)) continue;
     misuse(arrival, other, problem);
     return;
   }
@@ -165,8 +159,7 @@ void BarrierOrder::meet(const Deadline& deadline) {
     return;
   }
   const Phase& overtaking = phase(deadline.phase);
-  if (overtaking.proves.covers(deadline.event.when)) return;
-  if (overtaking.follows && overtaking.follows->covers(deadline.event.when)) return;
+  if (overtaking.proves.follows(deadline.event.when)) return;
   const unsigned arrival_line = overtaking.arrivals.back().site->line;
   findings_.add(
       kind::kMissedPhase, Severity::error, deadline.event.site->line, arrival_line,

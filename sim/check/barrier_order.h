@@ -49,8 +49,6 @@ class BarrierOrder {
   struct Phase {
     Clock proves;  // includes all earlier phases
     std::vector<Event> arrivals;
-    /// What the waves knew whose arrivals release nothing. The phase still comes after that.
-    std::optional<Clock> follows = std::nullopt;
   };
   /// A step of a waiter that must come before phase number `phase` completes.
   struct Deadline {

@@ -36,10 +36,12 @@ struct Knowledge {
   std::uint32_t wait_site = kNoWait;
   std::uint32_t wait_count = 0;
 
-  Epoch fenced = 0;  ///< How far it was known at a Fence.
+  Epoch fenced = 0;     ///< How far it was known at a Fence.
+  Epoch preceding = 0;  ///< How far it has surely happened, even if nothing has made it visible.
 
   void join(const Knowledge& other) {
     const Epoch furthest_fenced = std::max(fenced, other.fenced);
+    const Epoch furthest_preceding = std::max(preceding, other.preceding);
     if (other.epoch > epoch) {
       const Epoch mine = wait_site == other.wait_site ? runner_up : epoch;
       *this = other;
@@ -48,6 +50,7 @@ struct Knowledge {
       runner_up = std::max(runner_up, wait_site == other.wait_site ? other.runner_up : other.epoch);
     }
     fenced = furthest_fenced;
+    preceding = furthest_preceding;
   }
   bool operator==(const Knowledge&) const = default;
 };
@@ -90,6 +93,18 @@ class Clock {
     }
   }
   void learn(Stamp stamp) { learn(stamp.component, {.epoch = stamp.epoch}); }
+  /// Whether the event has happened by now, which is less than knowing its effects.
+  bool follows(Stamp stamp) const {
+    const Knowledge& known = (*this)[stamp.component];
+    return std::max(known.epoch, known.preceding) >= stamp.epoch;
+  }
+  /// Comes after all that `other` does, of their workgroup, and learns nothing from it.
+  void follow(const Clock& other) {
+    for (std::size_t i = 0; i < near_.size(); ++i) {
+      near_[i].preceding =
+          std::max({near_[i].preceding, other.near_[i].epoch, other.near_[i].preceding});
+    }
+  }
   void fence() {
     for (Knowledge& knowledge : near_) knowledge.fenced = knowledge.epoch;
   }

@@ -82,7 +82,8 @@ class Builder {
       machine_.spaces.push_back({name, size(path + ".size"), count_or(path + ".step", 1),
                                  count(path + ".banks"), count(path + ".bank_width"),
                                  count_or(path + ".ports", 1), count_or(path + ".lanes", 0),
-                                 choice_or(path + ".allocation", "launch") == "explicit"});
+                                 choice_or(path + ".allocation", "launch") == "explicit",
+                                 choice_or(path + ".fill_port", "false") == "true"});
     }
   }
 
@@ -103,6 +104,7 @@ class Builder {
       machine_.engines.push_back({name, count(path + ".count"), count(path + ".queue_depth"),
                                   number(path + ".bandwidth"), count(path + ".latency"),
                                   count_or(path + ".interval", 0)});
+      if (has(path + ".backlog")) machine_.engines.back().backlog = count(path + ".backlog");
     }
   }
 
@@ -166,15 +168,29 @@ class Builder {
     }
   }
 
+  void read_cache() {
+    const double bandwidth = number("l2.bandwidth");
+    machine_.l2 = {
+        .size = size("l2.size"),
+        .line = count("l2.line"),
+        .bandwidth = bandwidth,
+        .latency = count("l2.latency"),
+        .write_latency = count_or("l2.write_latency", count("l2.latency")),
+        .array_bandwidth = has("l2.array_bandwidth") ? number("l2.array_bandwidth") : 0,
+        .merge_window = count_or("l2.merge_window", 0),
+        .write_bandwidth = has("l2.write_bandwidth") ? number("l2.write_bandwidth") : bandwidth,
+        .dirty_limit = has("l2.dirty_limit") ? size("l2.dirty_limit") : 0};
+    if (!std::has_single_bit(machine_.l2.line)) fail("l2.line", "it must be a power of two");
+  }
+
   void read_memory() {
-    if (!settings_.rows("l2").empty() && size("l2.size") > 0) {
-      machine_.l2 = {size("l2.size"), count("l2.line"), number("l2.bandwidth"),
-                     count("l2.latency")};
-      if (!std::has_single_bit(machine_.l2.line)) fail("l2.line", "it must be a power of two");
-    }
-    machine_.memory = {number("memory.bandwidth"), count("memory.latency"),
+    if (!settings_.rows("l2").empty() && size("l2.size") > 0) read_cache();
+    machine_.memory = {number("memory.bandwidth"),
+                       count("memory.latency"),
                        count_or("memory.load_latency", 0),
-                       choice_or("memory.resident", "memory") == "l2"};
+                       choice_or("memory.resident", "memory") == "l2",
+                       count_or("memory.jitter", 0),
+                       count_or("memory.loaded_jitter", count_or("memory.jitter", 0))};
     if (machine_.memory.starts_cached && machine_.l2.size == 0) {
       fail("memory.resident", "the chip has no L2");
     }

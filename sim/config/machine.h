@@ -42,6 +42,7 @@ struct Machine {
     /// If not 0, it is a grid of 4-byte cells, stored column by column, with this many lanes.
     std::uint32_t lanes = 0;
     bool needs_allocation = false;
+    bool has_fill_port = false;  ///< Copies from memory write through a port of their own.
   };
 
   struct Counter {
@@ -64,6 +65,8 @@ struct Machine {
     double bandwidth = 0;
     Cycle latency = 0;
     Cycle interval = 0;
+    /// If set, a wave cannot issue while the engine has more than this much work before it.
+    std::optional<Cycle> backlog = std::nullopt;
   };
 
   /// A set of a wave's operations that complete in the order of their issue, or else one operation
@@ -112,6 +115,13 @@ struct Machine {
     std::uint32_t line = 0;
     double bandwidth = 0;
     Cycle latency = 0;
+    Cycle write_latency = 0;
+    /// If not 0, what the cache's arrays deliver. Reads of one line that come within
+    /// `merge_window` of one another need them only once.
+    double array_bandwidth = 0;
+    Cycle merge_window = 0;
+    double write_bandwidth = 0;
+    std::uint64_t dirty_limit = 0;  ///< The written bytes that it holds before it passes any on.
   };
 
   struct Memory {
@@ -119,6 +129,9 @@ struct Machine {
     Cycle latency = 0;
     Cycle load_latency = 0;
     bool starts_cached = false;
+    /// The mean of a random further latency for each piece of a read, when idle and at full load.
+    Cycle jitter = 0;
+    Cycle loaded_jitter = 0;
   };
 
   struct Link {

@@ -47,9 +47,10 @@ class BarrierUnit : public sc_core::sc_module {
   };
 
   State& find(WorkgroupIndex workgroup, const Barrier& barrier);
-  void count(State& barrier, const Arrive& arrival, Cycle time, const Site& site);
+  /// If that completes a phase, its waiters go on `latency` after the arrival has been counted.
+  void count(State& barrier, const Arrive& arrival, Cycle time, Cycle latency, const Site& site);
   void release(State& barrier, Cycle time, const Site& site);
-  bool try_to_pass(State& barrier, Wave& wave) const;
+  bool try_to_pass(State& barrier, Wave& wave, Cycle earliest) const;
 
   const Machine::Sync& config_;
   std::uint32_t waves_per_workgroup_;

@@ -9,6 +9,7 @@ namespace inflight::model {
 
 CacheTags::CacheTags(const Machine::Cache& config)
     : line_bits_(static_cast<unsigned>(std::countr_zero(config.line))),
+      merge_window_(config.merge_window),
       blocks_(
           round_up(divide_up(config.size, std::uint64_t{config.line} * kLinesPerBlock), kWays)) {}
 
@@ -32,6 +33,11 @@ CacheTags::Lookup CacheTags::access(const Footprint& footprint, Cycle now) {
         block.arriving |= missing;
         missed_.push_back(&block);
       }
+      if (now > block.asked_at + merge_window_) block.asked_for = 0;
+      if ((wanted & ~block.asked_for) != 0) block.asked_at = now;
+      lookup.merged_lines +=
+          static_cast<unsigned>(std::popcount<std::uint16_t>(wanted & block.asked_for));
+      block.asked_for |= wanted;
       lookup.lines += count;
       next_line += count;
     }

@@ -15,6 +15,7 @@ class CacheTags {
   struct Lookup {
     std::uint64_t lines = 0;
     std::uint64_t missed_lines = 0;
+    std::uint64_t merged_lines = 0;  ///< Those that another access has asked for just before.
     Cycle filled = 0;  ///< When the last of the lines that hit arrives, if it is still on its way.
   };
 
@@ -34,11 +35,14 @@ class CacheTags {
     std::uint32_t last_use = 0;
     std::uint16_t present = 0;
     std::uint16_t arriving = 0;
+    Cycle asked_at = 0;
+    std::uint16_t asked_for = 0;  // since then
   };
 
   Block& find(std::uint64_t tag);
 
   unsigned line_bits_;
+  Cycle merge_window_;
   std::vector<Block> blocks_;
   std::vector<Block*> missed_;
   std::uint32_t uses_ = 0;

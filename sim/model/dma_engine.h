@@ -27,6 +27,10 @@ class DmaEngine : public sc_core::sc_module {
             Scratchpads& scratchpads, Links& links)
       : sc_module(name), config_(config), time_(time), scratchpads_(scratchpads), links_(links) {}
 
+  /// When its backlog is short enough for another transfer.
+  Cycle accepts_at() const {
+    return config_.backlog ? free_ - std::min(free_, *config_.backlog) : 0;
+  }
   Times submit(const Transfer& transfer, std::uint32_t simd, Cycle now);
   void report(Listener& listener) const;
 

@@ -10,8 +10,8 @@
 
 namespace inflight::model {
 
-/// The cache that all units of a device share. It passes on the lines that reads miss, and all
-/// writes.
+/// The cache that all units of a device share. It passes on the lines that reads miss, and the
+/// writes that it has no room to hold.
 class L2Cache : public sc_core::sc_module {
  public:
   tlm_utils::multi_passthrough_target_socket<L2Cache> from_units{"from_units"};
@@ -23,12 +23,18 @@ class L2Cache : public sc_core::sc_module {
  private:
   void b_transport(int initiator, tlm::tlm_generic_payload& payload, sc_core::sc_time& delay);
 
+  /// Each returns when the access is done.
+  Cycle read(const Footprint& footprint, const CacheTags::Lookup& lookup, Cycle start);
+  Cycle write(const Footprint& footprint, Cycle start);
+
   const Machine::Cache& config_;
   bool always_hits_;
   Timebase time_;
   CacheTags tags_;
   Bandwidth bandwidth_;
+  Bandwidth arrays_;
   Transaction transaction_;
+  std::uint64_t written_ = 0;
   std::uint64_t bytes_ = 0;
 };
 

@@ -9,7 +9,7 @@
 
 namespace inflight::model {
 
-/// Off-chip memory: one bandwidth, and a latency that rises with load.
+/// Off-chip memory: one bandwidth, and a latency that varies and rises with load.
 class Memory : public sc_core::sc_module {
  public:
   tlm_utils::multi_passthrough_target_socket<Memory> socket{"socket"};
@@ -22,7 +22,11 @@ class Memory : public sc_core::sc_module {
   /// The share of the bandwidth that was asked for in the last whole window.
   double load_at(Cycle now);
 
+  /// How much later than the least latency the slowest piece of a read arrives.
+  double jitter_for(std::uint64_t bytes, double load);
+
   const Machine::Memory& config_;
+  std::uint64_t draws_ = 0;
   bool posts_writes_;
   Timebase time_;
   Bandwidth bandwidth_;

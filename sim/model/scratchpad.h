@@ -24,6 +24,7 @@ class Scratchpad : public sc_core::sc_module {
 
   /// Takes in data that streams in until `arrival`, and returns when the last of it is stored.
   Cycle receive(const Footprint& bytes, std::uint32_t simd, Cycle now, Cycle arrival) {
+    if (config_.has_fill_port) return arrival;
     const Cycle lead = std::min(costs_.cycles(*bytes.shape), arrival - now);
     return serve(bytes, simd, now, arrival - lead);
   }

@@ -78,17 +78,23 @@ Status Sequencer::on(Wave& wave, const Transfer& transfer) {
     stall(wave, hold.until.done, hold.cause, hold.row, hold.until.site);
     return Status::running;
   }
+  const Machine::Operation& operation = machine_.operations[transfer.operation];
+  const auto& engines = path_.engines[operation.engine];
+  DmaEngine& engine = *engines[wave.simd % engines.size()];
+  if (engine.accepts_at() > wave.time) {
+    stall(wave, engine.accepts_at(), Cause::queue_full,
+          static_cast<std::uint8_t>(operation.engine));
+    return Status::running;
+  }
   issue(wave);
   const Cycle now = wave.time;
   const Site& site = *wave.op->site;
-  const Machine::Operation& operation = machine_.operations[transfer.operation];
-  const auto& engines = path_.engines[operation.engine];
-  const DmaEngine::Times times =
-      engines[wave.simd % engines.size()]->submit(transfer, wave.simd, now);
+  const DmaEngine::Times times = engine.submit(transfer, wave.simd, now);
   const Cycle done = path_.counters.issue(wave.slot, transfer, now, {times.done, &site});
   set_ready(wave, operation.queue ? 0 : done);
   if (operation.reads_as) {
-    path_.counters.note_source_read(wave.slot, transfer, now, {times.source_read, &site});
+    // The engine reads no faster than the destination accepts.
+    path_.counters.note_source_read(wave.slot, transfer, now, {times.done, &site});
   }
   if (transfer.barrier) path_.barriers.arrive(done, wave, state::payment_by(transfer), site);
 

@@ -41,6 +41,44 @@ void evaluate(const Warp& warp, const Instruction& instruction, Result& result) 
   if (result.low_known != 0) function.chunk(sources, 0, result.low.data(), result.high.data());
 }
 
+/// Most arithmetic is on data, which is not known.
+bool stays_unknown(Registers& registers, const Instruction& instruction) {
+  const std::span sources = std::span(instruction.operands).subspan(1);
+  if (std::ranges::none_of(
+          sources, [&](const Operand& source) { return registers.wholly_unknown(source) != 0; }))
+    return false;
+  InputSet inputs = 0;
+  for (const Operand& source : sources) inputs |= registers.inputs_of(source);
+  registers.forget(instruction[0], kAllLanes, inputs);
+  return true;
+}
+
+/// Most of the rest is the same in every lane, or adds such a value to an address.
+bool computes_once(Registers& registers, const Instruction& instruction) {
+  const slice::Arithmetic& function = instruction.arithmetic;
+  const slice::LanePattern* pattern = &slice::LanePatterns::kUniform;
+  std::array<std::uint64_t, 3> sources{};
+  for (unsigned i = 0; i < function.sources; ++i) {
+    const bool may_vary = instruction.is_addition && pattern->span == 0;
+    const slice::Patterned low = registers.patterned(instruction[i + 1], 0, !may_vary);
+    if (!Registers::is_uniform(low)) {
+      if (!may_vary || low.pattern == nullptr || low.wraps()) return false;
+      pattern = low.pattern;
+    }
+    sources[i] = low.base;
+    if (function.source_bytes[i] != 8) continue;
+    const slice::Patterned high = registers.patterned(instruction[i + 1], 1, true);
+    if (!Registers::is_uniform(high)) return false;
+    sources[i] |= std::uint64_t{high.base} << 32;
+  }
+  const std::uint64_t result = function.once(sources[0], sources[1], sources[2]);
+  const slice::Patterned low{pattern, static_cast<std::uint32_t>(result)};
+  if (low.wraps()) return false;
+  registers.write(instruction[0], 0, low);
+  registers.write(instruction[0], 1, Registers::uniform(result >> 32));
+  return true;
+}
+
 // Truth tables for slice::bitwise.
 constexpr std::uint32_t kAnd = 0b1000;
 constexpr std::uint32_t kOr = 0b1110;
@@ -81,6 +119,13 @@ void run_select(Warp& warp, const Instruction& instruction) {
   Registers& registers = warp.registers;
   const LaneMask lanes = warp.lanes();
   const Scalar first = registers.read_predicate(instruction[3], lanes);
+  if (first.is_known(lanes) && first.inputs == 0 &&
+      ((first.bits & lanes) == 0 || (first.bits & lanes) == lanes)) {
+    const Operand& chosen = instruction[(first.bits & lanes) != 0 ? 1 : 2];
+    for (unsigned word = 0; word < instruction[0].words; ++word)
+      registers.copy(instruction[0], word, chosen, word, lanes);
+    return;
+  }
   const auto choice = static_cast<std::uint32_t>(first.bits);
   const LaneMask from_a = lanes & (first.bits | ~first.known);
   const LaneMask from_b = lanes & ~first.bits;
@@ -168,6 +213,7 @@ std::string function_name(const Decoding& d) {
 void decode_function(Decoding& d, const slice::Arithmetic& function) {
   Instruction& instruction = d.instruction;
   instruction.arithmetic = function;
+  instruction.is_addition = d.name() == "add" && d.type() != "f32";
   const std::string pattern = "d" + std::string(function.sources, 's');
   if (d.name() == "setp") {
     instruction.variant = truth_table(d.word(2));
@@ -186,6 +232,9 @@ void decode_function(Decoding& d, const slice::Arithmetic& function) {
 }  // namespace
 
 void run_arithmetic(Warp& warp, const Instruction& instruction) {
+  if (warp.lanes() == kAllLanes &&
+      (stays_unknown(warp.registers, instruction) || computes_once(warp.registers, instruction)))
+    return;
   Result result;
   evaluate(warp, instruction, result);
   const Operand& destination = instruction[0];

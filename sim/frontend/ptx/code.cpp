@@ -1,7 +1,9 @@
 #include "frontend/ptx/code.h"
 
 #include <algorithm>
+#include <utility>
 
+#include "frontend/ptx/assembler.h"
 #include "frontend/ptx/polls.h"
 #include "text/strings.h"
 
@@ -72,11 +74,7 @@ slice::FlowGraph::Node node_of(const Instruction& instruction, std::uint32_t ind
     node.successors.push_back(index + 1);
   }
   if (instruction.flow != Flow::jump) return node;
-  const Operand& target = instruction.operands.back();
-  if (target.is(Kind::label)) node.successors.push_back(static_cast<std::uint32_t>(target.value));
-  for (const Operand& label : target.parts) {
-    node.successors.push_back(static_cast<std::uint32_t>(label.value));
-  }
+  for (const std::uint32_t target : targets_of(instruction)) node.successors.push_back(target);
   return node;
 }
 
@@ -96,14 +94,18 @@ Code::Code(const Module& module, const Function& function, const Layout& layout,
       throw InputError(module.source->at(statement.line), error.what());
     }
   }
+  find_constants();
+  find_matrix_registers();
+  if (const Instruction* move = find_serialising_move(instructions_))
+    serialising_line_ = move->line();
+  fold_instructions(instructions_, constants_.size(), target);
+  schedule_blocks(instructions_, constants_.size(), target);
   if (function.required_cluster && volume(*function.required_cluster) > 1) {
     // Replaying its workgroups apart would invent deadlocks.
     Decoding(".reqnctapercluster", instructions_.front(), target)
         .refuse("a cluster of several workgroups");
     instructions_.front().guard = {};
   }
-  find_constants();
-  find_matrix_registers();
 
   std::vector<slice::FlowGraph::Node> nodes;
   for (Instruction& instruction : instructions_) {
@@ -149,6 +151,19 @@ void Code::find_matrix_registers() {
     if (!is_wgmma(instruction)) continue;
     for (const RegisterRange range : instruction.writes) {
       std::fill_n(matrix_registers_.begin() + range.first, range.count, true);
+    }
+  }
+  // A move of such a register is another name for it.
+  for (bool grew = true; std::exchange(grew, false);) {
+    for (const Instruction& move : instructions_) {
+      const auto is_matrix = [&](RegisterRange range) { return is_matrix_register(range.first); };
+      if (!std::holds_alternative<Alias>(move.op.action) ||
+          std::ranges::none_of(move.reads, is_matrix))
+        continue;
+      for (const RegisterRange range : move.writes) {
+        grew |= !is_matrix(range);
+        std::fill_n(matrix_registers_.begin() + range.first, range.count, true);
+      }
     }
   }
   for (Instruction& instruction : instructions_) {

@@ -29,13 +29,16 @@ class Code {
   /// The value of an immediate, or of a register that is only ever set to one.
   std::optional<std::int64_t> constant(const Operand& operand) const;
   bool has(std::string_view mnemonic_prefix) const;
-  bool is_matrix_register(unsigned word) const { return matrix_registers_[word]; }
+  /// If ptxas would wait for each wgmma at once, the line that makes it do so; else 0.
+  unsigned serialising_line() const { return serialising_line_; }
 
  private:
+  bool is_matrix_register(unsigned word) const { return matrix_registers_[word]; }
   void find_constants();
   void find_matrix_registers();
 
   std::vector<Instruction> instructions_;
+  unsigned serialising_line_ = 0;
   std::optional<slice::FlowGraph> graph_;
   std::optional<Convergence> convergence_;
   std::vector<std::optional<std::int64_t>> constants_;  // by word

@@ -12,9 +12,11 @@ namespace {
 using slice::Role;
 
 void emit_jump(Warp& warp, const Instruction& instruction) {
-  Compute compute = std::get<Compute>(instruction.op.action);
-  compute.jumps = true;
-  warp.emit(compute);
+  if (const auto* usual = std::get_if<Compute>(&instruction.op.action)) {
+    Compute compute = *usual;
+    compute.jumps = true;
+    warp.emit(compute);
+  }
 }
 
 void run_branch(Warp& warp, const Instruction& instruction) {
@@ -59,16 +61,24 @@ void run_sleep(Warp& warp, const Instruction& instruction) {
   warp.emit(Sleep{static_cast<std::uint32_t>(seconds * warp.target().machine.clock_hz)});
 }
 
+/// A branch holds its warp whether it is taken or not.
+void decode_branch(Decoding& d, Handler handler, std::string_view pattern) {
+  d.use(handler, Role::quiet, pattern);
+  d.instruction.flow = Flow::jump;
+  d.instruction.op.action = d.instruction.idle.action =
+      Compute{.pipe = d.target.branch,
+              .cycles = d.target.machine.pipes[d.target.branch].cycles,
+              .holds_wave = true};
+}
+
 }  // namespace
 
 bool decode_control(Decoding& d) {
   const std::string_view name = d.name();
   if (name == "bra") {
-    d.use(run_branch, Role::quiet, "l");
-    d.instruction.flow = Flow::jump;
+    decode_branch(d, run_branch, "l");
   } else if (name == "brx") {
-    d.use(run_indexed_branch, Role::quiet, "st");
-    d.instruction.flow = Flow::jump;
+    decode_branch(d, run_indexed_branch, "st");
   } else if (is_one_of(name, {"ret", "exit", "trap", "brkpt"})) {
     d.use(is_one_of(name, {"ret", "exit"}) ? run_exit : run_trap, Role::quiet, "");
     d.instruction.flow = Flow::leaves;

@@ -16,7 +16,7 @@ class PtxExecution final : public Execution {
   explicit PtxExecution(Kernel& kernel) : state_(kernel) {}
 
   std::vector<std::unique_ptr<Stream>> start(WorkgroupIndex workgroup) override {
-    const Kernel& kernel = state_.kernel;
+    Kernel& kernel = state_.kernel;
     const auto shared = std::make_shared<WorkgroupState>();
     std::vector<std::unique_ptr<Stream>> warps;
     for (unsigned warp = 0; warp < kernel.launch().waves; ++warp) {

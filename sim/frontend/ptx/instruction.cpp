@@ -67,6 +67,15 @@ void add_registers(const Operand& operand, RegisterList& ranges) {
   });
 }
 
+std::vector<std::uint32_t> targets_of(const Instruction& branch) {
+  const Operand& target = branch.operands.back();
+  if (target.is(Kind::label)) return {static_cast<std::uint32_t>(target.value)};
+  std::vector<std::uint32_t> targets;
+  for (const Operand& label : target.parts)
+    targets.push_back(static_cast<std::uint32_t>(label.value));
+  return targets;
+}
+
 void run_nothing(Warp& /*warp*/, const Instruction& /*instruction*/) {}
 
 Decoding::Decoding(std::string_view opcode, Instruction& made, const Target& chip)

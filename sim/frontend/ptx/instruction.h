@@ -53,6 +53,7 @@ struct Instruction {
   Space space = Space::generic;
   std::uint32_t size = 0;
   std::uint32_t variant = 0;
+  bool is_addition = false;
   bool is_signed = false;
   bool is_atomic = false;
   /// Why it cannot be replayed or, if it can, a warning to give when it runs.
@@ -64,6 +65,9 @@ struct Instruction {
   unsigned line() const { return site.line; }
   const Operand& operator[](std::size_t index) const { return operands[index]; }
 };
+
+/// Where a branch can go.
+std::vector<std::uint32_t> targets_of(const Instruction& branch);
 
 /// An opcode, split at its dots, and the instruction that is being made from it.
 class Decoding {

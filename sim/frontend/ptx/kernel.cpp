@@ -32,6 +32,11 @@ Kernel::Kernel(const Module& module, const Function& function, const Machine& ma
   choose_block();
   size_scratchpads();
   choose_grid();
+  if (code_.serialising_line() != 0) {
+    remarks_.push_back({Remark::Level::assumption, "serialised-wgmma", code_.serialising_line(),
+                        "this sets an accumulator between a wgmma and its wait, so ptxas is taken "
+                        "to serialise every wgmma (its C7515)"});
+  }
   place_tensor_maps(function, arguments_, options_.tensor_maps, memory_);
 }
 

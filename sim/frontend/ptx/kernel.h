@@ -7,6 +7,7 @@
 #include "frontend/ptx/matrix_tiles.h"
 #include "frontend/slice/arguments.h"
 #include "frontend/slice/lane_access.h"
+#include "frontend/slice/lane_patterns.h"
 
 namespace inflight::ptx {
 
@@ -43,6 +44,7 @@ class Kernel {
 
   // Caches, filled as warps run.
   slice::FootprintMaker& footprints() { return footprints_; }
+  slice::LanePatterns& patterns() { return patterns_; }
   MatrixTiles& tiles() { return tiles_; }
 
  private:
@@ -70,6 +72,7 @@ class Kernel {
   std::uint64_t shared_limit_ = 0;
   std::vector<Remark> remarks_;
   slice::FootprintMaker footprints_;
+  slice::LanePatterns patterns_{kLanes};
   MatrixTiles tiles_;
 };
 

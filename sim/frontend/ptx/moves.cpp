@@ -18,10 +18,7 @@ using slice::arithmetic::to_bits;
 
 void copy_word(Warp& warp, const Operand& to, unsigned to_word, const Operand& from,
                unsigned from_word) {
-  if (from.is(Kind::reg) && from.word + from_word == to.word + to_word) return;
-  Row spare;
-  warp.registers.write(to, to_word, warp.lanes(),
-                       warp.registers.read(from, from_word, warp.lanes(), spare));
+  warp.registers.copy(to, to_word, from, from_word, warp.lanes());
 }
 
 void run_move(Warp& warp, const Instruction& instruction) {

@@ -27,11 +27,28 @@ Scalar Registers::read_lane(const Operand& operand, unsigned lane) const {
 }
 
 Scalar Registers::read_predicate(const Operand& operand, LaneMask lanes) const {
+  if (const slice::Patterned alike = patterned(operand, 0, true); is_uniform(alike)) {
+    return {(alike.base != 0) != operand.negated ? kAllLanes : 0, kAllLanes, 0};
+  }
   Row spare;
   const Lanes value = read(operand, 0, lanes, spare);
   std::uint32_t set = 0;
   for (unsigned lane = 0; lane < kLanes; ++lane) set |= value.bits[lane] != 0 ? kLaneBits[lane] : 0;
   return {(operand.negated ? ~set : set) & value.known, value.known, value.inputs};
+}
+
+void Registers::copy(const Operand& to, unsigned to_word, const Operand& from, unsigned from_word,
+                     LaneMask lanes) {
+  if (to_word >= to.words || (from.words != 0 && from.word + from_word == to.word + to_word))
+    return;
+  if (lanes != kAllLanes || from_word >= std::max<unsigned>(from.words, 2)) {
+    Row spare;
+    write(to, to_word, lanes, read(from, from_word, lanes, spare));
+  } else if (from_word < from.words) {
+    file_.copy(from.word + from_word, to.word + to_word);
+  } else {
+    write(to, to_word, patterned(from, from_word, true));
+  }
 }
 
 void Registers::fill(const Operand& operand, LaneMask lanes, const Scalar& value) {
@@ -45,6 +62,10 @@ void Registers::fill(const Operand& operand, LaneMask lanes, const Scalar& value
 
 void Registers::write_predicate(const Operand& operand, LaneMask lanes, const Scalar& mask) {
   const auto set = static_cast<std::uint32_t>(mask.bits);
+  if ((lanes & mask.known) == kAllLanes && mask.inputs == 0 && (set == 0 || set == kAllLanes)) {
+    write(operand, 0, uniform(set & 1));
+    return;
+  }
   Row row;
   for (unsigned lane = 0; lane < kLanes; ++lane) row[lane] = (set & kLaneBits[lane]) != 0 ? 1 : 0;
   write(operand, 0, lanes, {row.data(), mask.known, mask.inputs});

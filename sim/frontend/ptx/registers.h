@@ -21,8 +21,8 @@ using Row = std::array<std::uint32_t, kLanes>;
 /// A warp's registers, read and written through operands. A predicate holds 0 or 1 in each lane.
 class Registers {
  public:
-  explicit Registers(std::size_t words)
-      : file_(static_cast<unsigned>(words), kLanes, slice::Inputs::kUnset) {}
+  Registers(std::size_t words, slice::LanePatterns& patterns)
+      : file_(static_cast<unsigned>(words), kLanes, slice::Inputs::kUnset), patterns_(patterns) {}
 
   /// One word of a register or an immediate; `spare` may be used to hold it.
   Lanes read(const Operand& operand, unsigned word, LaneMask lanes, Row& spare) const {
@@ -49,14 +49,42 @@ class Registers {
   void fill(const Operand& operand, LaneMask lanes, const Scalar& value);
   void write_predicate(const Operand& operand, LaneMask lanes, const Scalar& mask);
   void forget(const Operand& operand, LaneMask lanes, InputSet inputs) {
-    for_each_register(operand, [&](const Operand& reg) {
-      for (unsigned word = 0; word < reg.words; ++word)
-        write(reg, word, lanes, {nullptr, 0, inputs});
-    });
+    for (unsigned word = operand.word; word < operand.word + operand.words; ++word) {
+      lanes == kAllLanes ? file_.forget(word, inputs)
+                         : file_.write(word, lanes, {nullptr, 0, inputs});
+    }
+    for (const Operand& part : operand.parts) forget(part, lanes, inputs);
+  }
+
+  void copy(const Operand& to, unsigned to_word, const Operand& from, unsigned from_word,
+            LaneMask lanes);
+
+  // Short cuts for when every lane runs.
+
+  /// If no lane of a register is known, what it depends on; else 0.
+  InputSet wholly_unknown(const Operand& operand) const {
+    return operand.words != 0 && file_.is_forgotten(operand.word) ? file_.inputs(operand.word) : 0;
+  }
+  InputSet inputs_of(const Operand& operand) const {
+    return operand.words != 0 ? file_.inputs(operand.word) : 0;
+  }
+  slice::Patterned patterned(const Operand& operand, unsigned word, bool only_uniform) const {
+    if (word < operand.words) return file_.patterned(operand.word + word, patterns_, only_uniform);
+    return uniform(static_cast<std::uint64_t>(operand.value) >> 32 * word);
+  }
+  void write(const Operand& operand, unsigned word, const slice::Patterned& value) {
+    if (word < operand.words) file_.write(operand.word + word, value);
+  }
+  static slice::Patterned uniform(std::uint64_t value) {
+    return {&slice::LanePatterns::kUniform, static_cast<std::uint32_t>(value)};
+  }
+  static bool is_uniform(const slice::Patterned& value) {
+    return value.pattern != nullptr && value.pattern->span == 0;
   }
 
  private:
-  slice::VectorFile file_;
+  mutable slice::VectorFile file_;  // looking for a pattern remembers it
+  slice::LanePatterns& patterns_;
 };
 
 /// Collects up to 64 bits for each lane, one lane at a time.

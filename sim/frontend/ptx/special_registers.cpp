@@ -39,9 +39,9 @@ std::optional<std::uint64_t> value_of(std::string_view name, const Kernel& kerne
 
 }  // namespace
 
-Registers start_registers(const Kernel& kernel, WorkgroupIndex workgroup, unsigned warp) {
+Registers start_registers(Kernel& kernel, WorkgroupIndex workgroup, unsigned warp) {
   const Function& function = kernel.function();
-  Registers registers(function.register_names.size());
+  Registers registers(function.register_names.size(), kernel.patterns());
   for (const std::uint16_t word : function.special_registers) {
     LaneResults results;
     for (unsigned lane = 0; lane < kLanes; ++lane) {

@@ -6,6 +6,6 @@
 namespace inflight::ptx {
 
 /// A warp's registers at its start: %tid and its like are set, and the rest are unknown.
-Registers start_registers(const Kernel& kernel, WorkgroupIndex workgroup, unsigned warp);
+Registers start_registers(Kernel& kernel, WorkgroupIndex workgroup, unsigned warp);
 
 }  // namespace inflight::ptx

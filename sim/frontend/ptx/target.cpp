@@ -26,6 +26,8 @@ Target::Target(const Machine& chip) : machine(chip) {
   try {
     shared = require_named(chip.spaces, "scratchpad", "shared");
     control = pipe("control");
+    branch = pipe("branch");
+    predicate = pipe("predicate");
     integer = pipe("integer");
     vector = pipe("vector");
     transcendental = pipe("transcendental");

@@ -26,7 +26,8 @@ struct Target {
 
   const Machine& machine;
   SpaceId shared{};
-  PipeId control{}, integer{}, vector{}, transcendental{}, shuffle{}, matrix{};
+  PipeId control{}, branch{}, predicate{}, integer{}, vector{}, transcendental{}, shuffle{},
+      matrix{};
   OperationId load{}, store{}, shared_load{}, shared_store{}, barrier_use{}, barrier_end{};
   OperationId async_load{}, bulk_load{}, bulk_store{}, bulk_store_read{};
   std::optional<OperationId> wgmma;

@@ -66,10 +66,15 @@ void run_mma(Warp& warp, const Instruction& instruction) {
   // All four warps need the operands ready, but shared memory delivers them once.
   const OperationId operation = *warp.target().wgmma;
   const bool leads = warp.number() % kWarpsPerGroup == 0;
-  warp.emit(Transfer{.operation = operation,
-                     .source = leads ? bytes : Footprint{},
-                     .cycles = std::get<Compute>(instruction.op.action).cycles});
+  const std::uint32_t cycles = std::get<Compute>(instruction.op.action).cycles;
+  warp.emit(
+      Transfer{.operation = operation, .source = leads ? bytes : Footprint{}, .cycles = cycles});
   if (!leads) warp.emit(Transfer{.operation = operation, .weight = 0, .source = bytes});
+  if (warp.kernel().code().serialising_line() == 0) return;
+  // That costs time, but the kernel must not rely on it.
+  const Machine& machine = warp.target().machine;
+  warp.emit(Sleep{cycles + static_cast<std::uint32_t>(
+                               machine.engines[machine.operations[operation].engine].latency)});
 }
 
 void run_fence(Warp& warp, const Instruction& /*instruction*/) {
