@@ -1,6 +1,6 @@
 # Keys are explained in docs/configs.md. Times are SM cycles.
-# "primitives" is traces/ptx/h100/primitives.cu, run on an H100 80GB HBM3. "Calibrated" figures
-# cannot be timed alone; they were set on the calibration kernels of docs/accuracy.md.
+# "primitives" is traces/ptx/h100/primitives.cu, run on an H100 80GB HBM3. What cannot be timed alone
+# is fitted to the calibration kernels of docs/accuracy.md.
 version: 1
 description: NVIDIA H100 SXM (Hopper)
 isa: sm_90a
@@ -18,7 +18,7 @@ unit:
   vector_registers: {value: 512, published: "CUDA programming guide (65,536 an SM)"}
   register_step: {value: 8, published: CUDA occupancy calculator}
   issue_width: {value: 1, published: Hopper white paper}
-  branch_latency: {value: 7, derived: "primitives: a loop's 29, less its add, compare and branch"}
+  branch_latency: {value: 12, fitted: "calibration kernels; a loop of three instructions needs only 7"}
 
 pipes:
   control:
@@ -79,9 +79,8 @@ engines:
   load:
     count: {value: 1, published: Hopper white paper}
     queue_depth: {value: 256, estimated: no limit showed}
-    backlog: {value: 100, derived: "primitives: 32 KiB of cp.async take 222 cycles to issue"}
-    bandwidth: {value: 128, measured: "primitives: 122 with the loop around it"}
-    latency: {value: 10, estimated: only its sum with the L2's is measured}
+    bandwidth: {value: 64, fitted: "calibration kernels: loads into registers pass through L1"}
+    latency: {value: 22, estimated: only its sum with the L2's is measured}
   store:
     count: {value: 1, estimated: plain and bulk stores leave by one port}
     queue_depth: {value: 256, estimated: no limit showed}
@@ -89,8 +88,8 @@ engines:
     latency: {value: 42, measured: primitives}
   shared:
     count: {value: 1, published: Hopper white paper}
-    queue_depth: {value: 64, estimated: no limit showed}
-    backlog: {value: 32, estimated: a few instructions of each warp}
+    queue_depth: {value: 256, estimated: no limit showed}
+    backlog: {value: 24, fitted: calibration kernels}
     bandwidth: {value: 128, measured: primitives}
     latency: {value: 24, measured: "primitives: 23 in all for 4 bytes a lane, 32 for 16"}
   tensor:
@@ -102,7 +101,7 @@ engines:
   tensor_core:
     count: {value: 4, published: Hopper white paper}
     queue_depth: {value: 64, estimated: no limit showed}
-    backlog: {value: 128, fitted: calibration kernels}
+    backlog: {value: 320, fitted: calibration kernels}
     bandwidth: {value: 128, derived: shared memory feeds it}
     latency: {value: 64, derived: "primitives: a wait after 16 wgmma adds 5 cycles to each"}
 
@@ -114,7 +113,7 @@ operations:
   shared_store: {engine: shared}
   barrier_use: {engine: shared, noun: barrier operation}
   barrier_end: {engine: shared, noun: barrier invalidation}
-  async_load: {engine: load, counter: async, order: async, noun: copy}
+  async_load: {engine: shared, counter: async, order: async, noun: copy}
   tensor: {engine: tensor, noun: copy}
   async_store_read: {engine: store, counter: bulk_read, order: bulk_read}
   async_store: {engine: store, counter: bulk, order: bulk, reads_as: async_store_read}
@@ -151,13 +150,13 @@ l2:
   merge_window: {value: 2000, estimated: long enough for the workgroups of a GEMM}
   write_bandwidth: {value: 2054, measured: primitives}
   dirty_limit: {value: 16 MiB, estimated: a third of its size}
-  latency: {value: 280, measured: primitives}
+  latency: {value: 275, derived: "primitives: 297, less the engine's"}
   write_latency: {value: 0, measured: "primitives: a bulk store is complete as soon as it is read"}
 
 memory:
-  bandwidth: {value: 1625, measured: primitives}
-  latency: {value: 640, derived: "primitives: 710 on average, less the engine's and the jitter"}
-  jitter: {value: 80, fitted: "primitives: how a copy's latency grows with its size"}
+  bandwidth: {value: 1650, measured: "primitives: 1625 to 1653"}
+  latency: {value: 610, derived: "primitives: about 710 on average, with the engine and the jitter"}
+  jitter: {value: 90, fitted: "primitives: how a copy's latency grows with its size"}
   loaded_jitter: {value: 250, fitted: "primitives: latency under load"}
   resident: memory
 
@@ -165,6 +164,6 @@ sync:
   barrier_latency: {value: 12, measured: primitives}
   arrival_interval: {value: 2, measured: primitives}
   memory_barrier_latency: {value: 120, derived: "primitives: half a ping-pong, less its instructions"}
-  poll_latency: {value: 48, derived: "primitives: 61 with its branch"}
+  poll_latency: {value: 68, fitted: "calibration kernels; 61 with its branch when timed alone"}
   fence_latency: {value: 20, measured: primitives}
   flag_latency: {value: 300, estimated: a trip to L2}

@@ -9,6 +9,11 @@ namespace {
 /// Longer blocks are scheduled in pieces, which bounds the work.
 constexpr std::size_t kLongestPiece = 256;
 
+bool only_touches(const Instruction& instruction, Space space) {
+  const std::string_view mnemonic = instruction.site.mnemonic;
+  return (mnemonic.starts_with("ld.") || mnemonic.starts_with("st.")) && instruction.space == space && !instruction.is_atomic;
+}
+
 /// A list scheduler: of the instructions that could issue first, the one with the longest way to
 /// go.
 class BlockScheduler {
@@ -72,7 +77,9 @@ class BlockScheduler {
   }
 
   void link(std::span<const Instruction> block) {
-    std::optional<std::uint32_t> last_fixed;
+    // Plain accesses keep their order within a space; anything else with an effect, within both.
+    std::optional<std::uint32_t> last_global;
+    std::optional<std::uint32_t> last_shared;
     for (std::uint32_t i = 0; i < block.size(); ++i) {
       const Instruction& instruction = block[i];
       for_each_word(instruction.reads, [&](Users& users) {
@@ -85,8 +92,12 @@ class BlockScheduler {
         users = {i, {}};
       });
       if (!instruction.is_pure || instruction.uses_matrix_registers) {
-        if (last_fixed) order(*last_fixed, i, 1);
-        last_fixed = i;
+        const auto follow = [&](std::optional<std::uint32_t>& last) {
+          if (last) order(*last, i, 1);
+          last = i;
+        };
+        if (!only_touches(instruction, Space::shared)) follow(last_global);
+        if (!only_touches(instruction, Space::global)) follow(last_shared);
       }
       for (std::uint32_t before = 0; instruction.flow != Flow::next && before < i; ++before)
         order(before, i, 0);
