@@ -19,6 +19,7 @@ find_package(nlohmann_json REQUIRED)
 find_package(spdlog REQUIRED)
 find_package(yaml-cpp REQUIRED)
 find_package(PkgConfig REQUIRED)
+pkg_check_modules(xxHash REQUIRED IMPORTED_TARGET libxxhash)
 pkg_check_modules(SystemC REQUIRED IMPORTED_TARGET systemc)
 # Debian builds SystemC as C++17, and its headers refuse to link unless told the same.
 target_compile_definitions(PkgConfig::SystemC INTERFACE SC_CPLUSPLUS=201703L)

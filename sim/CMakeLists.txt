@@ -45,7 +45,10 @@ inflight_folder(replay USES text op config check model profile frontend/amdgpu f
                 frontend/ptx frontend/trace
                 LINKS nlohmann_json::nlohmann_json spdlog::spdlog)
 inflight_folder(report USES text op config check profile replay LINKS nlohmann_json::nlohmann_json)
-inflight_folder(cli USES text op config check replay report LINKS CLI11::CLI11 spdlog::spdlog)
+inflight_folder(sweep USES text op config check replay report
+                LINKS nlohmann_json::nlohmann_json yaml-cpp PkgConfig::xxHash)
+inflight_folder(sweep/report USES text op check report sweep LINKS nlohmann_json::nlohmann_json)
+inflight_folder(cli USES text op config check replay report sweep sweep/report LINKS CLI11::CLI11 spdlog::spdlog)
 set_source_files_properties(cli/command_line.cpp PROPERTIES
                             COMPILE_DEFINITIONS INFLIGHT_VERSION="${PROJECT_VERSION}")
 

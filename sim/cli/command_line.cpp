@@ -65,7 +65,7 @@ ExitStatus dispatch(const std::vector<std::string>& arguments, const Console& co
   std::vector<std::string> operands;
   std::map<std::string, std::unique_ptr<Command>> commands;
   for (const auto make :
-       {run_command, check_command, info_command, trace_command, config_command}) {
+       {run_command, check_command, sweep_command, info_command, trace_command, config_command}) {
     std::unique_ptr<Command> command = make();
     const Usage usage = command->usage();
     add_subcommand(app, usage, operands);

@@ -1,26 +1,39 @@
 #include "replay/child_process.h"
 
+#include <fcntl.h>
+#include <poll.h>
+#include <sched.h>
 #include <sys/prctl.h>
+#include <sys/time.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include <array>
+#include <cmath>
 #include <csignal>
 #include <cstdio>
 #include <cstring>
+#include <list>
 #include <system_error>
+#include <utility>
+#include <vector>
 
 namespace inflight::replay {
 namespace {
 
-int checked(int result, const char* call) {
+int checked(long result, const char* call) {
   if (result < 0) throw std::system_error(errno, std::generic_category(), call);
-  return result;
+  return static_cast<int>(result);
 }
 
-[[noreturn]] void serve(const std::function<std::string()>& work, int pipe, pid_t parent) {
-  prctl(PR_SET_PDEATHSIG, SIGKILL);
-  if (getppid() != parent) _exit(EXIT_FAILURE);
+void set_alarm(double seconds) {
+  const auto microseconds = static_cast<long>(std::ceil(seconds * 1e6));
+  const itimerval timer{.it_value = {microseconds / 1'000'000, microseconds % 1'000'000}};
+  std::signal(SIGALRM, SIG_DFL);
+  setitimer(ITIMER_REAL, &timer, nullptr);
+}
+
+[[noreturn]] void serve(const std::function<std::string()>& work, int pipe) {
   int status = EXIT_SUCCESS;
   std::string answer;
   try {
@@ -29,39 +42,121 @@ int checked(int result, const char* call) {
     answer = error.what();
     status = EXIT_FAILURE;
   }
+  set_alarm(0);
   std::FILE* const out = fdopen(pipe, "w");
   std::fwrite(answer.data(), 1, answer.size(), out);
   // Not exit(): the parent's buffers and destructors are the parent's to run.
   _exit(std::fclose(out) == 0 ? status : EXIT_FAILURE);
 }
 
-std::string read_all(int pipe) {
-  std::string bytes;
-  std::array<char, 1 << 14> buffer{};
-  while (const ssize_t count = TEMP_FAILURE_RETRY(read(pipe, buffer.data(), buffer.size()))) {
-    bytes.append(buffer.data(), checked(static_cast<int>(count), "read"));
+/// A running child, and the pipe on which it answers.
+class Child {
+ public:
+  Child(const std::function<std::string()>& work, double seconds) {
+    std::array<int, 2> ends{};
+    checked(pipe2(ends.data(), O_CLOEXEC), "pipe");
+    const pid_t parent = getpid();
+    pid_ = checked(fork(), "fork");
+    if (pid_ == 0) {
+      // Not SIGKILL, so that a child may first finish a file or end a program that it started.
+      std::signal(SIGTERM, SIG_DFL);
+      prctl(PR_SET_PDEATHSIG, SIGTERM);
+      if (getppid() != parent) _exit(EXIT_FAILURE);
+      close(ends[0]);
+      set_alarm(seconds);
+      serve(work, ends[1]);
+    }
+    close(ends[1]);
+    pipe_ = ends[0];
   }
-  close(pipe);
-  return bytes;
+  Child(const Child&) = delete;
+  Child& operator=(const Child&) = delete;
+
+  ~Child() {
+    close(pipe_);
+    if (pid_ == 0) return;
+    kill(pid_, SIGTERM);
+    waitpid(pid_, nullptr, 0);
+  }
+
+  int pipe() const { return pipe_; }
+
+  /// Returns false once the answer is whole.
+  bool read_more() {
+    std::array<char, 1 << 16> buffer;
+    const int count =
+        checked(TEMP_FAILURE_RETRY(read(pipe_, buffer.data(), buffer.size())), "read");
+    answer_.append(buffer.data(), count);
+    return count > 0;
+  }
+
+  Ending finish() {
+    int status = 0;
+    checked(TEMP_FAILURE_RETRY(waitpid(std::exchange(pid_, 0), &status, 0)), "waitpid");
+    if (WIFSIGNALED(status)) {
+      return {WTERMSIG(status) == SIGALRM ? Ending::Way::timed_out : Ending::Way::died,
+              strsignal(WTERMSIG(status))};
+    }
+    return {WEXITSTATUS(status) == EXIT_SUCCESS ? Ending::Way::returned : Ending::Way::threw,
+            std::move(answer_)};
+  }
+
+ private:
+  pid_t pid_ = 0;
+  int pipe_ = -1;
+  std::string answer_;
+};
+
+struct Running {
+  std::size_t index;
+  Child child;
+
+  Running(std::size_t number, const std::function<std::string(std::size_t)>& work, double seconds)
+      : index(number), child([&] { return work(number); }, seconds) {}
+};
+
+/// Waits until some child has something to say, and returns it.
+std::list<Running>::iterator next_to_speak(std::list<Running>& running) {
+  std::vector<pollfd> pipes;
+  pipes.reserve(running.size());
+  for (const Running& one : running) pipes.push_back({.fd = one.child.pipe(), .events = POLLIN});
+  checked(TEMP_FAILURE_RETRY(poll(pipes.data(), pipes.size(), -1)), "poll");
+  auto speaker = running.begin();
+  for (auto pipe = pipes.begin(); pipe->revents == 0; ++pipe) ++speaker;
+  return speaker;
 }
 
 }  // namespace
 
 std::string run_in_child(const std::function<std::string()>& work) {
-  std::array<int, 2> ends{};
-  checked(pipe(ends.data()), "pipe");
-  const pid_t parent = getpid();
-  const pid_t child = checked(fork(), "fork");
-  if (child == 0) serve(work, ends[1], parent);
-  close(ends[1]);
-  std::string answer = read_all(ends[0]);
-  int status = 0;
-  checked(static_cast<int>(TEMP_FAILURE_RETRY(waitpid(child, &status, 0))), "waitpid");
-  if (WIFSIGNALED(status)) {
-    throw std::runtime_error(std::string("the simulation died: ") + strsignal(WTERMSIG(status)));
+  Child child(work, 0);
+  while (child.read_more()) {
   }
-  if (WEXITSTATUS(status) != EXIT_SUCCESS) throw std::runtime_error(answer);
-  return answer;
+  Ending ending = child.finish();
+  if (ending.way == Ending::Way::returned) return std::move(ending.text);
+  throw std::runtime_error(
+      ending.way == Ending::Way::threw ? ending.text : "the simulation died: " + ending.text);
+}
+
+void run_in_children(std::size_t count, const ChildLimits& limits,
+                     const std::function<std::string(std::size_t)>& work,
+                     const std::function<void(std::size_t, Ending)>& on_end) {
+  std::list<Running> running;
+  for (std::size_t next = 0; next < count || !running.empty();) {
+    for (; next < count && running.size() < limits.at_once; ++next) {
+      running.emplace_back(next, work, limits.seconds);
+    }
+    const auto speaker = next_to_speak(running);
+    if (speaker->child.read_more()) continue;
+    on_end(speaker->index, speaker->child.finish());
+    running.erase(speaker);
+  }
+}
+
+unsigned core_count() {
+  cpu_set_t cores;
+  checked(sched_getaffinity(0, sizeof cores, &cores), "sched_getaffinity");
+  return CPU_COUNT(&cores);
 }
 
 }  // namespace inflight::replay

@@ -1,0 +1,52 @@
+#include "sweep/result.h"
+
+#include <algorithm>
+#include <nlohmann/json.hpp>
+
+namespace inflight::sweep {
+namespace {
+
+constexpr std::string_view kStatusNames[] = {"clean",        "incomplete",   "hazard",
+                                             "deadlock",     "does not fit", "refused",
+                                             "build failed", "crashed",      "timed out"};
+
+}  // namespace
+
+std::string_view name_of(Status status) { return kStatusNames[index_of(status)]; }
+
+double Result::share_of(const std::string& cause) const {
+  const auto stall = stalls.find(cause);
+  if (stall == stalls.end()) return 0;
+  return static_cast<double>(stall->second) / static_cast<double>(wave_cycles);
+}
+
+double speedup_of(const Result& result, const Result& other) {
+  return other.cost() / result.cost();
+}
+
+// The status is stored by name, beside these.
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Result, message, kernel, config, facts, notes, on_chip_bytes,
+                                   occupancy, occupancy_limit, resident, workgroups, fills_chip,
+                                   instructions, cycles, seconds, wave_cycles, stalls, bound)
+
+std::string encode(const Result& result) {
+  nlohmann::json json = result;
+  json["version"] = kResultVersion;
+  json["status"] = name_of(result.status);
+  return json.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace) + '\n';
+}
+
+std::optional<Result> decode_result(std::string_view text) {
+  try {
+    const auto json = nlohmann::json::parse(text);
+    const auto* name = std::ranges::find(kStatusNames, json.at("status").get<std::string>());
+    if (json.at("version") != kResultVersion || name == std::end(kStatusNames)) return std::nullopt;
+    auto result = json.get<Result>();
+    result.status = static_cast<Status>(name - kStatusNames);
+    return result;
+  } catch (const nlohmann::json::exception&) {
+    return std::nullopt;
+  }
+}
+
+}  // namespace inflight::sweep
