@@ -24,6 +24,7 @@ function(inflight_embed target header pattern)
             -DFILES=${joined} -P ${CMAKE_CURRENT_SOURCE_DIR}/embed.cmake
     DEPENDS ${files} embed.cmake
     VERBATIM)
+  set_source_files_properties(${output} PROPERTIES COMPILE_OPTIONS -Wno-overlength-strings)
   target_sources(${target} PRIVATE ${output})
 endfunction()
 
@@ -57,3 +58,5 @@ target_link_libraries(inflight PRIVATE inflight_cli)
 set_target_properties(inflight PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 
 inflight_embed(inflight_config config/built_in_configs.h ${PROJECT_SOURCE_DIR}/configs/*.yaml)
+inflight_embed(inflight_report report/page_files.h
+               "${CMAKE_CURRENT_SOURCE_DIR}/report/web/*;${D3_SCRIPT}")

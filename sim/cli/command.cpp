@@ -11,6 +11,19 @@ ExitStatus status_of(check::Verdict verdict) {
   return verdict == check::Verdict::incomplete ? ExitStatus::incomplete : ExitStatus::hazard;
 }
 
+Flag checked_flag(std::string names, std::string value, std::string help,
+                  std::function<void(const std::string&)> take) {
+  auto checked = [name = names.substr(names.rfind(',') + 1),
+                  take = std::move(take)](const std::string& text) {
+    try {
+      take(text);
+    } catch (const TextError& error) {
+      throw InputError(fmt::format("{} {}: {}", name, text, error.what()));
+    }
+  };
+  return {std::move(names), std::move(value), std::move(help), std::move(checked)};
+}
+
 std::vector<Flag> request_flags(replay::Request& request) {
   std::vector<Flag> flags;
   for (const replay::RequestOption& option : replay::request_options()) {

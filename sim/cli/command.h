@@ -47,6 +47,9 @@ class Command {
   virtual ExitStatus run(const std::vector<std::string>& operands, const Console& console) = 0;
 };
 
+/// A flag whose `take` may throw TextError, to which it adds its name and value.
+Flag checked_flag(std::string names, std::string value, std::string help,
+                  std::function<void(const std::string&)> take);
 /// A flag for each of the options of a replay.
 std::vector<Flag> request_flags(replay::Request& request);
 /// `--format`. `format` starts as the first choice.

@@ -3,6 +3,7 @@
 #include <ostream>
 
 #include "cli/command.h"
+#include "cli/picture_flags.h"
 #include "cli/progress_bar.h"
 #include "replay/formats.h"
 #include "replay/replay.h"
@@ -23,15 +24,19 @@ class ReplayCommand final : public Command {
                          : Usage{"check", "Report findings and wait advice only"};
     usage.flags = request_flags(request_);
     usage.flags.push_back(format_flag(format_, {"text", "json"}));
+    if (timed_) std::ranges::move(picture_flags(pictures_), std::back_inserter(usage.flags));
     return usage;
   }
 
   ExitStatus run(const std::vector<std::string>& operands, const Console& console) override {
+    report::Pictures pictures(pictures_, operands.front());
     replay::Outcome outcome = replay::bind(replay::open_input(operands.front()), request_);
     complete(outcome, console);
     console.out << (format_ == "json"
                         ? report::json_report(outcome)
                         : report::text_report(outcome, report::Style(console.colour)));
+    for (const std::string& remark : pictures.draw(outcome))
+      console.err << "note: " << remark << '\n';
     return status_of(outcome.result.verdict);
   }
 
@@ -49,6 +54,7 @@ class ReplayCommand final : public Command {
     });
   }
 
+  report::PictureOptions pictures_;
   bool timed_;
   replay::Request request_;
   std::string format_;

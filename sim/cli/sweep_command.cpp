@@ -10,6 +10,7 @@
 #include "sweep/report/formats.h"
 #include "sweep/sweep.h"
 #include "text/numbers.h"
+#include "text/output_file.h"
 #include "text/strings.h"
 
 namespace inflight::cli {
@@ -54,18 +55,6 @@ class SweepProgress {
   sweep::Progress latest_;
 };
 
-/// Names the flag in what its parser throws.
-Flag flag(std::string names, std::string value, std::string help, std::function<void(Text)> take) {
-  auto checked = [name = names.substr(names.rfind(',') + 1), take = std::move(take)](Text text) {
-    try {
-      take(text);
-    } catch (const TextError& error) {
-      throw InputError(fmt::format("{} {}: {}", name, text, error.what()));
-    }
-  };
-  return {std::move(names), std::move(value), std::move(help), std::move(checked)};
-}
-
 class SweepCommand final : public Command {
  public:
   Usage usage() override {
@@ -75,6 +64,8 @@ class SweepCommand final : public Command {
       usage.flags.insert(usage.flags.end(), flags.begin(), flags.end());
     }
     usage.flags.push_back(format_flag(format_, {"text", "json", "csv"}));
+    usage.flags.push_back(
+        {"--html", "FILE", "Write a page with charts", [this](Text path) { html_ = path; }});
     return usage;
   }
 
@@ -84,6 +75,7 @@ class SweepCommand final : public Command {
       return ExitStatus::clean;
     }
     const sweep::Study study = study_of(operands);
+    std::optional<OutputFile> page = open_page(study, operands);
     const sweep::Store store(results_);
     SweepProgress progress(console);
     const sweep::Answer answer = sweep::run_study(
@@ -92,6 +84,10 @@ class SweepCommand final : public Command {
     console.out << (format_ == "json"  ? sweep::json_of(answer)
                     : format_ == "csv" ? sweep::csv_of(answer)
                                        : sweep::text_of(answer, report::Style(console.colour)));
+    if (page) {
+      page->write(sweep::html_of(answer));
+      page->commit();
+    }
     return status_of(answer.verdict());
   }
 
@@ -103,40 +99,45 @@ class SweepCommand final : public Command {
         study_.axes.push_back({name, replay::parse_list(values), follows});
       };
     };
-    return {flag("--vary", "NAME=VALUES",
-                 "An axis: DEPTH=1..8, memory.latency=400,800, "
-                 "arg.5=64..512:64, config=gfx1250,h100. {NAME} in a file or option stands for it",
-                 add_axis(false)),
-            flag("--with", "NAME=VALUES",
-                 "Values in step with the --vary before, or with the files", add_axis(true)),
-            flag("--build", "COMMAND", "Make each point's file; no shell runs it",
-                 [this](Text text) { study_.build = replay::split_words(text); }),
-            flag("--baseline", "FILE", "Compare each point with this file",
-                 [this](Text text) { study_.baselines.push_back(text); }),
-            flag("--fail-slower", "PCT", "Exit with 1 if a point is more than PCT% slower than it",
-                 [this](Text text) { study_.fail_slower = sweep::parse_percent(text); })};
+    return {
+        checked_flag(
+            "--vary", "NAME=VALUES",
+            "An axis: DEPTH=1..8, memory.latency=400,800, "
+            "arg.5=64..512:64, config=gfx1250,h100. {NAME} in a file or option stands for it",
+            add_axis(false)),
+        checked_flag("--with", "NAME=VALUES",
+                     "Values in step with the --vary before, or with the files", add_axis(true)),
+        checked_flag("--build", "COMMAND", "Make each point's file; no shell runs it",
+                     [this](Text text) { study_.build = replay::split_words(text); }),
+        checked_flag("--baseline", "FILE", "Compare each point with this file",
+                     [this](Text text) { study_.baselines.push_back(text); }),
+        checked_flag("--fail-slower", "PCT",
+                     "Exit with 1 if a point is more than PCT% slower than it",
+                     [this](Text text) { study_.fail_slower = sweep::parse_percent(text); })};
   }
 
   std::vector<Flag> execution_flags() {
     constexpr std::int64_t kMaxJobs = 1000;  // each takes a file descriptor
-    return {flag("-j,--jobs", "N", "Points at once; by default, one for each core",
-                 [this](Text text) { limits_.at_once = replay::parse_bounded(text, 1, kMaxJobs); }),
-            flag("--timeout", "SECONDS", "The limit for each point or build; 0 for none (3600)",
-                 [this](Text text) { limits_.seconds = parse_seconds(text); }),
-            flag("--results", "FOLDER", "Where results are saved (~/.cache/inflight)",
-                 [this](Text text) { results_ = text; }),
-            flag("--executor", "local|slurm", "Where the points run",
-                 [this](Text text) {
-                   on_slurm_ = lower_case(text) == "slurm";
-                   if (!on_slurm_ && lower_case(text) != "local")
-                     throw TextError("expected local or slurm");
-                 }),
-            flag("--sbatch", "ARGUMENTS", "Further arguments for sbatch, such as a partition",
-                 [this](Text text) { slurm_.sbatch = replay::split_words(text); }),
-            flag("--points-per-task", "N", "Points for each task of the job array (16)",
-                 [this](Text text) { slurm_.points_per_task = replay::parse_count(text); }),
-            flag("--slurm-task", "N", "What each task of the job array is given; not for users",
-                 [this](Text text) { slurm_task_ = replay::parse_count(text, 0); })};
+    return {
+        checked_flag(
+            "-j,--jobs", "N", "Points at once; by default, one for each core",
+            [this](Text text) { limits_.at_once = replay::parse_bounded(text, 1, kMaxJobs); }),
+        checked_flag("--timeout", "SECONDS", "The limit for each point or build; 0 for none (3600)",
+                     [this](Text text) { limits_.seconds = parse_seconds(text); }),
+        checked_flag("--results", "FOLDER", "Where results are saved (~/.cache/inflight)",
+                     [this](Text text) { results_ = text; }),
+        checked_flag("--executor", "local|slurm", "Where the points run",
+                     [this](Text text) {
+                       on_slurm_ = lower_case(text) == "slurm";
+                       if (!on_slurm_ && lower_case(text) != "local")
+                         throw TextError("expected local or slurm");
+                     }),
+        checked_flag("--sbatch", "ARGUMENTS", "Further arguments for sbatch, such as a partition",
+                     [this](Text text) { slurm_.sbatch = replay::split_words(text); }),
+        checked_flag("--points-per-task", "N", "Points for each task of the job array (16)",
+                     [this](Text text) { slurm_.points_per_task = replay::parse_count(text); }),
+        checked_flag("--slurm-task", "N", "What each task of the job array is given; not for users",
+                     [this](Text text) { slurm_task_ = replay::parse_count(text, 0); })};
   }
 
   /// Their values may hold placeholders, so they are read point by point.
@@ -144,8 +145,8 @@ class SweepCommand final : public Command {
     std::vector<Flag> flags;
     for (const replay::RequestOption& option : replay::request_options()) {
       const std::string name(option.flag);
-      flags.push_back(flag(name, std::string(option.value), std::string(option.help),
-                           [this, name](Text text) { study_.add_option({name, text}); }));
+      flags.push_back(checked_flag(name, std::string(option.value), std::string(option.help),
+                                   [this, name](Text text) { study_.add_option({name, text}); }));
     }
     return flags;
   }
@@ -168,6 +169,20 @@ class SweepCommand final : public Command {
     return study;
   }
 
+  std::optional<OutputFile> open_page(const sweep::Study& study,
+                                      std::vector<std::string> inputs) const {
+    if (!html_) return std::nullopt;
+    const std::vector<sweep::Point> points = sweep::points_of(study);
+    if (points.size() > sweep::kMaxPagePoints) {
+      throw InputError(fmt::format("--html: a page holds {} points at most, and the study has {}",
+                                   with_commas(sweep::kMaxPagePoints), with_commas(points.size())));
+    }
+    for (const sweep::Point& point : points)
+      inputs.insert(inputs.end(), {point.job.file, point.baseline});
+    require_unused(*html_, inputs);
+    return OutputFile(*html_);
+  }
+
   std::unique_ptr<sweep::Executor> executor(const sweep::Store& store) const {
     if (on_slurm_) return std::make_unique<sweep::SlurmExecutor>(store, limits_, slurm_);
     if (!slurm_.sbatch.empty()) throw InputError("--sbatch needs --executor slurm");
@@ -181,6 +196,7 @@ class SweepCommand final : public Command {
   sweep::SlurmOptions slurm_;
   std::optional<std::size_t> slurm_task_;
   std::string format_;
+  std::optional<std::string> html_;
 };
 
 }  // namespace

@@ -21,6 +21,24 @@ void accumulate(std::vector<model::Fill>& totals, std::span<const model::Fill> f
 
 }  // namespace
 
+std::string cause_name(const Machine& machine, Cause cause, std::uint8_t row) {
+  switch (cause) {
+    case Cause::wait: return machine.counters.at(row).name;
+    case Cause::barrier: return "barrier";
+    case Cause::semaphore: return "semaphore";
+    case Cause::flag: return "flag";
+    case Cause::counter_full: return machine.counters.at(row).name + "_counter_full";
+    case Cause::queue_full: return machine.engines.at(row).name + "_queue_full";
+    case Cause::dependency: return "dependency";
+    case Cause::pipe: return machine.pipes.at(row).name + "_pipe";
+    case Cause::issue: return "issue_slot";
+    case Cause::branch: return "branch";
+    case Cause::sleep: return "sleep";
+    case Cause::drain: return "drain";
+  }
+  return {};
+}
+
 Profiler::Profiler(const Launch& launch, const Machine& machine,
                    std::function<void(std::uint32_t, Cycle)> on_progress)
     : launch_(launch), machine_(machine), on_progress_(std::move(on_progress)) {}
@@ -94,34 +112,15 @@ Profile Profiler::finish() {
   return std::move(profile_);
 }
 
-std::string Profiler::name_of(const Bucket& bucket) const {
-  switch (bucket.cause) {
-    case Cause::wait: return machine_.counters.at(bucket.row).name;
-    case Cause::barrier: return "barrier";
-    case Cause::semaphore: return "semaphore";
-    case Cause::flag: return "flag";
-    case Cause::counter_full: return machine_.counters.at(bucket.row).name + "_counter_full";
-    case Cause::queue_full: return machine_.engines.at(bucket.row).name + "_queue_full";
-    case Cause::dependency: return "dependency";
-    case Cause::pipe: return machine_.pipes.at(bucket.row).name + "_pipe";
-    case Cause::issue: return "issue_slot";
-    case Cause::branch: return "branch";
-    case Cause::sleep: return "sleep";
-    case Cause::drain: return "drain";
-  }
-  return {};
-}
-
 void Profiler::sum_stalls() {
   std::map<std::pair<unsigned, std::string>, LineStall> by_line;
   for (auto& buckets : buckets_) {
     std::ranges::stable_sort(buckets, {}, &Bucket::cycles);
     for (const Bucket& bucket : buckets) {
-      const std::string cause = name_of(bucket);
+      const std::string cause = cause_name(machine_, bucket.cause, bucket.row);
       profile_.stalls[cause] += bucket.cycles;
       LineStall& stall = by_line[{bucket.site->line, cause}];
-      stall = {bucket.site->line, cause, stall.cycles + bucket.cycles,
-               bucket.cause <= Cause::queue_full,
+      stall = {bucket.site->line, cause, stall.cycles + bucket.cycles, is_blocking(bucket.cause),
                bucket.awaited != nullptr ? bucket.awaited->line : 0};
     }
   }

@@ -13,6 +13,11 @@
 
 namespace inflight::profile {
 
+/// What reports call a stall.
+std::string cause_name(const Machine& machine, model::Cause cause, std::uint8_t row);
+/// Whether it is a wait of some kind, rather than contention.
+constexpr bool is_blocking(model::Cause cause) { return cause <= model::Cause::queue_full; }
+
 /// Sums the model's events into a Profile, in memory that does not grow with the length of the run.
 class Profiler : public model::Listener {
  public:
@@ -49,7 +54,6 @@ class Profiler : public model::Listener {
     std::uint64_t bytes = 0;
   };
 
-  std::string name_of(const Bucket& bucket) const;
   void sum_stalls();
   void sum_utilisation();
   void sum_capacities();

@@ -20,6 +20,73 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Profile, cycles, median_workgroup_cycles, wav
 }  // namespace inflight::profile
 
 namespace inflight::replay {
+namespace {
+
+using OnOp = std::function<void(WaveIndex, const Op&)>;
+
+class TappedStream final : public Stream {
+ public:
+  TappedStream(std::unique_ptr<Stream> inner, WaveIndex wave, const OnOp& on_op)
+      : inner_(std::move(inner)), wave_(wave), on_op_(on_op) {}
+
+  const Op& next() override {
+    const Op& op = inner_->next();
+    on_op_(wave_, op);
+    return op;
+  }
+  void observe(std::int64_t value) override { inner_->observe(value); }
+
+ private:
+  std::unique_ptr<Stream> inner_;
+  WaveIndex wave_;
+  const OnOp& on_op_;
+};
+
+class TappedExecution final : public Execution {
+ public:
+  TappedExecution(const Program& program, const OnOp& on_op)
+      : inner_(program.execute()), on_op_(on_op) {}
+
+  std::vector<std::unique_ptr<Stream>> start(WorkgroupIndex workgroup) override {
+    std::vector<std::unique_ptr<Stream>> streams = inner_->start(workgroup);
+    auto wave = static_cast<WaveIndex>(workgroup * streams.size());
+    for (std::unique_ptr<Stream>& stream : streams) {
+      stream = std::make_unique<TappedStream>(std::move(stream), wave++, on_op_);
+    }
+    return streams;
+  }
+
+ private:
+  std::unique_ptr<Execution> inner_;
+  const OnOp& on_op_;
+};
+
+class TappedProgram final : public Program {
+ public:
+  TappedProgram(const Program& inner, const OnOp& on_op) : inner_(inner), on_op_(on_op) {}
+
+  const SourceFile& source() const override { return inner_.source(); }
+  const Launch& launch() const override { return inner_.launch(); }
+  std::unique_ptr<Execution> execute() const override {
+    return std::make_unique<TappedExecution>(inner_, on_op_);
+  }
+  std::string buffer_name(std::uint64_t region) const override {
+    return inner_.buffer_name(region);
+  }
+  std::string barrier_name(std::uint32_t id) const override { return inner_.barrier_name(id); }
+  std::string spell(const Wait& wait) const override { return inner_.spell(wait); }
+
+ private:
+  const Program& inner_;
+  const OnOp& on_op_;
+};
+
+}  // namespace
+
+void watch_timed_pass(const Program& program, const Machine& machine, model::Listener& listener,
+                      const OnOp& on_op) {
+  model::simulate(TappedProgram(program, on_op), machine, listener);
+}
 
 std::optional<profile::Profile> run_timed_pass(
     const Program& program, const Machine& machine,

@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "config/machine.h"
+#include "model/events.h"
 #include "op/program.h"
 #include "profile/profile.h"
 
@@ -15,5 +16,10 @@ namespace inflight::replay {
 std::optional<profile::Profile> run_timed_pass(
     const Program& program, const Machine& machine,
     const std::function<void(std::uint32_t, Cycle)>& on_progress = {});
+
+/// Runs the model in this process, and shows `on_op` each Op as its wave comes to it. A process can
+/// do so only once, so call it within run_in_child.
+void watch_timed_pass(const Program& program, const Machine& machine, model::Listener& listener,
+                      const std::function<void(WaveIndex, const Op&)>& on_op);
 
 }  // namespace inflight::replay

@@ -111,14 +111,12 @@ void compare_with_baselines(Answer& answer) {
 
 void add_notes(Answer& answer) {
   std::set<std::string> seen;
-  std::set<std::uint32_t> full_grids;
   for (const Row& row : answer.rows) {
-    if (row.result.fills_chip && row.result.is_timed()) full_grids.insert(row.result.workgroups);
     for (const std::string& note : row.result.notes) {
       if (seen.insert(note).second) answer.notes.push_back(note);
     }
   }
-  if (full_grids.size() < 2) return;
+  if (!answer.full_grids_differ()) return;
   answer.notes.insert(answer.notes.begin(),
                       "the full grid is not the same at every point, so speed-up compares the time "
                       "for each workgroup");
@@ -145,6 +143,14 @@ check::Verdict Answer::verdict() const {
     any_unanswered |= fail_slower && row.result.is_timed() && !row.baseline->change_percent;
   }
   return any_timed && !any_unanswered ? check::Verdict::clean : check::Verdict::incomplete;
+}
+
+bool Answer::full_grids_differ() const {
+  std::set<std::uint32_t> grids;
+  for (const Row& row : rows) {
+    if (row.result.fills_chip && row.result.is_timed()) grids.insert(row.result.workgroups);
+  }
+  return grids.size() > 1;
 }
 
 std::vector<std::string> Answer::stall_causes() const {

@@ -64,6 +64,8 @@ struct Answer {
 
   /// A hazard if a point has one or fails the gate; incomplete if one that fits has no answer.
   check::Verdict verdict() const;
+  /// Whether `--grid full` gave the points unequal work.
+  bool full_grids_differ() const;
   /// The causes of stalls, costliest first.
   std::vector<std::string> stall_causes() const;
   /// "DEPTH=3".

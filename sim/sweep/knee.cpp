@@ -37,7 +37,7 @@ class Inquiry {
     Reason reason = first_limit(next);
     for (const Row* const row : beyond_) {
       if (!loses_occupancy(*row)) continue;
-      reason.explanation += "; " + occupancy_lost(*row);
+      reason.explanation += ". " + occupancy_lost(*row);
       break;
     }
     return reason;
@@ -46,7 +46,7 @@ class Inquiry {
  private:
   Reason first_limit(const Row* next) const {
     if (const auto saturated = saturation(knee_)) return *saturated;
-    if (next == nullptr) return {"untried", "nothing larger was tried, and it may still pay"};
+    if (next == nullptr) return {"untried", "Nothing larger was tried, and it may still pay"};
     const std::string name = answer_.assignment(*next, column_);
     if (next->result.status == Status::does_not_fit) return {"capacity", name + " does not fit"};
     if (next->result.status != Status::clean) {
@@ -61,7 +61,7 @@ class Inquiry {
     std::string_view bound = row.result.bound;
     for (const std::string limit : {"compute", "bandwidth"}) {
       if (!consume_prefix(bound, limit + ": ")) continue;
-      return Reason{limit, fmt::format("bound by {}: {} at {}", limit, bound,
+      return Reason{limit, fmt::format("{} is the limit: {} at {}", limit == "compute" ? "Compute" : "Bandwidth", bound,
                                        answer_.assignment(row, column_))};
     }
     return std::nullopt;
@@ -77,12 +77,12 @@ class Inquiry {
     if (largest != result.stalls.end()) {
       text += fmt::format(", and its largest stall is {} ({:.0f}% of wave time)", largest->first,
                           100 * result.share_of(largest->first));
-      if (largest->first.ends_with("_full")) return {"queue", "no more fits in flight: " + text};
+      if (largest->first.ends_with("_full")) return {"queue", "No more fits in flight: " + text};
     }
     if (gain < -Knee::kTolerance) return {"slower", text};
     const bool buffers_more = result.on_chip_bytes > knee_.result.on_chip_bytes;
     if (!buffers_more && !answer_.columns[column_].is_depth()) return {"flat", text};
-    return {"latency", "latency is hidden as far as depth can hide it: " + text};
+    return {"latency", "Latency is hidden, as far as depth hides it: " + text};
   }
 
   bool loses_occupancy(const Row& row) const {
@@ -92,7 +92,7 @@ class Inquiry {
 
   std::string occupancy_lost(const Row& row) const {
     return fmt::format(
-        "occupancy is lost at {}: a unit holds {}, not {} (limited by {}), and it is "
+        "Occupancy is lost at {}: a unit holds {}, not {} (limited by {}), and it is "
         "{:.1f}% slower",
         answer_.assignment(row, column_), counted(row.result.resident, "workgroup"),
         knee_.result.resident, row.result.occupancy_limit,
@@ -109,11 +109,12 @@ class Inquiry {
 
 std::optional<std::size_t> knee_row(const Answer& answer, std::size_t column,
                                     std::span<const std::size_t> rows) {
-  const auto cost = [&](std::size_t row) { return answer.rows[row].result.cost(); };
   std::vector<std::size_t> candidates(rows.begin(), rows.end());
   std::erase_if(candidates,
                 [&](std::size_t row) { return answer.rows[row].result.status != Status::clean; });
   if (candidates.empty()) return std::nullopt;
+  const Result& yardstick = answer.rows[candidates.front()].result;
+  const auto cost = [&](std::size_t row) { return speedup_of(yardstick, answer.rows[row].result); };
   const double best = cost(std::ranges::min(candidates, {}, cost));
   std::erase_if(candidates,
                 [&](std::size_t row) { return cost(row) > best * (1 + Knee::kTolerance); });

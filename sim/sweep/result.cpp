@@ -21,7 +21,9 @@ double Result::share_of(const std::string& cause) const {
 }
 
 double speedup_of(const Result& result, const Result& other) {
-  return other.cost() / result.cost();
+  const bool per_workgroup = result.fills_chip || other.fills_chip;
+  const double work = per_workgroup ? static_cast<double>(result.workgroups) / other.workgroups : 1;
+  return work * other.seconds / result.seconds;
 }
 
 // The status is stored by name, beside these.

@@ -51,13 +51,13 @@ struct Result {
 
   bool has_verdict() const { return status <= Status::deadlock; }
   bool is_timed() const { return cycles > 0; }
-  /// The time for equal work: `--grid full` launches more workgroups where more fit.
-  double cost() const { return fills_chip ? seconds / workgroups : seconds; }
+
   /// The share of the waves' time that they stall for a cause.
   double share_of(const std::string& cause) const;
 };
 
-/// How many times faster `result` is than `other`. Both must be timed.
+/// How many times faster `result` is than `other`, for equal work: `--grid full` launches more
+/// workgroups where more fit. Both must be timed.
 double speedup_of(const Result& result, const Result& other);
 
 constexpr int kResultVersion = 1;

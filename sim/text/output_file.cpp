@@ -125,6 +125,13 @@ void OutputFile::commit() {
   });
 }
 
+void require_unused(const std::string& output, const std::vector<std::string>& others) {
+  for (const std::string& other : others) {
+    if (!same_file(output, other)) continue;
+    throw InputError({output}, "this command also reads or writes that file; give another name");
+  }
+}
+
 bool same_file(const std::string& one, const std::string& other) {
   std::error_code absent;
   return resolved(one) == resolved(other) || fs::equivalent(one, other, absent);

@@ -4,6 +4,7 @@
 #include <memory>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace inflight {
 
@@ -30,5 +31,7 @@ class OutputFile {
 
 /// Whether two paths lead to one file, be it there yet or not.
 bool same_file(const std::string& one, const std::string& other);
+/// Throws InputError if writing `output` would replace one of `others`.
+void require_unused(const std::string& output, const std::vector<std::string>& others);
 
 }  // namespace inflight

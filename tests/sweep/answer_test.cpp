@@ -87,8 +87,8 @@ TEST_F(Sweep, SweepsTheExampleOnBothChipsInOneCommand) {
   EXPECT_EQ(process.status, 0) << process.err;
   EXPECT_THAT(process.out, ContainsRegex("config +DEPTH +cycles +speed-up .* on-chip +occupancy +verdict"));
   EXPECT_THAT(process.out, ContainsRegex("gfx1250 +1 +[0-9,]+ +1.00x .* 64 KiB +5 +clean"));
-  EXPECT_THAT(process.out, ContainsRegex("Recommended: DEPTH=2 for config=gfx1250.*\n.*bound by compute"));
-  EXPECT_THAT(process.out, ContainsRegex("Recommended: DEPTH=8 for config=tpu-v5e.*\n.*nothing larger was tried"));
+  EXPECT_THAT(process.out, ContainsRegex("Recommended: DEPTH=2 for config=gfx1250.*\n.*Compute is the limit"));
+  EXPECT_THAT(process.out, ContainsRegex("Recommended: DEPTH=8 for config=tpu-v5e.*\n.*Nothing larger was tried"));
   EXPECT_THAT(process.out, HasSubstr("no hardware has validated tpu-v5e"));
 }
 

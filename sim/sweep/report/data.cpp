@@ -4,6 +4,7 @@
 
 #include "report/csv.h"
 #include "report/json_report.h"
+#include "report/page.h"
 #include "sweep/report/formats.h"
 #include "text/strings.h"
 
@@ -104,9 +105,7 @@ std::string dump(const Json& json, int indent) {
   return json.dump(indent, ' ', false, Json::error_handler_t::replace);
 }
 
-}  // namespace
-
-std::string json_of(const Answer& answer) {
+Json answer_json(const Answer& answer) {
   const std::vector<std::string> fields = column_fields(answer);
   Json axes = Json::array();
   for (std::size_t i = 0; i < fields.size(); ++i) {
@@ -124,16 +123,24 @@ std::string json_of(const Answer& answer) {
          {"limit", or_null(knee.limit)},
          {"explanation", or_null(knee.explanation)}});
   }
-  return dump({{"schema", report::kJsonSchema},
-               {"verdict", check::name_of(answer.verdict())},
-               {"axes", axes},
-               {"depth", answer.depth ? Json(fields[*answer.depth]) : Json()},
-               {"stall_causes", answer.stall_causes()},
-               {"points", points_json(answer)},
-               {"recommendations", knees},
-               {"notes", answer.notes}},
-              2) +
-         '\n';
+  return {{"schema", report::kJsonSchema},
+          {"verdict", check::name_of(answer.verdict())},
+          {"axes", axes},
+          {"depth", answer.depth ? Json(fields[*answer.depth]) : Json()},
+          {"tolerance", Knee::kTolerance},
+          {"per_workgroup", answer.full_grids_differ()},
+          {"stall_causes", answer.stall_causes()},
+          {"points", points_json(answer)},
+          {"recommendations", knees},
+          {"notes", answer.notes}};
+}
+
+}  // namespace
+
+std::string json_of(const Answer& answer) { return dump(answer_json(answer), 2) + '\n'; }
+
+std::string html_of(const Answer& answer) {
+  return report::page("sweep.html", {"charts.js", "sweep.js"}, dump(answer_json(answer), -1));
 }
 
 std::string csv_of(const Answer& answer) {

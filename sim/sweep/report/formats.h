@@ -13,4 +13,8 @@ std::string text_of(const Answer& answer, const report::Style& style);
 std::string json_of(const Answer& answer);
 std::string csv_of(const Answer& answer);
 
+constexpr std::size_t kMaxPagePoints = 10'000;
+/// A page of charts, drawn from the JSON.
+std::string html_of(const Answer& answer);
+
 }  // namespace inflight::sweep

@@ -60,7 +60,7 @@ class PointTable {
   Table table_;
 };
 
-Cells figures_of(const Row& row, const Cells& causes) {
+Cells figures_of(const Row& row, const Cells& causes, bool with_grid) {
   const Result& result = row.result;
   if (!result.has_verdict()) return {};
   Cells cells(causes.size() + 3, "-");
@@ -74,6 +74,7 @@ Cells figures_of(const Row& row, const Cells& causes) {
     cells.push_back(percent(others));
   }
   append(cells, {format_size(result.on_chip_bytes), std::to_string(result.occupancy)});
+  if (with_grid) cells.push_back(with_commas(result.workgroups));
   return cells;
 }
 
@@ -90,10 +91,12 @@ std::string points_text(const Answer& answer) {
   causes.resize(std::min(causes.size(), kStallColumns));
   Cells headings = {"cycles", "speed-up"};
   for (const std::string& cause : causes) headings.push_back(printable(cause));
-  append(headings, {"other", "on-chip", "occupancy", "verdict"});
+  append(headings, {"other", "on-chip", "occupancy"});
+  const bool with_grid = answer.full_grids_differ();
+  append(headings, with_grid ? Cells{"workgroups", "verdict"} : Cells{"verdict"});
   PointTable table(answer, headings);
   for (const Row& row : answer.rows) {
-    table.add(row, row.is_recommended ? "*" : "", figures_of(row, causes), verdict_of(row.result));
+    table.add(row, row.is_recommended ? "*" : "", figures_of(row, causes, with_grid), verdict_of(row.result));
   }
   std::string text = table.text();
   if (answer.rows.size() > kMaxRows) {
@@ -159,7 +162,7 @@ std::string knee_text(const Answer& answer, const Knee& knee, const report::Styl
     return fmt::format("{} is the smallest within {:.0f}% of the best{}.\n", style.bold(value),
                        100 * Knee::kTolerance, among);
   }
-  return fmt::format("{}{}, the smallest within {:.0f}% of the best.\n  Beyond it: {}.\n",
+  return fmt::format("{}{}, the smallest within {:.0f}% of the best.\n  {}.\n",
                      style.bold("* Recommended: " + value), among, 100 * Knee::kTolerance,
                      printable(knee.explanation, kMaxSentence));
 }

@@ -1,0 +1,108 @@
+#include "report/perfetto.h"
+
+#include <fmt/core.h>
+
+#include <nlohmann/json.hpp>
+
+#include "report/style.h"
+
+namespace inflight::report {
+namespace {
+
+constexpr unsigned kRowsPerWave = 1 << 17;  // more than any queue holds
+
+std::string literal(std::string_view text) {
+  return nlohmann::json(text).dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
+}
+
+std::string microseconds(Cycle cycles) {
+  return fmt::format("{}.{:03}", cycles / 1000, cycles % 1000);
+}
+
+}  // namespace
+
+PerfettoWriter::PerfettoWriter(const replay::Outcome& outcome, std::uint32_t shown_workgroups,
+                               OutputFile& file)
+    : program_(*outcome.program), file_(file) {
+  const Launch& launch = program_.launch();
+  file_.write(
+      fmt::format(R"({{"displayTimeUnit":"ns","otherData":{{"schema":1,"kernel":{},"config":{},)"
+                  R"("workgroups":{},"shown_workgroups":{}}},"traceEvents":[)",
+                  literal(launch.kernel), literal(outcome.machine->name), launch.all_workgroups(),
+                  shown_workgroups));
+  for (WorkgroupIndex i = 0; i < shown_workgroups; ++i) {
+    file_.write(
+        fmt::format(R"({}{{"ph":"M",{},"name":"process_name","args":{{"name":{}}}}})",
+                    i == 0 ? "\n" : ",\n", process_of(i * launch.waves),
+                    literal(fmt::format("workgroup {} of {}", i, printable(launch.kernel)))));
+  }
+}
+
+void PerfettoWriter::add_wave(const Span& life) { slice(life, 0, "wave", "running", ""); }
+
+void PerfettoWriter::add(const Flight& flight) {
+  slice(flight, flight.lane + 1, "flight", flight.mnemonic,
+        fmt::format(R"({},"bytes":{})", about_line(flight.line), flight.bytes));
+}
+
+void PerfettoWriter::add(const Stall& stall) {
+  slice(stall, 0, "stall", stall.cause, about_line(stall.line));
+  if (stall.awaited == nullptr) return;
+  const auto flow_end = [&](std::string_view phase, const std::string& track, Cycle time) {
+    file_.write(
+        fmt::format(",\n"
+                    R"({{{},{},"ts":{},"id":{},"cat":"guard","name":"awaited"}})",
+                    phase, track, microseconds(time), flows_));
+  };
+  ++flows_;
+  flow_end(R"("ph":"s")", track_of(stall.awaited->wave, stall.awaited->lane + 1),
+           stall.awaited->begin);
+  flow_end(R"("ph":"f","bp":"e")", track_of(stall.wave, 0), stall.end - 1);
+}
+
+void PerfettoWriter::add(const Count& count) {
+  file_.write(
+      fmt::format(",\n"
+                  R"({{"ph":"C",{},"ts":{},"name":"wave {}","args":{{{}:{}}}}})",
+                  process_of(count.wave), microseconds(count.time),
+                  count.wave % program_.launch().waves, literal(count.counter), count.value));
+}
+
+void PerfettoWriter::finish() {
+  file_.write("\n]}\n");
+  file_.flush();
+}
+
+std::string PerfettoWriter::process_of(WaveIndex wave) const {
+  return fmt::format(R"("pid":{})", wave / program_.launch().waves + 1);
+}
+
+std::string PerfettoWriter::track_of(WaveIndex wave, unsigned row) {
+  const std::uint64_t thread = (wave + std::uint64_t{1}) * kRowsPerWave + row;
+  std::string track = fmt::format(R"({},"tid":{})", process_of(wave), thread);
+  if (tracks_.emplace(wave, row).second) {
+    file_.write(
+        fmt::format(",\n"
+                    R"({{"ph":"M",{},"name":"thread_name","args":{{"name":"wave {}{}"}}}})",
+                    track, wave % program_.launch().waves, row == 0 ? "" : " in flight"));
+  }
+  return track;
+}
+
+void PerfettoWriter::slice(const Span& span, unsigned row, std::string_view category,
+                           std::string_view name, const std::string& arguments) {
+  const std::string track = track_of(span.wave, row);
+  file_.write(
+      fmt::format(",\n"
+                  R"({{"ph":"X",{},"ts":{},"dur":{},"cat":"{}","name":{},"args":{{{}}}}})",
+                  track, microseconds(span.begin), microseconds(span.end - span.begin), category,
+                  literal(name), arguments));
+}
+
+std::string PerfettoWriter::about_line(unsigned line) const {
+  const std::string origin = program_.origin(line);
+  return fmt::format(R"("line":{}{})", line,
+                     origin.empty() ? "" : R"(,"origin":)" + literal(origin));
+}
+
+}  // namespace inflight::report

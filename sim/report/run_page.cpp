@@ -1,0 +1,205 @@
+#include "report/run_page.h"
+
+#include <fmt/core.h>
+
+#include <nlohmann/json.hpp>
+#include <numeric>
+#include <ranges>
+
+#include "config/occupancy.h"
+#include "report/caveats.h"
+#include "report/page.h"
+#include "report/style.h"
+#include "text/numbers.h"
+#include "text/strings.h"
+
+namespace inflight::report {
+namespace {
+
+using Json = nlohmann::json;
+
+constexpr std::size_t kMaxLines = 8000;
+constexpr std::size_t kMaxListingBytes = 3 << 20;
+constexpr std::size_t kMaxLineLength = 240;
+constexpr std::size_t kMaxFindings = 100;
+constexpr std::size_t kMaxNotes = 50;
+constexpr std::size_t kMaxMessage = 500;
+
+std::string dump(const Json& json) {
+  return json.dump(-1, ' ', false, Json::error_handler_t::replace);
+}
+
+Json note_json(const check::Note& note) {
+  return {{"line", note.line}, {"text", printable(note.text, kMaxMessage)}};
+}
+
+class RunPage {
+ public:
+  RunPage(const replay::Outcome& outcome, const profile::LineTally& tally)
+      : outcome_(outcome), program_(*outcome.program), tally_(tally) {
+    if (outcome.profile) {
+      for (const profile::LineStall& stall : outcome.profile->line_stalls)
+        stalls_[stall.line].push_back(&stall);
+    }
+    for (const check::WaitUse& wait : outcome.result.waits) waits_[wait.line].push_back(&wait);
+  }
+
+  Json json(const profile::Excerpt& excerpt) {
+    const Launch& launch = program_.launch();
+    const Occupancy occupancy = occupancy_of(launch, *outcome_.machine);
+    Json json = {{"kernel", printable(launch.kernel)},
+                 {"file", program_.source().name()},
+                 {"config", outcome_.machine->name},
+                 {"verdict", name_of(outcome_.result.verdict)},
+                 {"workgroups", launch.all_workgroups()},
+                 {"waves", launch.waves},
+                 {"instructions", outcome_.result.instructions},
+                 {"occupancy", occupancy.workgroups},
+                 {"occupancyLimit", occupancy.limit}};
+    json["findings"] = findings();
+    json["lines"] = listing();
+    json["notes"] = notes();
+    if (outcome_.profile) {
+      json["profile"] = profile_json(*outcome_.profile);
+      json["timeline"] = timeline(excerpt);
+    }
+    json["leftOut"] = left_out_;
+    return json;
+  }
+
+ private:
+  Json findings() {
+    const std::vector<check::Finding>& all = outcome_.result.findings;
+    Json shown = Json::array();
+    for (const check::Finding& finding : all | std::views::take(kMaxFindings)) {
+      Json notes = Json::array();
+      for (const check::Note& note : finding.notes | std::views::take(kMaxNotes))
+        notes.push_back(note_json(note));
+      Json json = note_json({finding.line, finding.message});
+      json.update({{"severity", name_of(finding.severity)},
+                   {"kind", finding.kind},
+                   {"count", finding.count},
+                   {"notes", notes}});
+      shown.push_back(json);
+    }
+    leave_out(all.size() - shown.size(), "finding", "--format json lists them");
+    return shown;
+  }
+
+  Json notes() {
+    const std::vector<check::Note> all = caveats(outcome_);
+    Json shown = Json::array();
+    for (const check::Note& note : all | std::views::take(kMaxNotes))
+      shown.push_back(note_json(note));
+    leave_out(all.size() - shown.size(), "note", "--format json lists them");
+    return shown;
+  }
+
+  /// Every line's number: first those with findings, then by the time that they took.
+  std::vector<unsigned> lines_by_interest() const {
+    std::vector<Cycle> interest;
+    interest.reserve(tally_.lines().size());
+    for (const profile::LineTally::Line& line : tally_.lines())
+      interest.push_back(line.issue_cycles);
+    for (const auto& [line, stalls] : stalls_) {
+      for (const profile::LineStall* const stall : stalls) interest[line] += stall->cycles;
+    }
+    for (const auto& [wait, transfers] : tally_.guarded()) {
+      for (const unsigned line : transfers)
+        interest[line] = std::max(interest[line], interest[wait]);
+    }
+    for (const check::Finding& finding :
+         outcome_.result.findings | std::views::take(kMaxFindings)) {
+      for (const unsigned line : finding.lines()) interest[line] = UINT64_MAX;
+    }
+    std::vector<unsigned> lines(program_.source().line_count());
+    std::iota(lines.begin(), lines.end(), 1);
+    std::ranges::stable_sort(lines, std::greater(), [&](unsigned line) { return interest[line]; });
+    return lines;
+  }
+
+  Json listing() {
+    std::map<unsigned, Json> shown;
+    std::size_t bytes = 0;
+    for (const unsigned line : lines_by_interest()) {
+      if (shown.size() == kMaxLines || bytes > kMaxListingBytes) break;
+      const std::string text = dump(shown[line] = line_json(line));
+      bytes += text.size() + std::size("u003c") * std::ranges::count(text, '<');
+    }
+    leave_out(program_.source().line_count() - shown.size(), "line",
+              "they took the least time, and --stall-csv lists all that ran");
+    Json lines = Json::array();
+    for (auto& entry : shown) lines.push_back(std::move(entry.second));
+    return lines;
+  }
+
+  Json line_json(unsigned line) {
+    const std::string_view text = program_.source().line(line);
+    Json json = {{"line", line},
+                 {"text", fmt::format("{}{}", text.substr(0, kMaxLineLength),
+                                      text.size() > kMaxLineLength ? "..." : "")},
+                 {"hits", tally_.lines()[line].hits}};
+    if (const std::string origin = program_.origin(line); !origin.empty()) {
+      json["origin"] = printable(origin.substr(origin.rfind('/') + 1));
+    }
+    for (const profile::LineStall* const stall : stalls_[line])
+      json["stalls"][stall->cause] = stall->cycles;
+    if (const auto guarded = tally_.guarded().find(line); guarded != tally_.guarded().end()) {
+      json["guards"] = guarded->second;
+    }
+    for (const check::WaitUse* const wait : waits_[line]) {
+      if (outcome_.result.verdict != check::Verdict::clean || wait->loosest <= wait->value)
+        continue;
+      json["advice"] = program_.spell({wait->counter, *wait->loosest});
+    }
+    return json;
+  }
+
+  Json profile_json(const profile::Profile& profile) const {
+    return {{"cycles", profile.cycles},
+            {"seconds", static_cast<double>(profile.cycles) / outcome_.machine->clock_hz},
+            {"bound", profile.bound},
+            {"waveCycles", profile.wave_cycles},
+            {"stalls", profile.stalls}};
+  }
+
+  Json timeline(const profile::Excerpt& excerpt) {
+    const Launch& launch = program_.launch();
+    leave_out(
+        launch.all_workgroups() - excerpt.waves.size() / launch.waves, "workgroup",
+        "the timeline has the first few, and --show-workgroups adds more; the listing counts all");
+    if (excerpt.cut) {
+      left_out_.push_back(fmt::format("The timeline from cycle {} on; --timeline writes all of it.",
+                                      with_commas(*excerpt.cut)));
+    }
+    left_out_.push_back(fmt::format("In the timeline, stalls under {} cycles that are not waits.",
+                                    profile::Excerpt::kShortestContention));
+    Json waves = Json::array();
+    for (const profile::Timeline::Span& life : excerpt.waves)
+      waves.push_back({life.wave, life.begin, life.end});
+    return {{"waves", waves},           {"names", excerpt.names},
+            {"stalls", excerpt.stalls}, {"flights", excerpt.flights},
+            {"counts", excerpt.counts}, {"cut", excerpt.cut ? Json(*excerpt.cut) : Json()}};
+  }
+
+  void leave_out(std::size_t count, std::string_view noun, std::string_view remedy) {
+    if (count > 0) left_out_.push_back(fmt::format("{}: {}.", counted(count, noun), remedy));
+  }
+
+  const replay::Outcome& outcome_;
+  const Program& program_;
+  const profile::LineTally& tally_;
+  std::map<unsigned, std::vector<const profile::LineStall*>> stalls_;
+  std::map<unsigned, std::vector<const check::WaitUse*>> waits_;
+  std::vector<std::string> left_out_;
+};
+
+}  // namespace
+
+std::string run_page(const replay::Outcome& outcome, const profile::LineTally& tally,
+                     const profile::Excerpt& excerpt) {
+  return page("run.html", {"listing.js", "timeline.js", "run.js"},
+              dump(RunPage(outcome, tally).json(excerpt)));
+}
+
+}  // namespace inflight::report

@@ -1,0 +1,82 @@
+// The page of a sweep.
+
+const MOST_CURVES = 10;
+const MOST_RECOMMENDATIONS = 12;
+const MOST_ROWS = 2000;
+
+const leftOut = [];
+
+function firstOf(items, most, noun, remedy) {
+  if (items.length > most) leftOut.push(`${counted(items.length - most, noun)}: ${remedy}.`);
+  return items.slice(0, most);
+}
+
+function drawRecommendations() {
+  const shown = leadingAxes.flatMap(name => firstOf(
+      data.recommendations.filter(knee => knee.axis === name), MOST_RECOMMENDATIONS,
+      'recommendation', '--format json lists them'))
+      .sort((a, b) => (b.axis === data.depth) - (a.axis === data.depth));
+  const lines = each(d3.select('#recommendations').property('hidden', shown.length === 0), 'p', shown);
+  lines.append('b').text(knee => knee.value === null ? `No ${knee.axis}` : `${knee.axis}=${valueText(knee.axis, knee.value)}`);
+  lines.append('span').text(knee => {
+    const among = knee.among ? ` for ${knee.among}` : '';
+    if (knee.value === null) return `${among}: no point is clean.`;
+    return knee.explanation ? ` is recommended${among}. ${knee.explanation}.` :
+      ` is the smallest within ${100 * data.tolerance}% of the best${among}.`;
+  });
+}
+
+function drawTable() {
+  const known = (field, format) => point => point[field] === null ? '' : format(point[field]);
+  const columns = [
+    ...data.axes.map(({name}) => [name, point => valueText(name, point[name])]),
+    ['cycles', known('cycles', commas)],
+    ['speed-up', known('speedup', value => `${value.toFixed(2)}x`)],
+    ...('baseline_file' in data.points[0] ? [
+      ['baseline', known('baseline_cycles', commas)],
+      ['change', known('change_percent', value => d3.format('+.1%')(value / 100))],
+      ['was', point => point.baseline_verdict]] : []),
+    ...data.stall_causes.slice(0, 3).map(cause =>
+      [cause, point => point.cycles === null ? '' : percent(point[`stall_${cause}`] / point.wave_cycles)]),
+    ['on-chip', known('on_chip_bytes', size)],
+    ['occupancy', known('occupancy', commas)],
+    ['verdict', point => point.message ? `${point.verdict}: ${point.message}` : point.verdict],
+  ];
+  each(d3.select('thead tr'), 'th', columns).text(column => column[0]);
+  const rows = each(d3.select('tbody'), 'tr', firstOf(data.points, MOST_ROWS, 'row', '--format csv lists them'))
+      .classed({recommended: point => point.recommended, faulty: point => point.verdict !== 'clean' || point.fails_gate});
+  each(rows, 'td', point => columns.map(column => column[1](point))).text(text => text);
+}
+
+/** Fills a menu, and returns a function that gives the index of its choice. */
+function makeMenu(selector, texts, chosen) {
+  const menu = d3.select(selector).property('hidden', texts.length < 2).on('change', drawCharts);
+  each(menu, 'option', texts).text(text => text).property('selected', (_, index) => index === chosen);
+  return () => menu.property('selectedIndex');
+}
+
+const series = d3.nest().key(point => point.series).entries(data.points);
+const curves = data.depth ? firstOf(series, MOST_CURVES, 'curve', 'the stalls and the heat map have them') : [];
+const depthIndex = Math.max(0, leadingAxes.indexOf(data.depth));
+const chosenSeries = makeMenu('#stacks select', series.map(one => one.key), 0);
+const chosenAcross = makeMenu('#across', leadingAxes, depthIndex);
+const chosenDown = makeMenu('#down', leadingAxes, depthIndex === 0 ? 1 : 0);
+
+function drawCharts() {
+  if (data.depth) drawCurves(curves);
+  drawStacks(series[chosenSeries()].values.slice().sort((a, b) => data.depth ? a[data.depth] - b[data.depth] : 0));
+  if (leadingAxes.length > 1) drawHeatMap(leadingAxes[chosenAcross()], leadingAxes[chosenDown()]);
+}
+
+const distinct = field => valuesOf(field, timedPoints);
+const summary = (field, noun) => distinct(field).length === 1 ? distinct(field)[0] : counted(distinct(field).length, noun);
+setHeading(`Sweep of ${summary('kernel', 'kernel')} on ${summary('config', 'chip')}`, data.verdict,
+    `${counted(data.points.length, 'point')} of ${summary('file', 'file')}`);
+d3.select('#curves').property('hidden', !data.depth);
+d3.select('#heat-map').property('hidden', leadingAxes.length < 2);
+d3.select(window).on('resize', drawCharts);
+drawRecommendations();
+drawTable();
+drawList('#notes', firstOf(data.notes, 20, 'note', '--format json lists them'));
+drawList('#left-out', leftOut);
+drawCharts();
