@@ -100,7 +100,7 @@ const Timeline::Flight* Tracer::awaited_by(const model::Stall& stall) const {
   if (recent == recent_.end()) return nullptr;
   const bool may_be_anothers = stall.cause == Cause::barrier || stall.cause == Cause::semaphore;
   for (auto landed = std::make_reverse_iterator(recent->second.upper_bound(stall.end));
-       landed != recent->second.rend(); ++landed) {
+       landed != recent->second.rend() && landed->first > stall.begin; ++landed) {
     if (may_be_anothers || landed->second.wave == stall.wave) return &landed->second;
   }
   return nullptr;

@@ -78,7 +78,8 @@ TEST_F(Pictures, EachFlowRunsFromACopyToTheStallThatItsLandingEnds) {
       EXPECT_EQ(starts[i]["id"], ends[i]["id"]);
       EXPECT_EQ(copy["name"], "copy.async");
       EXPECT_EQ(stall["cat"], "stall");
-      EXPECT_EQ(end_of(copy), end_of(stall)) << chip << copy << stall;
+      const int time_to_see_it = chip == "gfx1250" ? 0 : 4;  // a semaphore's sync.flag_latency
+      EXPECT_EQ(end_of(copy) + time_to_see_it, end_of(stall)) << chip << copy << stall;
     }
   }
 }

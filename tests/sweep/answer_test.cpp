@@ -92,6 +92,23 @@ TEST_F(Sweep, SweepsTheExampleOnBothChipsInOneCommand) {
   EXPECT_THAT(process.out, HasSubstr("no hardware has validated tpu-v5e"));
 }
 
+// A trip of the loop takes about 500 cycles and a copy about 1,000, so two must be in flight beside
+// the slot that is being read.
+TEST_F(Sweep, SweepsCompilerOutputWhoseDepthIsBakedIn) {
+  const auto listing = [](const std::string& depth) {
+    return project_path("traces/triton/gluon_tdm_gemm_b" + depth + "_gfx1250.s ");
+  };
+  const std::string launch = "@" + project_path("traces/triton/gemm.options");
+  const json by_pattern = answer(listing("{N}") + launch + " --vary N=2..4 --shared {19456*N-48}");
+  const json by_list = answer(listing("2") + listing("3") + listing("4") + launch +
+                              " --with shared=38864,58320,77776");
+  for (const json& found : {by_pattern, by_list}) {
+    EXPECT_EQ(field(found["points"], "occupancy"), json({8, 5, 4}));
+    EXPECT_EQ(found["recommendations"][0]["value"], 3);
+    EXPECT_EQ(found["recommendations"][0]["limit"], "latency");
+  }
+}
+
 TEST_F(Sweep, GivesEachPointThatCannotRunARowAndAStatus) {
   const std::tuple<std::string, int, std::string> cases[] = {
       {"--vary SLOT=256,200000", 0, "200000 .* does not fit gfx1250: .* takes"},
@@ -105,6 +122,12 @@ TEST_F(Sweep, GivesEachPointThatCannotRunARowAndAStatus) {
     EXPECT_EQ(process.status, status) << flags << process.err;
     EXPECT_THAT(process.out, ContainsRegex(row)) << flags;
   }
+}
+
+TEST_F(Sweep, TakesCompilerOutputThatNeedsTooMuchLdsForARow) {
+  const json found = answer(project_path("traces/triton/gluon_tdm_gemm_b2_gfx1250.s @") +
+                            project_path("traces/triton/gemm.options --vary shared=40KiB,400KiB"));
+  EXPECT_EQ(field(found["points"], "verdict"), json({"clean", "does not fit"}));
 }
 
 TEST_F(Sweep, FillsInPlaceholdersAndMovesValuesInStep) {
@@ -213,7 +236,7 @@ TEST_F(Sweep, ReadsAStoredStudyAsTheCommandLineThatItStandsFor) {
 
 TEST_F(Sweep, RunsTheShippedStudies) {
   const std::pair<std::string, std::string> cases[] = {
-      {"gfx1250-depth", "--set units=2"}, {"gfx1250-resources", "--vary counters.async.max=63"},
+      {"gfx1250-depth", "--set units=2"}, {"gfx1250-resources", "--vary counters.async.max=63 --vary scratchpads.lds.size=128KiB"},
       {"tpu-depth", ""}};
   for (const auto& [name, less_work] : cases) {
     const json found = answer(project_path("configs/studies/" + name + ".yaml -D STEPS=8 ") + less_work);

@@ -40,6 +40,7 @@ function drawTable() {
       [cause, point => point.cycles === null ? '' : percent(point[`stall_${cause}`] / point.wave_cycles)]),
     ['on-chip', known('on_chip_bytes', size)],
     ['occupancy', known('occupancy', commas)],
+    ...(data.per_workgroup ? [['workgroups', known('workgroups', commas)]] : []),
     ['verdict', point => point.message ? `${point.verdict}: ${point.message}` : point.verdict],
   ];
   each(d3.select('thead tr'), 'th', columns).text(column => column[0]);
