@@ -37,7 +37,8 @@ inflight_folder(model USES text op config state LINKS PkgConfig::SystemC)
 inflight_folder(profile USES text op config model)
 
 inflight_folder(frontend/slice USES text op state)
-inflight_folder(frontend/amdgpu USES text op config state frontend/slice LINKS yaml-cpp)
+inflight_folder(frontend/amdgpu USES text op config state frontend/slice
+                LINKS yaml-cpp Boost::filesystem PkgConfig::LibElf)
 inflight_folder(frontend/mosaic USES text op config state)
 inflight_folder(frontend/ptx USES text op config state frontend/slice)
 inflight_folder(frontend/trace USES text op config state)

@@ -6,6 +6,7 @@
 #include "frontend/mosaic/input.h"
 #include "frontend/ptx/input.h"
 #include "frontend/trace/input.h"
+#include "replay/triton_cache.h"
 #include "text/strings.h"
 
 namespace inflight::replay {
@@ -31,14 +32,20 @@ std::shared_ptr<const Input> parse_input(const SourcePtr& source) {
   if (trim(source->text()).empty()) throw InputError(source->at(0), "the file is empty");
   std::vector<std::string> names;
   for (const Format& format : kFormats) {
-    if (format.recognises(*source)) return format.parse(source);
+    if (format.recognises(*source)) return with_triton_metadata(format.parse(source), source->name());
     names.emplace_back(format.name);
   }
   throw InputError(source->at(1), "this is none of the formats that are read: " + join(names));
 }
 
 std::shared_ptr<const Input> open_input(const std::string& path) {
-  return parse_input(read_source(path));
+  const std::string file = compiled_file_in(path);
+  const std::string name = file == "-" ? "<stdin>" : file;
+  std::string bytes = read_bytes(file);
+  if (amdgpu::recognises_code_object(bytes)) {
+    return with_triton_metadata(amdgpu::parse_code_object(name, bytes), name);
+  }
+  return parse_input(std::make_shared<SourceFile>(name, std::move(bytes)));
 }
 
 }  // namespace inflight::replay

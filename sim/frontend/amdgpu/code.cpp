@@ -16,7 +16,7 @@ void choose_shortcuts(Instruction& instruction) {
 
 }  // namespace
 
-const Instruction& Code::find(std::uint32_t statement, std::uint8_t banks) {
+const Instruction& Code::find(std::uint32_t statement, VectorMode banks) {
   Slot& slot = slots_[statement];
   std::unique_ptr<Instruction>& instruction = decoded_[{statement, banks}];
   if (!instruction) {

@@ -23,7 +23,7 @@ class Code {
 
   const Listing& listing() const { return listing_; }
 
-  const Instruction& at(std::uint32_t statement, std::uint8_t banks = 0) {
+  const Instruction& at(std::uint32_t statement, VectorMode banks = 0) {
     const Slot& slot = slots_[statement];
     return slot.latest != nullptr && slot.banks == banks ? *slot.latest : find(statement, banks);
   }
@@ -35,17 +35,17 @@ class Code {
  private:
   struct Slot {
     const Instruction* latest = nullptr;
-    std::uint8_t banks = 0;
+    VectorMode banks = 0;
   };
 
-  const Instruction& find(std::uint32_t statement, std::uint8_t banks);
+  const Instruction& find(std::uint32_t statement, VectorMode banks);
   const slice::FlowGraph& graph(const Listing::Function& function);
 
   const Listing& listing_;
   const Target& target_;
   std::vector<Slot> slots_;
   std::deque<Site> sites_;
-  std::map<std::pair<std::uint32_t, std::uint8_t>, std::unique_ptr<Instruction>> decoded_;
+  std::map<std::pair<std::uint32_t, VectorMode>, std::unique_ptr<Instruction>> decoded_;
   std::map<std::uint32_t, slice::FlowGraph> graphs_;
   std::vector<std::optional<bool>> may_poll_;  // by site
 };

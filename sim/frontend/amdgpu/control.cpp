@@ -59,7 +59,8 @@ void run_branch(Wave& wave, const Instruction& instruction) {
 }
 
 Scalar next_address(const Wave& wave) {
-  return Scalar::of(address_map::kCode + wave.registers.pc * address_map::kStatementSize);
+  return Scalar::of(address_map::kCode +
+                    wave.kernel().code().listing().address_of(wave.registers.pc));
 }
 
 void jump_to_address(Wave& wave, const Instruction& instruction, const Scalar& target) {
@@ -68,14 +69,14 @@ void jump_to_address(Wave& wave, const Instruction& instruction, const Scalar& t
     wave.emit(instruction, End{});
     return;
   }
-  const Address offset = address.value_or(0) - address_map::kCode;
-  if (offset % address_map::kStatementSize != 0 ||
-      offset / address_map::kStatementSize >= wave.kernel().code().listing().statements().size()) {
+  const std::optional<std::uint32_t> statement =
+      wave.kernel().code().listing().statement_at(address.value_or(0) - address_map::kCode);
+  if (!statement) {
     wave.give_up(instruction,
                  "this jumps to code that is not in the file, or to an address that is not known");
     return;
   }
-  jump(wave, instruction, static_cast<std::uint32_t>(offset / address_map::kStatementSize));
+  jump(wave, instruction, *statement);
 }
 
 void run_get_pc(Wave& wave, const Instruction& instruction) {
@@ -89,11 +90,12 @@ void run_swap_pc(Wave& wave, const Instruction& instruction) {
 }
 
 void run_add_pc(Wave& wave, const Instruction& instruction) {
-  // Statements have no true sizes here, so only a distance between labels can be followed.
-  const std::string_view text = wave.kernel().code().listing().statements()[instruction.index].text;
+  // Assembly has no true sizes, so only a distance between labels can be followed in it.
+  const Listing& listing = wave.kernel().code().listing();
+  const std::string_view text = listing.statements()[instruction.index].text;
   Scalar target = wave.registers.read(instruction.in[0]);
   target.bits += next_address(wave).bits;
-  if (text.find(".L") == std::string_view::npos) target.known = 0;
+  if (!listing.is_disassembly() && text.find(".L") == std::string_view::npos) target.known = 0;
   jump_to_address(wave, instruction, target);
 }
 
@@ -121,8 +123,8 @@ void run_set_banks(Wave& wave, const Instruction& instruction) {
 
 /// MODE holds the banks in bits 19:12, with the destination's field first rather than last.
 constexpr unsigned kBanksInMode = 12;
-std::uint64_t mode_with(std::uint8_t banks) {
-  return std::uint64_t{std::rotl(banks, 2)} << kBanksInMode;
+std::uint64_t mode_with(VectorMode banks) {
+  return std::uint64_t{std::rotl(static_cast<std::uint8_t>(banks), 2)} << kBanksInMode;
 }
 
 void run_get_register(Wave& wave, const Instruction& instruction) {
@@ -132,7 +134,7 @@ void run_get_register(Wave& wave, const Instruction& instruction) {
     const std::uint64_t is_clustered = wave.kernel().geometry().is_clustered() ? 1 : 0;
     whole = Scalar::of(is_clustered << 6 | wave.workgroup().rank_in_cluster << 21);
   }
-  if (field.id == HardwareField::kMode)
+  if (field.id == HardwareField::kMode && !wave.target().is_gfx9)
     whole = {mode_with(wave.registers.banks), mode_with(UINT8_MAX), whole.inputs};
   const std::uint64_t mask = slice::low_bits(field.size);
   wave.registers.write(instruction.out[0], {whole.bits >> field.offset & mask,

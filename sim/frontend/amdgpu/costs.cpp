@@ -32,20 +32,40 @@ std::string_view rate_key(const Syntax& syntax) {
   if (name.ends_with("i8") || name.ends_with("iu8") || name.ends_with("iu4")) return "i8";
   if (name.ends_with('8')) return "f8";
   if (name.ends_with("f64")) return "f64";
+  if (name.ends_with("xf32")) return "xf32";
   return name.ends_with("f32") ? "f32" : "f16";
 }
 
 /// From the MxNxK in the mnemonic, and its count of blocks if it has one.
-double flops_of(std::string_view name) {
-  double flops = contains(name, "wmmac") || contains(name, "smfmac") ? 1 : 2;
-  for (std::string_view word : split(name, '_')) {
-    if (!contains(word, "x") && !consume_suffix(word, "b")) continue;
-    for (const std::string_view size : split(word, 'x')) {
-      const std::string_view digits = size.substr(0, size.find_first_not_of("0123456789"));
-      flops *= static_cast<double>(std::min<std::int64_t>(parse_integer(digits).value_or(1), 1024));
+struct Shape {
+  std::array<double, 3> sizes = {1, 1, 1};
+  double blocks = 1;
+
+  explicit Shape(std::string_view name) {
+    const auto number = [](std::string_view text) {
+      const std::string_view digits = text.substr(0, text.find_first_not_of("0123456789"));
+      return static_cast<double>(std::min<std::int64_t>(parse_integer(digits).value_or(1), 1024));
+    };
+    for (const std::string_view word : split(name, '_')) {
+      const std::vector<std::string_view> parts = split(word, 'x');
+      if (parts.size() == sizes.size()) std::ranges::transform(parts, sizes.begin(), number);
+      if (word.ends_with('b')) blocks = number(word);
     }
   }
-  return flops;
+  double results() const { return sizes[0] * sizes[1] * blocks; }
+};
+
+double matrix_cycles(const Syntax& syntax, const Machine::Pipe& pipe, bool is_gfx9) {
+  auto rate = pipe.flops.find(rate_key(syntax));
+  if (rate == pipe.flops.end()) rate = pipe.flops.find(rate_key(syntax) == "f8f6f4" ? "f8" : "f16");
+  if (rate == pipe.flops.end()) return 0;
+  const Shape shape(syntax.name);
+  const bool is_sparse = contains(syntax.name, "wmmac") || contains(syntax.name, "smfmac");
+  const double cycles = (is_sparse ? 1 : 2) * shape.results() * shape.sizes[2] / rate->second;
+  if (!is_gfx9) return cycles;
+  // In the ISA guides' tables an MFMA with a short K is no faster than the next: it takes at least
+  // a cycle for each of its M rows, and one for every 32 results.
+  return std::max({cycles, shape.sizes[0], shape.results() / 32});
 }
 
 }  // namespace
@@ -54,12 +74,12 @@ Compute cost_of(const Syntax& syntax, Unit unit, const Target& target) {
   if (unit == Unit::vector && is_transcendental(syntax.name)) unit = Unit::transcendental;
   const Machine::Pipe& pipe = target.machine.pipes[target.pipe(unit)];
   Compute compute{target.pipe(unit), pipe.cycles};
-  if (unit != Unit::matrix) return compute;
-  auto rate = pipe.flops.find(rate_key(syntax));
-  if (rate == pipe.flops.end()) rate = pipe.flops.find(rate_key(syntax) == "f8f6f4" ? "f8" : "f16");
-  if (rate != pipe.flops.end()) {
-    const double cycles = std::min(1e9, std::ceil(flops_of(syntax.name) / rate->second));
+  if (unit == Unit::matrix) {
+    const double cycles = std::min(1e9, std::ceil(matrix_cycles(syntax, pipe, target.is_gfx9)));
     compute.cycles = std::max(compute.cycles, static_cast<std::uint32_t>(cycles));
+  } else {
+    // A gfx9 wave has one instruction in execution at a time, matrix ones aside.
+    compute.holds_wave = target.is_gfx9 && pipe.cycles > 1;
   }
   return compute;
 }

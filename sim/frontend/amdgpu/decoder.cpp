@@ -42,9 +42,11 @@ constexpr Letter kLetters[] = {
     // Besides these: 'l' is a label, 'h' a hardware register, and '*' any operands, all ignored.
 };
 
+constexpr Opcode kNotUnderstood{.run = run_not_understood, .role = slice::Role::effect};
+
 class Decoder {
  public:
-  Decoder(const Listing& listing, std::uint8_t banks, const Target& target)
+  Decoder(const Listing& listing, VectorMode banks, const Target& target)
       : listing_(listing), banks_(banks), target_(target) {}
 
   void decode(std::string_view text, Instruction& instruction) const {
@@ -74,18 +76,21 @@ class Decoder {
  private:
   void decode_one(const Syntax& syntax, Instruction& instruction) const {
     static constexpr Opcode kWait{.run = run_waits};
-    static constexpr Opcode kNotUnderstood{.run = run_not_understood, .role = slice::Role::effect};
+
     if (const auto waits = decode_waits(syntax, target_, listing_)) {
       instruction.waits.assign(waits->begin(), waits->end());
       adopt(kWait, syntax, instruction);
       return;
     }
+    if (is_skipped(syntax.name)) {
+      static constexpr Opcode kSkipped{.run = run_skipped};
+      adopt(kSkipped, syntax, instruction);
+      return;
+    }
     const Opcode* opcode = find_opcode(syntax, instruction);
     if (opcode == nullptr) {
       adopt(kNotUnderstood, syntax, instruction);
-      instruction.problem =
-          fmt::format("'{}' is not understood on {}, and it may touch memory or other waves",
-                      syntax.mnemonic, target_.machine.isa);
+      instruction.problem = why_not_understood(syntax);
       return;
     }
     adopt(*opcode, syntax, instruction);
@@ -94,6 +99,27 @@ class Decoder {
     select_halves(syntax, instruction);
     add_implicit(opcode->implicit, instruction);
     if (!is_followed) instruction.run = run_opaque;
+    const Operand& result = instruction.out[0];
+    if (has_mode(gfx9_mode::kIndexes) && result.kind == Kind::scalar && result.reg == sgpr::kM0) {
+      instruction.run = run_and_reindex;
+    }
+  }
+
+  bool has_mode(unsigned bits) const { return target_.is_gfx9 && (banks_ & bits) != 0; }
+
+  bool is_skipped(std::string_view name) const {
+    return has_mode(gfx9_mode::kSkips) &&
+           is_one_of(name.substr(0, name.find('_')),
+                     {"v", "ds", "buffer", "tbuffer", "global", "flat", "scratch"});
+  }
+
+  std::string why_not_understood(const Syntax& syntax) const {
+    if (syntax.name == ".long" && listing_.is_disassembly()) {
+      return "llvm-objdump could not decode this word. Give inflight the code object itself, with "
+             "the newest LLVM on PATH";
+    }
+    return fmt::format("'{}' is not understood on {}, and it may touch memory or other waves",
+                       syntax.mnemonic, target_.machine.isa);
   }
 
   void adopt(const Opcode& opcode, const Syntax& syntax, Instruction& instruction) const {
@@ -190,7 +216,8 @@ class Decoder {
                                      .value = parse_hardware_register(text, listing_).encoded()};
       } else {
         const Letter& letter = *std::ranges::find(kLetters, letters[i], &Letter::letter);
-        const Operand operand = banked(parse_operand(text, context), letter.bank);
+        const Operand operand =
+            banked(parse_operand(text, context), letter.bank, instruction.opcode->unit);
         if (letter.is_read) add_range(instruction.reads, operand);
         if (letter.is_written) {
           add_output(instruction, outputs++, operand, text);
@@ -223,9 +250,16 @@ class Decoder {
     return *statement;
   }
 
-  Operand banked(Operand operand, Bank bank) const {
+  unsigned register_offset(Bank bank, Unit unit) const {
+    if (!target_.is_gfx9) return (banks_ >> 2 * bank & 3) * 256;
+    const bool is_indexed =
+        unit >= Unit::vector && has_mode(1U << (gfx9_mode::kFirstIndexedOperand + bank));
+    return is_indexed ? banks_ & gfx9_mode::kIndex : 0;
+  }
+
+  Operand banked(Operand operand, Bank bank, Unit unit) const {
     if (operand.kind != Kind::vector) return operand;
-    if (bank != kNoBank) operand.reg += (banks_ >> 2 * bank & 3) * 256;
+    if (bank != kNoBank) operand.reg += register_offset(bank, unit);
     if (RegisterRange::kFirstVector + operand.reg + operand.count > RegisterRange::kLimit) {
       throw TextError("the registers run past v1023");
     }
@@ -262,13 +296,13 @@ class Decoder {
   }
 
   const Listing& listing_;
-  std::uint8_t banks_;
+  VectorMode banks_;
   const Target& target_;
 };
 
 }  // namespace
 
-std::unique_ptr<Instruction> decode(const Listing& listing, std::uint32_t index, std::uint8_t banks,
+std::unique_ptr<Instruction> decode(const Listing& listing, std::uint32_t index, VectorMode banks,
                                     const Target& target, const Site& site) {
   auto instruction = std::make_unique<Instruction>();
   instruction->index = index;
@@ -276,7 +310,15 @@ std::unique_ptr<Instruction> decode(const Listing& listing, std::uint32_t index,
   try {
     Decoder(listing, banks, target).decode(listing.statements()[index].text, *instruction);
   } catch (const TextError& error) {
-    throw InputError(listing.source().at(site.line), error.what());
+    if (!listing.is_disassembly())
+      throw NeedsAssembler(listing.source().at(site.line), error.what());
+    // It may be data, which is harmless as long as no wave gets there.
+    instruction->reads.clear();
+    instruction->writes.clear();
+    instruction->writes_exec = false;
+    instruction->run = run_not_understood;
+    instruction->opcode = &kNotUnderstood;
+    instruction->problem = error.what();
   }
   instruction->op.reads = {instruction->reads.data(), instruction->reads.size()};
   instruction->op.writes = {instruction->writes.data(), instruction->writes.size()};

@@ -8,8 +8,8 @@
 namespace inflight::amdgpu {
 
 /// Decodes statement `index` for the VGPR banks that s_set_vgpr_msb has selected.
-/// A malformed instruction is an InputError; one that is not understood gives up when it runs.
-std::unique_ptr<Instruction> decode(const Listing& listing, std::uint32_t index, std::uint8_t banks,
+/// A malformed instruction throws NeedsAssembler; one that is not understood gives up when it runs.
+std::unique_ptr<Instruction> decode(const Listing& listing, std::uint32_t index, VectorMode banks,
                                     const Target& target, const Site& site);
 
 }  // namespace inflight::amdgpu

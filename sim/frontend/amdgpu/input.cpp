@@ -3,6 +3,10 @@
 #include <fmt/format.h>
 
 #include "config/machine.h"
+#include "frontend/amdgpu/code_object.h"
+#include "frontend/amdgpu/disassembly.h"
+#include "frontend/amdgpu/elf_file.h"
+#include "frontend/amdgpu/macros.h"
 #include "frontend/amdgpu/program.h"
 #include "text/numbers.h"
 #include "text/strings.h"
@@ -13,7 +17,8 @@ namespace {
 using Function = Listing::Function;
 
 KernelInfo describe(const Function& function) {
-  KernelInfo info{std::string(function.name), function.is_kernel ? "kernel" : "function", function.line};
+  KernelInfo info{std::string(function.name), function.is_kernel ? "kernel" : "function",
+                  function.line};
   info.facts.emplace_back("instructions", std::to_string(function.end - function.begin));
   const Metadata* metadata = function.metadata;
   if (metadata == nullptr) return info;
@@ -29,11 +34,26 @@ KernelInfo describe(const Function& function) {
   return info;
 }
 
+const Function& choose(const Listing& listing, const std::string& name) {
+  const std::vector<Function>& functions = listing.functions();
+  if (name.empty() && functions.size() == 1) return functions.front();
+  if (name.empty() && std::ranges::count(functions, true, &Function::is_kernel) == 1) {
+    return *std::ranges::find(functions, true, &Function::is_kernel);
+  }
+  const auto found = std::ranges::find(functions, name, &Function::name);
+  if (found != functions.end()) return *found;
+  std::vector<std::string> names;
+  for (const Function& function : functions) names.emplace_back(function.name);
+  fail_to_choose_kernel(name, names);
+}
+
 class Assembly final : public Input {
  public:
-  explicit Assembly(SourcePtr source) : listing_(std::move(source)) {}
+  explicit Assembly(SourcePtr source) : source_(source), listing_(std::move(source)) {}
+  Assembly(SourcePtr source, Translation translation, std::string_view format)
+      : format_(format), listing_(std::move(source), std::move(translation)) {}
 
-  std::string format() const override { return "AMDGPU assembly"; }
+  std::string format() const override { return format_; }
   std::string target() const override { return listing_.target(); }
 
   std::vector<KernelInfo> kernels() const override {
@@ -42,10 +62,14 @@ class Assembly final : public Input {
     return all;
   }
 
-  std::unique_ptr<Program> bind(const Machine& machine, const LaunchOptions& options) const override {
+  std::unique_ptr<Program> bind(const Machine& machine,
+                                const LaunchOptions& options) const override {
     try {
       require_same_generation(machine);
-      return make_program(listing_, choose(options.kernel), machine, options);
+      return make_program(listing_, choose(listing_, options.kernel), machine, options);
+    } catch (const NeedsAssembler&) {
+      if (!assemble_for(machine)) throw;
+      return assembled_->bind(machine, options);
     } catch (const TextError& error) {
       throw InputError(listing_.source().at(0), error.what());
     }
@@ -54,7 +78,9 @@ class Assembly final : public Input {
  private:
   /// A what-if study may move code between chips that share an instruction set.
   void require_same_generation(const Machine& machine) const {
-    const auto generation = [](std::string_view isa) { return isa.substr(0, isa.starts_with("gfx9") ? 4 : 6); };
+    const auto generation = [](std::string_view isa) {
+      return isa.substr(0, isa.starts_with("gfx9") ? 4 : 6);
+    };
     if (machine.isa.starts_with("gfx") &&
         (target().empty() || generation(target()) == generation(machine.isa))) {
       return;
@@ -63,24 +89,29 @@ class Assembly final : public Input {
                                 target().empty() ? "an AMD GPU" : target(), machine.name));
   }
 
-  const Function& choose(const std::string& name) const {
-    const std::vector<Function>& functions = listing_.functions();
-    if (name.empty() && functions.size() == 1) return functions.front();
-    if (name.empty() && std::ranges::count(functions, true, &Function::is_kernel) == 1) {
-      return *std::ranges::find(functions, true, &Function::is_kernel);
+  /// Assemblers take spellings that no compiler prints. Returns whether llvm-mc took this file.
+  bool assemble_for(const Machine& machine) const {
+    try {
+      if (source_ != nullptr && assembled_ == nullptr) {
+        assembled_ =
+            std::make_unique<Assembly>(source_, expand_macros(*source_, machine.isa), format_);
+      }
+      return assembled_ != nullptr;
+    } catch (const InputError&) {
+      return false;
     }
-    if (const auto found = std::ranges::find(functions, name, &Function::name); found != functions.end()) {
-      return *found;
-    }
-    fail_to_choose_kernel(name, names_of(kernels()));
   }
 
+  std::string format_ = "AMDGPU assembly";
+  SourcePtr source_;  // null if it has been translated already
   Listing listing_;
+  mutable std::unique_ptr<Assembly> assembled_;
 };
 
 }  // namespace
 
 bool recognises(const SourceFile& source) {
+  if (is_disassembly(source)) return true;
   for (unsigned number = 1; number <= source.line_count(); ++number) {
     std::string_view line = source.line(number);
     const std::string word = lower_case(take_word(line));
@@ -93,6 +124,25 @@ bool recognises(const SourceFile& source) {
   return false;
 }
 
-std::unique_ptr<Input> parse(SourcePtr source) { return std::make_unique<Assembly>(std::move(source)); }
+std::unique_ptr<Input> parse(SourcePtr source) {
+  if (is_disassembly(*source)) {
+    return std::make_unique<Assembly>(source, translate_disassembly(*source, Functions::guessed),
+                                      "AMDGPU disassembly");
+  }
+  try {
+    return std::make_unique<Assembly>(source);
+  } catch (const NeedsAssembler&) {
+    return std::make_unique<Assembly>(source, expand_macros(*source),
+                                      "AMDGPU assembly with macros");
+  }
+}
+
+bool recognises_code_object(std::string_view bytes) { return is_binary(bytes); }
+
+std::unique_ptr<Input> parse_code_object(const std::string& name, std::string_view bytes) {
+  CodeObject object = disassemble(name, bytes);
+  return std::make_unique<Assembly>(std::move(object.disassembly), std::move(object.translation),
+                                    "AMDGPU code object");
+}
 
 }  // namespace inflight::amdgpu

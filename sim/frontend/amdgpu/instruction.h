@@ -8,6 +8,7 @@
 
 #include "frontend/amdgpu/opcode.h"
 #include "frontend/amdgpu/operand.h"
+#include "frontend/amdgpu/vector_modes.h"
 
 namespace inflight::amdgpu {
 

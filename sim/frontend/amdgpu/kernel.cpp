@@ -135,8 +135,8 @@ void Kernel::choose_grid() {
 void Kernel::check_branch_options() {
   const auto& statements = code_.listing().statements();
   for (const auto& [line, taken] : options_.branches_taken) {
-    const auto found = std::ranges::lower_bound(statements, line, {}, &Listing::Statement::line);
-    if (found != statements.end() && found->line == line) {
+    const auto found = std::ranges::find(statements, line, &Listing::Statement::line);
+    if (found != statements.end()) {
       const Instruction& instruction =
           code_.at(static_cast<std::uint32_t>(found - statements.begin()));
       if (instruction.opcode->flow == Flow::branch || instruction.writes_exec) continue;

@@ -6,28 +6,48 @@
 #include <utility>
 
 #include "frontend/amdgpu/address_map.h"
-#include "text/expression.h"
+#include "frontend/amdgpu/assembler_expression.h"
 #include "text/numbers.h"
+#include "text/scanner.h"
 #include "text/strings.h"
 
 namespace inflight::amdgpu {
 
 class Listing::Reader {
  public:
-  explicit Reader(Listing& listing) : listing_(listing), file_(listing.source()) {}
+  Reader(Listing& listing, const Translation* translation)
+      : listing_(listing), file_(*listing.assembly_), translation_(translation) {}
 
   void read() {
     for (line_ = 1; line_ <= file_.line_count(); ++line_) {
       try {
         read_line(without_comments(file_.line(line_)));
       } catch (const TextError& error) {
-        throw InputError(file_.at(line_), error.what());
+        throw InputError(where(line_), error.what());
       }
     }
     find_functions();
   }
 
  private:
+  Location where(unsigned line) const {
+    return file_.at(translation_ == nullptr ? line : translation_->places[line - 1].line);
+  }
+  unsigned user_line() const {
+    return translation_ == nullptr ? line_ : translation_->places[line_ - 1].line;
+  }
+
+  void require_expanded(std::string_view what) const {
+    if (translation_ == nullptr) throw NeedsAssembler(where(line_), std::string(what));
+  }
+
+  void add_statement(std::string_view text) {
+    listing_.statements_.push_back({text, user_line(), origin_file_, origin_line_});
+    if (translation_ != nullptr && translation_->is_disassembly) {
+      listing_.addresses_.push_back(translation_->places[line_ - 1].address);
+    }
+  }
+
   std::string_view without_comments(std::string_view text) {
     std::string kept;
     bool quoted = false;
@@ -68,7 +88,7 @@ class Listing::Reader {
       if (rest.starts_with('=')) {
         define(word, rest.substr(1));
       } else if (text.front() != '.' || !read_directive(lower_case(word), word, rest)) {
-        if (in_code_) listing_.statements_.push_back({text, line_, origin_file_, origin_line_});
+        if (in_code_) add_statement(text);
       }
       return;
     }
@@ -81,18 +101,21 @@ class Listing::Reader {
 
   void add_label(std::string_view name) {
     if (!in_code_) return;
+    if (parse_integer(name)) require_expanded("a numbered label");
     const auto position = static_cast<std::uint32_t>(listing_.statements_.size());
     if (!listing_.labels_.emplace(name, position).second) {
       throw TextError(fmt::format("the label '{}' is defined twice", name));
     }
     if (!name.starts_with(".L"))
-      entries_.push_back({.name = name, .line = line_, .begin = position});
+      entries_.push_back({.name = name, .line = user_line(), .begin = position});
   }
 
   void define(std::string_view symbol, std::string_view value) {
     // Symbols are evaluated on use, so one that changes has no single value.
     const auto [entry, is_new] = listing_.symbols_.emplace(symbol, trim(value));
-    if (!is_new && entry->second != trim(value)) entry->second = {};
+    if (is_new || entry->second == trim(value)) return;
+    require_expanded("a symbol that changes");
+    entry->second = {};
   }
 
   /// Returns false for a directive that puts data among the instructions.
@@ -109,11 +132,11 @@ class Listing::Reader {
     } else if (descriptor_ != nullptr && name.starts_with(".amdhsa_")) {
       (*descriptor_)[written.substr(std::string_view(".amdhsa_").size())] = rest;
     } else if (is_one_of(name, {".text", ".data", ".rodata", ".bss", ".section"})) {
-      in_code_ = name == ".text" || (name == ".section" && first.starts_with(".text"));
+      in_code_ = name == ".text" || (name == ".section" && holds_code(first, rest));
     } else if (is_one_of(name, {".globl", ".global"}) ||
                (name == ".type" && contains(rest, "function"))) {
       declared_.insert(first);
-    } else if (is_one_of(name, {".set", ".equ"})) {
+    } else if (is_one_of(name, {".set", ".equ", ".equiv"})) {
       define(first, rest.substr(rest.find(',') + 1));
     } else if (is_one_of(name, {".amdgcn_target", ".amd_amdgpu_isa"})) {
       const std::string_view chip = first.substr(std::min(first.find("gfx"), first.size()));
@@ -121,20 +144,32 @@ class Listing::Reader {
     } else if (name == ".file") {
       read_file_name(rest);
     } else if (name == ".amdgpu_metadata") {
-      const unsigned first_line = line_ + 1;
-      skip_to(".end_amdgpu_metadata");
-      listing_.metadata_.merge(parse_metadata(file_, first_line, line_ - 1));
+      read_metadata();
+    } else if (name == ".amd_kernel_code_t") {
+      skip_to(".end_amd_kernel_code_t");
     } else if (name == ".amdgpu_pal_metadata") {
       skip_to(".end_amdgpu_pal_metadata");
-    } else if (is_one_of(name, {".macro", ".rept", ".irp", ".irpc", ".include"}) ||
+    } else if (is_one_of(name, {".macro", ".rept", ".irp", ".irpc", ".include", ".rep",
+                                ".pushsection"}) ||
                name.starts_with(".if")) {
-      throw TextError(
-          fmt::format("'{}' needs an assembler: expand the file with llvm-mc first", name));
+      require_expanded(name);
     } else {
       return !is_one_of(name, {".long", ".int", ".word", ".short", ".byte", ".quad", ".inst",
                                ".fill", ".zero", ".space"});
     }
     return true;
+  }
+
+  static bool holds_code(std::string_view section, std::string_view attributes) {
+    return section.starts_with(".text") || contains(attributes, "\"ax") ||
+           contains(attributes, "#execinstr");
+  }
+
+  void read_metadata() {
+    const unsigned first = line_ + 1;
+    skip_to(".end_amdgpu_metadata");
+    listing_.metadata_.merge(
+        parse_metadata(file_, first, line_ - 1, [&](unsigned line) { return where(line); }));
   }
 
   void read_file_name(std::string_view rest) {
@@ -149,7 +184,7 @@ class Listing::Reader {
     const unsigned opened = line_;
     while (!trim(file_.line(line_)).starts_with(directive)) {
       if (++line_ <= file_.line_count()) continue;
-      throw InputError(file_.at(opened),
+      throw InputError(where(opened),
                        fmt::format("'{}' is missing; is the file cut short?", directive));
     }
   }
@@ -195,6 +230,7 @@ class Listing::Reader {
 
   Listing& listing_;
   const SourceFile& file_;
+  const Translation* translation_;
   unsigned line_ = 0;
   bool in_code_ = true;
   bool in_comment_ = false;
@@ -206,7 +242,29 @@ class Listing::Reader {
   std::set<std::string_view> kernels_;
 };
 
-Listing::Listing(SourcePtr source) : source_(std::move(source)) { Reader(*this).read(); }
+Listing::Listing(SourcePtr source) : source_(std::move(source)), assembly_(source_) {
+  Reader(*this, nullptr).read();
+}
+
+Listing::Listing(SourcePtr source, Translation translation)
+    : source_(std::move(source)),
+      assembly_(std::make_shared<SourceFile>(source_->name(), std::move(translation.assembly))) {
+  Reader(*this, &translation).read();
+}
+
+Address Listing::address_of(std::uint32_t statement) const {
+  if (!is_disassembly()) return statement * address_map::kStatementSize;
+  return statement < addresses_.size() ? addresses_[statement] : addresses_.back() + 4;
+}
+
+std::optional<std::uint32_t> Listing::statement_at(Address address) const {
+  const std::uint64_t statement =
+      is_disassembly() ? std::ranges::lower_bound(addresses_, address) - addresses_.begin()
+                       : address / address_map::kStatementSize;
+  const auto index = static_cast<std::uint32_t>(statement);
+  return statement < statements_.size() && address_of(index) == address ? std::optional(index)
+                                                                        : std::nullopt;
+}
 
 const Listing::Function& Listing::function_at(std::uint32_t statement) const {
   const auto found = std::ranges::upper_bound(functions_, statement, {}, &Function::end);
@@ -219,25 +277,17 @@ std::optional<std::uint32_t> Listing::label(std::string_view name) const {
 }
 
 std::int64_t Listing::evaluate(std::string_view expression, int depth) const {
-  if (const auto plain = parse_integer(expression)) return *plain;
   constexpr int kMaxDepth = 8;
   if (depth > kMaxDepth) throw TextError("symbols are defined in a circle, or too deeply");
-  Scanner scanner(expression, kSymbolMarks);
-  const Expression parsed = Expression::parse(scanner, [&](std::string_view name) -> std::int64_t {
+  return evaluate_expression(expression, [&](std::string_view name) {
     if (const auto statement = label(name)) {
-      return static_cast<std::int64_t>(address_map::kCode +
-                                       *statement * address_map::kStatementSize);
+      return static_cast<std::int64_t>(address_map::kCode + address_of(*statement));
     }
     const auto symbol = symbols_.find(name);
     if (symbol == symbols_.end()) throw TextError(fmt::format("'{}' is not defined", name));
-    if (symbol->second.empty()) {
-      throw TextError(
-          fmt::format("'{}' is set more than once: expand the file with llvm-mc first", name));
-    }
+    if (symbol->second.empty()) throw TextError(fmt::format("'{}' is set more than once", name));
     return evaluate(symbol->second, depth + 1);
   });
-  scanner.expect_end();
-  return parsed.evaluate();
 }
 
 std::optional<std::int64_t> Listing::descriptor_field(const Function& function,
@@ -251,9 +301,14 @@ std::optional<std::int64_t> Listing::descriptor_field(const Function& function,
 }
 
 std::string Listing::origin(unsigned line) const {
-  const auto statement = std::ranges::lower_bound(statements_, line, {}, &Statement::line);
-  if (statement == statements_.end() || statement->line != line || statement->origin_line == 0)
-    return {};
+  const auto statement = std::ranges::find(statements_, line, &Statement::line);
+  if (statement == statements_.end()) return {};
+  if (is_disassembly()) {
+    const auto index = static_cast<std::uint32_t>(statement - statements_.begin());
+    const Function& function = function_at(index);
+    return fmt::format("{}+{:#x}", function.name, address_of(index) - address_of(function.begin));
+  }
+  if (statement->origin_line == 0) return {};
   const auto file = origin_files_.find(statement->origin_file);
   return file == origin_files_.end() ? ""
                                      : fmt::format("{}:{}", file->second, statement->origin_line);

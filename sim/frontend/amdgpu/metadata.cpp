@@ -44,20 +44,24 @@ void append_line(std::string& text, std::string_view line) {
 
 }  // namespace
 
-std::map<std::string, Metadata, std::less<>> parse_metadata(const SourceFile& file, unsigned first,
-                                                            unsigned last) {
+std::map<std::string, Metadata, std::less<>> parse_metadata(
+    const SourceFile& file, unsigned first, unsigned last,
+    const std::function<Location(unsigned)>& locate) {
   std::string text;
   for (unsigned line = first; line <= last; ++line) append_line(text, file.line(line));
   try {
     std::map<std::string, Metadata, std::less<>> kernels;
     const YAML::Node root = YAML::Load(text);
     for (const YAML::Node& kernel : root["amdhsa.kernels"]) {
-      kernels[field<std::string>(kernel, ".name")] = read_kernel(kernel);
+      // The runtime goes by the symbol; hand-written kernels often have another name.
+      const auto symbol = field<std::string>(kernel, ".symbol");
+      kernels[symbol.ends_with(".kd") ? symbol.substr(0, symbol.size() - 3)
+                                      : field<std::string>(kernel, ".name")] = read_kernel(kernel);
     }
     return kernels;
   } catch (const YAML::Exception& error) {
-    throw InputError(file.at(first + static_cast<unsigned>(std::max(error.mark.line, 0))),
-                     "in the metadata: " + error.msg);
+    const unsigned line = first + static_cast<unsigned>(std::max(error.mark.line, 0));
+    throw InputError(locate(std::min(line, last)), "in the metadata: " + error.msg);
   }
 }
 

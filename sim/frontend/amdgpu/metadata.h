@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <map>
 #include <optional>
 #include <string>
@@ -20,8 +21,10 @@ struct Metadata {
   std::optional<Dim3> cluster;
 };
 
-/// Reads the YAML between lines `first` and `last`, by kernel name.
-std::map<std::string, Metadata, std::less<>> parse_metadata(const SourceFile& file, unsigned first,
-                                                            unsigned last);
+/// Reads the YAML between lines `first` and `last`, by kernel name. `locate` says where the
+/// user would look for a line.
+std::map<std::string, Metadata, std::less<>> parse_metadata(
+    const SourceFile& file, unsigned first, unsigned last,
+    const std::function<Location(unsigned)>& locate);
 
 }  // namespace inflight::amdgpu

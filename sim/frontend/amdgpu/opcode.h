@@ -95,6 +95,7 @@ void add_vector_alu(OpcodeTable& table);
 void add_vector_compares(OpcodeTable& table);
 void add_cross_lane(OpcodeTable& table);
 void add_control(OpcodeTable& table);
+void add_vector_modes(OpcodeTable& table);
 void add_barriers(OpcodeTable& table);
 void add_memory(OpcodeTable& table);
 void add_copies(OpcodeTable& table);

@@ -99,8 +99,10 @@ Operand parse_relocation(std::string_view text, const OperandContext& context) {
                     std::hash<std::string_view>()(symbol) % kSymbolSlots * address_map::kSymbolSlot;
   if (statement) {
     address = (contains(variant, "got") ? address_map::kGot : address_map::kCode) +
-              *statement * address_map::kStatementSize;
-  } else if (const std::size_t plus = variant.find('+'); plus != std::string_view::npos) {
+              context.listing.address_of(*statement);
+  }
+  const std::size_t plus = variant.find('+');
+  if (plus != std::string_view::npos && (!statement || context.listing.is_disassembly())) {
     const std::int64_t usual_addend = contains(variant, "@hi") ? 12 : 4;
     address +=
         static_cast<Address>(context.listing.evaluate(variant.substr(plus + 1)) - usual_addend);
@@ -112,7 +114,7 @@ Operand parse_relocation(std::string_view text, const OperandContext& context) {
     };
     while (after_pc > 0 && !reads_pc(lower_case(context.listing.statements()[after_pc - 1].text)))
       --after_pc;
-    address -= address_map::kCode + after_pc * address_map::kStatementSize;
+    address -= address_map::kCode + context.listing.address_of(after_pc);
   }
   return constant(contains(variant, "@hi") ? address >> 32 : address);
 }
@@ -130,10 +132,18 @@ std::optional<Operand> parse_named(const std::string& name) {
   return std::nullopt;
 }
 
+/// `gpr_idx(SRC0,DST)` is a bit for each operand that it names.
+Operand parse_indexed_operands(const std::string& text) {
+  std::uint64_t bits = 0;
+  for (const char* const name : {"dst", "src2", "src1", "src0"}) {
+    bits = bits << 1 | (contains(text, name) ? 1 : 0);
+  }
+  return constant(bits);
+}
+
 Operand parse_plain(std::string_view text, const OperandContext& context) {
-  if (const auto integer = parse_integer(text))
-    return constant(static_cast<std::uint64_t>(*integer));
-  if (const auto real = parse_real(text)) {
+  if (text.starts_with("gpr_idx(")) return parse_indexed_operands(lower_case(text));
+  if (const auto real = parse_integer(text) ? std::nullopt : parse_real(text)) {
     if (context.float_bits == 16) return {.kind = Kind::unknown};
     return constant(context.float_bits == 64
                         ? std::bit_cast<std::uint64_t>(*real)
@@ -159,14 +169,15 @@ bool unwrap(std::string_view& text, std::string_view open, std::string_view clos
 
 Operand parse_operand(std::string_view text, const OperandContext& context) {
   if (text.empty()) throw TextError("an operand is missing");
+  const std::string_view written = text;
   const bool has_minus =
       text.size() > 1 && text[0] == '-' && (text[1] == '|' || std::isalpha(text[1]) != 0);
   const bool negated = unwrap(text, "neg(", ")") || (has_minus && consume_prefix(text, "-"));
   const bool absolute = unwrap(text, "|", "|") || unwrap(text, "abs(", ")");
-  const bool is_symbol = has_minus && !absolute;
   unwrap(text, "lit(", ")") || unwrap(text, "lit64(", ")") || unwrap(text, "sext(", ")");
   Operand operand = parse_plain(text, context);
-  if (is_symbol && operand.kind == Kind::constant) return constant(0 - operand.value);
+  if (has_minus && !absolute && operand.kind == Kind::constant)
+    return parse_plain(written, context);
   operand.negated = negated;
   operand.absolute = absolute;
   return operand;

@@ -4,6 +4,7 @@
 #include <array>
 
 #include "frontend/amdgpu/operand.h"
+#include "frontend/amdgpu/vector_modes.h"
 #include "frontend/slice/inputs.h"
 #include "frontend/slice/vector_file.h"
 
@@ -93,7 +94,7 @@ class Registers {
   InputSet inputs_of(const Operand& operand) const;
 
   std::uint32_t pc = 0;
-  std::uint8_t banks = 0;
+  VectorMode banks = 0;
 
  private:
   struct Dword {

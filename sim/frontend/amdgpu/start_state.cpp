@@ -196,7 +196,7 @@ bool may_reach_other_registers(const Instruction& instruction, const Listing::Fu
   const Flow flow = instruction.opcode->flow;
   if (flow == Flow::branch || flow == Flow::jump)
     return instruction.target < function.begin || instruction.target >= function.end;
-  return mnemonic == "s_set_vgpr_msb" || contains(mnemonic, "pc_") ||
+  return is_one_of(mnemonic, {"s_set_vgpr_msb", "s_set_gpr_idx_on"}) || contains(mnemonic, "pc_") ||
          mnemonic.starts_with("s_call") || mnemonic.starts_with("v_movrel");
 }
 

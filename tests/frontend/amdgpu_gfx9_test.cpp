@@ -1,0 +1,196 @@
+// What gfx942 and gfx950 do otherwise than gfx1250, and gfx1250's clusters, which they lack.
+
+#include <fmt/core.h>
+#include <gmock/gmock.h>
+
+#include "support/assembly.h"
+#include "support/files.h"
+#include "support/replay.h"
+
+namespace inflight::test::gfx9 {
+namespace {
+
+using check::Verdict;
+using testing::ElementsAre;
+using testing::HasSubstr;
+using testing::IsEmpty;
+
+/// The same kernel as on gfx1250, but s2 is the workgroup's number and s9 is not set.
+std::string gfx9_kernel(const std::string& body) {
+  std::string text = replaced(gfx1250_kernel(body), "gfx1250", "gfx950");
+  text = replaced(text, "s_load_b128", "s_load_dwordx4");
+  text = replaced(text, "s_load_b32", "s_load_dword");
+  text = replaced(text, "s_bfe_u32 s9, ttmp8, 0x50019", "s_mov_b32 m0, 0");
+  return replaced(text, "s_wait_kmcnt 0x0", "s_waitcnt lgkmcnt(0)");
+}
+
+/// `body` has a "{}" that `safe` and `unsafe` fill in turn.
+struct Boundary {
+  std::string body;
+  std::string safe;
+  std::string unsafe;
+  std::string flags = "--block 64";
+};
+
+void expect_boundaries(std::string (*kernel)(const std::string&),
+                       std::initializer_list<Boundary> boundaries) {
+  for (const Boundary& boundary : boundaries) {
+    const auto with = [&](const std::string& text) {
+      return check_text(kernel(fmt::format(fmt::runtime(boundary.body), text)), boundary.flags);
+    };
+    const replay::Outcome safe = with(boundary.safe);
+    EXPECT_THAT(kinds_in(safe), IsEmpty()) << boundary.body << '\n' << report_of(safe);
+    const replay::Outcome unsafe = with(boundary.unsafe);
+    EXPECT_EQ(unsafe.result.verdict, Verdict::hazard) << boundary.body << '\n' << report_of(unsafe);
+  }
+}
+
+const std::string kLoad = "global_load_dword v2, v1, s[4:5]|";
+const std::string kCopy = "global_load_lds_dword v1, s[4:5]|";
+const std::string kRead = "ds_read_b32 v2, v1|";
+const std::string kUse = "|v_mov_b32 v9, v2";
+
+std::string times(int count, const std::string& lines) {
+  return count == 0 ? "" : lines + times(count - 1, lines);
+}
+
+TEST(Gfx9, TwoCountersServeEverything) {
+  const std::string flat = "v_mov_b64 v[4:5], s[6:7]|flat_load_dword v3, v[4:5]|";
+  expect_boundaries(
+      gfx9_kernel,
+      {{kLoad + "global_store_dword v1, v0, s[6:7]|s_waitcnt vmcnt({})" + kUse, "1", "2"},
+       {kCopy + kLoad + "s_waitcnt vmcnt({})|ds_read_b32 v3, v1", "1", "2"},
+       {kLoad + times(16, kCopy) + "s_waitcnt {}" + kUse, "0x4f70", "0x4f71"},
+       {kRead + "s_load_dword s9, s[4:5], 0|ds_read_b32 v3, v1|s_waitcnt lgkmcnt({})" + kUse, "1",
+        "2"},
+       {kLoad + flat + "s_waitcnt vmcnt({})" + kUse, "0", "1"},
+       {flat + kLoad + "s_waitcnt vmcnt({}) lgkmcnt(0)|v_mov_b32 v9, v3", "0", "1"},
+       // A full counter is a wait.
+       {kRead + "{}" + kUse, times(15, "ds_write_b32 v1, v0|"), times(14, "ds_write_b32 v1, v0|")},
+       {kLoad + "{}", kLoad, kRead},
+       {kRead + "s_waitcnt lgkmcnt({})|" + kCopy, "0", "1"}});
+}
+
+TEST(Gfx9, DirectLoadsPutLanesSideBySideFromM0) {
+  const std::string one_lane = "|s_mov_b64 exec, 1|ds_read_b32 v2, v1 offset:{}";
+  const std::string buffer = "s_mov_b32 s6, 16|s_mov_b32 s7, 0x20000|";
+  expect_boundaries(gfx9_kernel, {{"s_mov_b32 m0, 512|" + kCopy + one_lane, "768", "764"},
+                                  {"global_load_lds_dwordx3 v1, s[4:5]" + one_lane, "12", "16"},
+                                  // Lanes beyond the buffer write zeros.
+                                  {buffer + "buffer_load_dword v1, s[4:7], 0 offen lds" + one_lane,
+                                   "256", "252"}});
+}
+
+TEST(Gfx9, AccumulatorsAreRegistersOfTheirOwn) {
+  expect_boundaries(
+      gfx9_kernel,
+      {{"ds_read_b32 a2, v1|v_mfma_f32_16x16x16_f16 a[8:11], {}[2:3], v[4:5], a[8:11]", "v", "a"},
+       {"v_accvgpr_write_b32 a1, {}|" + kCopy + "v_accvgpr_read_b32 v3, a1|ds_read_b32 v2, v3",
+        "256", "64"}});
+}
+
+TEST(Gfx9, SkippedInstructionsDoNotCount) {
+  expect_boundaries(gfx9_kernel, {{kLoad +
+                                       "s_setvskip 2, {}|global_load_dword v3, v1, s[6:7]|"
+                                       "s_setvskip 0, 0|s_waitcnt vmcnt(1)" +
+                                       kUse,
+                                   "0", "1"},
+                                  {kLoad + "s_setvskip {}, 0" + kUse, "1", "0"}});
+}
+
+TEST(Gfx9, AnIndexMovesTheOperandsThatItNames) {
+  const std::string load = "ds_read_b32 v12, v1|";
+  expect_boundaries(
+      gfx9_kernel,
+      {{load + "s_set_gpr_idx_on {}, gpr_idx(SRC0)" + kUse, "9", "10"},
+       {load + "s_set_gpr_idx_on 3, gpr_idx({})" + kUse, "SRC0,SRC1", "DST"},
+       {load + "s_set_gpr_idx_on 0, 1|s_set_gpr_idx_idx {}" + kUse, "9", "10"},
+       {load + "s_set_gpr_idx_on 9, 1|s_add_u32 m0, m0, {}" + kUse, "0", "1"},
+       {load + "s_set_gpr_idx_on 10, gpr_idx(SRC0)|{}" + kUse, "s_set_gpr_idx_off", "s_nop 0"}});
+}
+
+TEST(Gfx9, AcrossABarrierOnlyCopiesMustHaveBeenWaitedFor) {
+  const std::string others = "s_barrier|v_xor_b32 v3, 256, v1|";
+  const auto check = [](const std::string& body) {
+    return check_text(gfx9_kernel(body), "--block 128");
+  };
+  EXPECT_THAT(kinds_in(check("global_store_dword v1, v0, s[4:5]|" + others +
+                             "global_load_dword v2, v3, s[4:5]")),
+              IsEmpty());
+  const replay::Outcome tolerated = check(kRead + others + "ds_write_b32 v3, v0");
+  EXPECT_EQ(tolerated.result.verdict, Verdict::clean);
+  EXPECT_THAT(kinds_in(tolerated), ElementsAre("ds-across-barrier"));
+  EXPECT_EQ(
+      check("v_readfirstlane_b32 m0, v1|" + kCopy + others + "ds_read_b32 v2, v3").result.verdict,
+      Verdict::hazard);
+}
+
+TEST(Gfx9, ScalarAtomicsAndPollsOrderWorkgroups) {
+  const auto handover = [](const std::string& signal) {
+    return "s_cmp_eq_u32 s2, 0|s_cbranch_scc1 poll|global_store_dword v1, v0, s[4:5]|"
+           "s_mov_b32 s9, 1|s_waitcnt vmcnt({})|" +
+           signal +
+           "|s_endpgm|"
+           "poll:|s_load_dword s9, s[6:7], 0 glc|s_waitcnt lgkmcnt(0)|s_cmp_eq_u32 s9, 1|"
+           "s_cbranch_scc0 poll|" +
+           kLoad;
+  };
+  const std::string flags = "--block 64 --grid 2 --data b=0";
+  expect_boundaries(gfx9_kernel, {{handover("s_atomic_add s9, s[6:7], 0"), "0", "1", flags},
+                                  {handover("s_store_dword s9, s[6:7], 0 glc"), "0", "1", flags}});
+}
+
+TEST(Gfx9, MfmasTakeTheCyclesOfTheIsaGuides) {
+  const std::tuple<const char*, const char*, Cycle> rows[] = {
+      {"gfx942", "v_mfma_f32_32x32x8_f16", 32},      {"gfx942", "v_mfma_f32_16x16x32_fp8_fp8", 16},
+      {"gfx942", "v_mfma_f32_32x32x4_2b_f16", 64},   {"gfx942", "v_mfma_f32_4x4x4_16b_f16", 8},
+      {"gfx942", "v_mfma_f32_16x16x8_xf32", 16},     {"gfx942", "v_mfma_f64_16x16x4_f64", 32},
+      {"gfx942", "v_smfmac_i32_32x32x32_i8", 32},    {"gfx950", "v_mfma_f32_16x16x32_bf16", 16},
+      {"gfx950", "v_mfma_f32_32x32x16_fp8_fp8", 32}, {"gfx950", "v_mfma_f64_16x16x4_f64", 64},
+      {"gfx950", "v_mfma_f32_32x32x64_f8f6f4", 64}};
+  for (const auto& [chip, mnemonic, expected] : rows) {
+    const auto cycles = [&](int count) {
+      const std::string body =
+          times(count, fmt::format("{} a[0:3], v[2:3], v[4:5], v6|", mnemonic));
+      return run_text(gfx9_kernel(body), fmt::format("--block 64 --config {}", chip))
+          .profile.value()
+          .cycles;
+    };
+    EXPECT_EQ(cycles(3) - cycles(2), expected) << chip << ' ' << mnemonic;
+  }
+}
+
+std::string cluster_kernel(const std::string& body) { return gfx1250_kernel(body); }
+
+TEST(Clusters, TheClusterBarrierOrdersItsOwnWorkgroupsOnly) {
+  // Each workgroup writes the row of its rank, and reads its neighbour's.
+  const std::string exchange =
+      "s_and_b32 s10, ttmp6, 15|v_lshl_add_u32 v2, s10, 7, v1|v_lshl_add_u32 v2, ttmp9, 8, v2|"
+      "global_store_b32 v2, v0, s[4:5]|s_wait_storecnt 0|s_barrier_signal -3|{}|"
+      "global_load_b32 v3, v2, s[4:5]";
+  const std::string neighbour = "v_xor_b32 v2, 128, v2|";
+  const std::string wait = "s_barrier_wait -3";
+  const std::string flags = "--block 32 --cluster 2 --grid 4";
+  expect_boundaries(cluster_kernel,
+                    {{exchange, neighbour + wait, neighbour, flags},
+                     {exchange, neighbour + wait, "v_xor_b32 v2, 256, v2|" + wait, flags}});
+}
+
+TEST(Clusters, AWorkgroupThatNeverSignalsIsADeadlock) {
+  const std::string text = gfx1250_kernel(
+      "s_bitcmp1_b32 ttmp6, 4|s_cbranch_scc1 late|s_barrier_signal -3|late:|s_barrier_wait -3");
+  EXPECT_EQ(check_text(text, "--block 32 --cluster 2,1").result.verdict, Verdict::clean);
+  EXPECT_EQ(check_text(text, "--block 32 --cluster 1,2").result.verdict, Verdict::deadlock);
+}
+
+TEST(Clusters, TheSizeComesFromTheMetadataAndMustDivideTheGrid) {
+  const std::string text = replaced(gfx1250_kernel(""), "    .vgpr_count",
+                                    "    .cluster_dims: [2, 2, 1]\n    .vgpr_count");
+  EXPECT_EQ(check_text(text).program->launch().workgroups, 4U);
+  EXPECT_THAT(refusal(text, "--grid 3,2"), HasSubstr("whole clusters"));
+  EXPECT_THAT(refusal(text, "--cluster 4"), HasSubstr("compiled for --cluster 2,2,1"));
+  EXPECT_THAT(refusal(gfx9_kernel(""), "--cluster 2"), HasSubstr("at most 1 workgroup"));
+}
+
+}  // namespace
+}  // namespace inflight::test::gfx9
