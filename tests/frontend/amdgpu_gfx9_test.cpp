@@ -109,6 +109,46 @@ TEST(Gfx9, AnIndexMovesTheOperandsThatItNames) {
        {load + "s_set_gpr_idx_on 10, gpr_idx(SRC0)|{}" + kUse, "s_set_gpr_idx_off", "s_nop 0"}});
 }
 
+TEST(Gfx9, AddressesAreFollowedThroughSelectionsAndPackedMath) {
+  // Each leaves its value in v3 of lane 5, given v2 = 0x0102fe04 and v3 = 0x7700 + lane.
+  const std::pair<const char*, std::uint32_t> rows[] = {
+      {"v_lshlrev_b32_sdwa v3, v0, v2 dst_sel:DWORD dst_unused:UNUSED_PAD src0_sel:DWORD src1_sel:BYTE_2", 64},
+      {"v_add_u32_sdwa v3, sext(v2), v0 dst_sel:DWORD src0_sel:BYTE_1 src1_sel:DWORD", 3},
+      {"v_mov_b32_sdwa v3, v2 dst_sel:BYTE_2 dst_unused:UNUSED_PRESERVE src0_sel:BYTE_0", 0x047705},
+      {"v_mov_b32_sdwa v3, v2 dst_sel:BYTE_1 dst_unused:UNUSED_SEXT src0_sel:BYTE_1", 0xfffffe00},
+      {"v_add_co_u32_sdwa v3, vcc, v2, v0 dst_sel:DWORD src0_sel:WORD_1 src1_sel:DWORD", 0x107},
+      {"v_cmp_eq_u32_sdwa vcc, v2, v0 src0_sel:BYTE_0 src1_sel:DWORD|v_mov_b32 v3, vcc_lo", 16},
+      {"v_pk_add_u16 v3, v2, v0 op_sel_hi:[1,0]", 0x0107fe09},
+      {"v_pk_lshrrev_b16 v3, 1, v2 op_sel:[0,1] op_sel_hi:[0,0]", 0x7f020081},
+      {"v_pk_mad_u16 v3, v0, v0, v2", 0x0102fe1d},
+      {"v_pk_mov_b32 v[2:3], v[2:3], v[0:1] op_sel:[0,1]", 20},
+      {"v_mov_b32_dpp v3, v0 quad_perm:[0,3,0,0] row_mask:0xf bank_mask:0xf", 7},
+      {"v_add_u32_dpp v3, v0, v1 row_shr:2 row_mask:0xf bank_mask:0xf", 23},
+      {"v_mov_b32_dpp v3, v0 row_shr:6 row_mask:0xf bank_mask:0xf", 0x7705},
+      {"v_mov_b32_dpp v3, v0 row_shr:6 row_mask:0xf bank_mask:0xf bound_ctrl:1", 0},
+      {"v_mov_b32_dpp v3, v0 row_mirror row_mask:0xf bank_mask:0xd", 0x7705},
+      {"v_mov_b32_dpp v3, v0 row_ror:7 row_mask:0xf bank_mask:0xf", 14},
+      {"v_cvt_f64_u32 v[4:5], v1|v_mul_f64 v[4:5], v[4:5], 0.5|v_cvt_u32_f64 v3, v[4:5]", 10},
+      {"v_rcp_f64 v[4:5], 0x3fd00000|v_cvt_u32_f64 v3, v[4:5]", 4}};
+  for (const auto& [instructions, value] : rows) {
+    const std::string body = fmt::format(
+        "v_mov_b32 v2, 0x0102fe04|v_or_b32 v3, 0x7700, v0|{}|v_readlane_b32 s9, v3, 5|"
+        "s_cmp_eq_u32 s9, {}|s_cbranch_scc1 right|s_trap 2|right:", instructions, value);
+    const replay::Outcome outcome = check_text(gfx9_kernel(body), "--block 64");
+    EXPECT_THAT(kinds_in(outcome), IsEmpty()) << instructions;
+    EXPECT_THAT(report_of(outcome), testing::Not(HasSubstr("guessed"))) << instructions;
+  }
+}
+
+TEST(Gfx9, AShaderEndsWhereItsCodeDoesAndOtherCodeFallsThrough) {
+  const std::string text =
+      ".globl first\n.globl second\nfirst:\nglobal_load_dword v2, v[0:1], off\n"
+      ".size first, 8\nsecond:\nv_mov_b32 v200, v2\ns_setpc_b64 s[30:31]\n";
+  const std::string flags = "--config gfx942 --kernel first --block 64";
+  EXPECT_EQ(check_text(text, flags).result.verdict, Verdict::clean);
+  EXPECT_EQ(check_text(replaced(text, ".size", ";"), flags).result.verdict, Verdict::hazard);
+}
+
 TEST(Gfx9, AcrossABarrierOnlyCopiesMustHaveBeenWaitedFor) {
   const std::string others = "s_barrier|v_xor_b32 v3, 256, v1|";
   const auto check = [](const std::string& body) {

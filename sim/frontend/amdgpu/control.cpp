@@ -197,6 +197,15 @@ void run_waits(Wave& wave, const Instruction& instruction) {
   for (const Wait& wait : instruction.waits) wave.emit(instruction, wait);
 }
 
+void run_end_of_function(Wave& wave, const Instruction& instruction) {
+  const Listing::Function& function = wave.kernel().function();
+  if (function.descriptor == nullptr && instruction.index + 1 == function.end) {
+    wave.emit(instruction, End{}).continues = true;
+  } else {
+    wave.give_up(instruction, "the wave runs past the end of its function");
+  }
+}
+
 void run_not_understood(Wave& wave, const Instruction& instruction) {
   wave.give_up(instruction, instruction.problem);
 }
@@ -207,11 +216,12 @@ void add_control(OpcodeTable& table) {
       "s_nop s_delay_alu s_clause s_setprio s_setprio_inc_wg s_wait_alu s_waitcnt_depctr s_wakeup "
       "s_wakeup_barrier s_denorm_mode s_round_mode s_version s_incperflevel s_decperflevel "
       "s_ttracedata s_ttracedata_imm s_icache_inv s_dcache_inv s_dcache_wb s_prefetch_inst "
+      "s_dcache_inv_vol s_dcache_wb_vol "
       "s_prefetch_inst_pc_rel s_prefetch_data_pc_rel buffer_inv buffer_wbl2",
       {run_nothing, "*"});
   table.add("s_prefetch_data s_buffer_prefetch_data", {run_nothing, "s*"});
   table.add("global_prefetch_b8 flat_prefetch_b8", {run_nothing, "a?b"});
-  table.add("v_nop v_pipeflush", {run_nothing, "", Unit::vector});
+  table.add("v_nop v_pipeflush v_clrexcp", {run_nothing, "", Unit::vector});
   table.add("s_sleep s_sleep_var s_monitor_sleep", {run_sleep, "s"});
   table.add("s_set_vgpr_msb", {run_set_banks, "s"});
   table.add("s_getreg_b32", {run_get_register, "dh", Unit::scalar});

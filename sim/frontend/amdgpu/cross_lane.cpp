@@ -26,8 +26,8 @@ struct Snapshot {
     known = (known & ~(LaneMask{1} << lane)) | LaneMask{has_lane(from.known, from_lane)} << lane;
     inputs |= from.inputs;
   }
-  void write_to(Registers& registers, const Operand& operand) const {
-    registers.write_lanes(operand, 0, registers.exec(), {bits.data(), known, inputs});
+  void write_to(Registers& registers, const Operand& operand, unsigned dword = 0) const {
+    registers.write_lanes(operand, dword, registers.exec(), {bits.data(), known, inputs});
   }
 };
 
@@ -80,6 +80,14 @@ void run_swap(Wave& wave, const Instruction& instruction) {
   }
   after[0].write_to(registers, instruction.out[0]);
   after[1].write_to(registers, instruction.out[1]);
+}
+
+/// The decoder has picked one dword of each source.
+void run_pack_dwords(Wave& wave, const Instruction& instruction) {
+  Registers& registers = wave.registers;
+  const std::array<Snapshot, 2> dwords = {Snapshot(registers, instruction.in[0]),
+                                          Snapshot(registers, instruction.in[1])};
+  for (unsigned i = 0; i < 2; ++i) dwords[i].write_to(registers, instruction.out[0], i);
 }
 
 enum Permute : std::uint8_t { kPull, kPullFromAny, kPush };
@@ -149,6 +157,7 @@ void add_cross_lane(OpcodeTable& table) {
   add("v_readfirstlane_b32", run_read_first_lane, "d0");
   add("v_readlane_b32", run_read_lane, "d0s");
   add("v_writelane_b32", run_write_lane, "dss");
+  add("v_pk_mov_b32", run_pack_dwords, "d01");
   add("v_swap_b32 v_swap_b16", run_swap, "Dw");
   add("v_permlane16_swap_b32", run_swap, "Dw", 16);
   add("v_permlane32_swap_b32", run_swap, "Dw", 32);

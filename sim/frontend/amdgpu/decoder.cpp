@@ -5,6 +5,7 @@
 #include "frontend/amdgpu/costs.h"
 #include "frontend/amdgpu/handlers.h"
 #include "frontend/amdgpu/hardware_registers.h"
+#include "frontend/amdgpu/selection.h"
 #include "frontend/amdgpu/waits.h"
 #include "text/strings.h"
 
@@ -82,6 +83,11 @@ class Decoder {
       adopt(kWait, syntax, instruction);
       return;
     }
+    if (syntax.name == Listing::kEndOfFunction) {
+      static constexpr Opcode kEnd{.run = run_end_of_function, .flow = Flow::leaves};
+      adopt(kEnd, syntax, instruction);
+      return;
+    }
     if (is_skipped(syntax.name)) {
       static constexpr Opcode kSkipped{.run = run_skipped};
       adopt(kSkipped, syntax, instruction);
@@ -96,12 +102,46 @@ class Decoder {
     adopt(*opcode, syntax, instruction);
     const bool is_followed = read_modifiers(syntax, instruction);
     read_operands(syntax, letters_for(*opcode, syntax, instruction.modifiers), instruction);
-    select_halves(syntax, instruction);
     add_implicit(opcode->implicit, instruction);
-    if (!is_followed) instruction.run = run_opaque;
+    if (syntax.name == "v_pk_mov_b32") {
+      select_dwords(syntax, instruction);
+    } else if (!adopt_selection(syntax, instruction)) {
+      select_halves(syntax, instruction);
+      if (!is_followed) instruction.run = run_opaque;
+    }
     const Operand& result = instruction.out[0];
     if (has_mode(gfx9_mode::kIndexes) && result.kind == Kind::scalar && result.reg == sgpr::kM0) {
       instruction.run = run_and_reindex;
+    }
+  }
+
+  bool adopt_selection(const Syntax& syntax, Instruction& instruction) const {
+    const Opcode& opcode = *instruction.opcode;
+    const Operand& result = instruction.out[0];
+    const bool is_dword = result.kind == Kind::vector && result.count == 1;
+    if (opcode.unit != Unit::vector || opcode.run == run_opaque ||
+        (instruction.modifiers.clamp && opcode.clamped.once == nullptr)) {
+      return false;
+    }
+    auto selection = decode_selection(syntax, listing_);
+    // A lane that DPP disables has no bit to give to a mask.
+    const bool gives_mask = !is_dword || instruction.out[1].is_present();
+    if (selection == nullptr || (gives_mask && !selection->lanes.empty())) return false;
+    instruction.selection = std::move(selection);
+    instruction.run = run_selected;
+    return true;
+  }
+
+  /// `op_sel` picks one dword of each source.
+  static void select_dwords(const Syntax& syntax, Instruction& instruction) {
+    const Syntax::Modifier* selection = syntax.find("op_sel");
+    const std::vector<std::string_view> bits = split(selection != nullptr ? selection->value : "", ',');
+    for (std::size_t i = 0; i < std::min<std::size_t>(bits.size(), 2); ++i) {
+      if (!contains(bits[i], "1")) continue;
+      Operand& source = instruction.in[i];
+      source.reg += source.count > 1 ? 1 : 0;
+      source.count = 1;
+      source.value >>= 32;
     }
   }
 
@@ -216,8 +256,9 @@ class Decoder {
                                      .value = parse_hardware_register(text, listing_).encoded()};
       } else {
         const Letter& letter = *std::ranges::find(kLetters, letters[i], &Letter::letter);
-        const Operand operand =
+        Operand operand =
             banked(parse_operand(text, context), letter.bank, instruction.opcode->unit);
+        if (syntax.name.ends_with("_f64")) widen_literal(operand);
         if (letter.is_read) add_range(instruction.reads, operand);
         if (letter.is_written) {
           add_output(instruction, outputs++, operand, text);
@@ -233,6 +274,12 @@ class Decoder {
       result.count = static_cast<std::uint16_t>(instruction.opcode->memory.size / 4);
       add_output(instruction, 0, result, syntax.operands[0]);
     }
+  }
+
+  /// A 32-bit literal is the high half of a double.
+  static void widen_literal(Operand& operand) {
+    constexpr std::uint64_t kLargestInline = 64;
+    if (operand.value > kLargestInline && operand.value <= UINT32_MAX) operand.value <<= 32;
   }
 
   static void add_output(Instruction& instruction, std::size_t position, const Operand& operand,

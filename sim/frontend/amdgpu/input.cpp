@@ -16,10 +16,12 @@ namespace {
 
 using Function = Listing::Function;
 
-KernelInfo describe(const Function& function) {
+KernelInfo describe(const Listing& listing, const Function& function) {
   KernelInfo info{std::string(function.name), function.is_kernel ? "kernel" : "function",
                   function.line};
-  info.facts.emplace_back("instructions", std::to_string(function.end - function.begin));
+  const bool is_closed = listing.statements()[function.end - 1].text == Listing::kEndOfFunction;
+  info.facts.emplace_back("instructions",
+                          std::to_string(function.end - function.begin - (is_closed ? 1 : 0)));
   const Metadata* metadata = function.metadata;
   if (metadata == nullptr) return info;
   info.arguments = metadata->arguments;
@@ -58,7 +60,8 @@ class Assembly final : public Input {
 
   std::vector<KernelInfo> kernels() const override {
     std::vector<KernelInfo> all;
-    std::ranges::transform(listing_.functions(), std::back_inserter(all), describe);
+    all.reserve(listing_.functions().size());
+    for (const Function& function : listing_.functions()) all.push_back(describe(listing_, function));
     return all;
   }
 

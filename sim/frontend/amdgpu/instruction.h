@@ -12,6 +12,8 @@
 
 namespace inflight::amdgpu {
 
+struct Selection;
+
 struct Modifiers {
   std::int64_t offset = 0;  ///< Also `offset0`.
   std::int64_t offset1 = 0;
@@ -40,6 +42,7 @@ struct Instruction {
   Modifiers modifiers;
   std::uint32_t index = 0;   ///< Of its statement.
   std::uint32_t target = 0;  ///< Of a branch.
+  std::shared_ptr<const Selection> selection;
   /// The two halves of a dual instruction.
   std::vector<Instruction> halves;
   boost::container::small_vector<Wait, 2> waits;

@@ -141,6 +141,8 @@ class Listing::Reader {
     } else if (is_one_of(name, {".amdgcn_target", ".amd_amdgpu_isa"})) {
       const std::string_view chip = first.substr(std::min(first.find("gfx"), first.size()));
       listing_.target_ = chip.substr(0, chip.find(':'));
+    } else if (name == ".size") {
+      if (!entries_.empty() && entries_.back().name == first && in_code_) add_statement(kEndOfFunction);
     } else if (name == ".file") {
       read_file_name(rest);
     } else if (name == ".amdgpu_metadata") {

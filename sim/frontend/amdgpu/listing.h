@@ -34,6 +34,9 @@ class Listing {
     std::uint32_t origin_line = 0;
   };
 
+  /// The statement for a `.size` directive. Shaders return by running into it.
+  static constexpr std::string_view kEndOfFunction = ".size";
+
   struct Function {
     std::string_view name;
     unsigned line = 0;

@@ -18,8 +18,8 @@ using slice::Scalar;
 /// A wave's registers, read and written through operands.
 class Registers {
  public:
-  /// Vector registers beyond those of the program, for a dual instruction to park a result in.
-  static constexpr unsigned kSpare = 2;
+  /// Vector registers beyond those of the program, for an instruction to park values in.
+  static constexpr unsigned kSpare = 3;
 
   Registers(unsigned vector_registers, unsigned lanes, InputSet lasting_inputs);
 

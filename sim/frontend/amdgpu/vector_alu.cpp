@@ -48,8 +48,8 @@ void add_saturating_sums(const Rows& rows, std::string_view add, std::string_vie
 void add_sums(const Rows& rows) {
   add_saturating_sums<u32>(rows, "v_add_nc_u32 v_add_u32", "v_sub_nc_u32 v_sub_u32");
   add_saturating_sums<i32>(rows, "v_add_nc_i32 v_add_i32", "v_sub_nc_i32 v_sub_i32");
-  add_saturating_sums<u16>(rows, "v_add_nc_u16 v_add_u16", "v_sub_nc_u16 v_sub_u16");
-  add_saturating_sums<i16>(rows, "v_add_nc_i16 v_add_i16", "v_sub_nc_i16 v_sub_i16");
+  add_saturating_sums<u16>(rows, "v_add_nc_u16 v_add_u16 v_pk_add_u16", "v_sub_nc_u16 v_sub_u16 v_pk_sub_u16");
+  add_saturating_sums<i16>(rows, "v_add_nc_i16 v_add_i16 v_pk_add_i16", "v_sub_nc_i16 v_sub_i16 v_pk_sub_i16");
   rows.add("v_subrev_nc_u32 v_subrev_u32", of([](u32 a, u32 b) { return b - a; }),
            of([](u32 a, u32 b) { return b - std::min(a, b); }));
   rows.add("v_subrev_u16", of([](u16 a, u16 b) { return static_cast<u16>(b - a); }));
@@ -82,7 +82,7 @@ u64 product_u24(u32 a, u32 b) { return u64{a & 0xffffff} * (b & 0xffffff); }
 
 void add_products(const Rows& rows) {
   rows.add("v_mul_lo_u32", of([](u32 a, u32 b) { return a * b; }));
-  rows.add("v_mul_lo_u16", of([](u16 a, u16 b) { return static_cast<u16>(u32{a} * b); }));
+  rows.add("v_mul_lo_u16 v_pk_mul_lo_u16", of([](u16 a, u16 b) { return static_cast<u16>(u32{a} * b); }));
   rows.add("v_mul_u64", low_from_low([](u64 a, u64 b) { return a * b; }));
   rows.add("v_mul_hi_u32", of([](u32 a, u32 b) { return static_cast<u32>(u64{a} * b >> 32); }));
   rows.add("v_mul_hi_i32", of([](i32 a, i32 b) { return static_cast<i32>(i64{a} * b >> 32); }));
@@ -99,7 +99,7 @@ void add_products(const Rows& rows) {
            of([](i32 a, i32 b, u32 c) { return static_cast<u32>(product_i24(a, b)) + c; }));
   rows.add("v_mad_u32_u16", of([](u16 a, u16 b, u32 c) { return u32{a} * b + c; }));
   rows.add("v_mad_i32_i16", of([](i16 a, i16 b, u32 c) { return static_cast<u32>(a * b) + c; }));
-  rows.add("v_mad_u16 v_mad_i16 v_mad_legacy_u16 v_mad_legacy_i16",
+  rows.add("v_mad_u16 v_mad_i16 v_mad_legacy_u16 v_mad_legacy_i16 v_pk_mad_u16 v_pk_mad_i16",
            of([](u16 a, u16 b, u16 c) { return static_cast<u16>(u32{a} * b + c); }));
   const Arithmetic wide_unsigned = low_from_low([](u32 a, u32 b, u64 c) { return u64{a} * b + c; });
   const Arithmetic wide_signed =
@@ -115,6 +115,7 @@ void add_extremes(const Rows& rows, std::string_view type) {
   using U = std::make_unsigned_t<T>;
   const auto add = [&](std::string_view name, const Arithmetic& function) {
     rows.add(fmt::format("v_{}_{}", name, type), function);
+    if (sizeof(T) == 2 && function.sources == 2) rows.add(fmt::format("v_pk_{}_{}", name, type), function);
   };
   add("min", of([](T a, T b) { return static_cast<U>(std::min(a, b)); }));
   add("max", of([](T a, T b) { return static_cast<U>(std::max(a, b)); }));
@@ -138,11 +139,14 @@ void add_shifts(const Rows& rows) {
   using S = std::make_signed_t<U>;
   using Count = std::conditional_t<sizeof(U) == 2, u16, u32>;
   static constexpr u32 kBits = 8 * sizeof(U);
-  rows.add(fmt::format("v_lshlrev_b{}", kBits),
+  const auto names = [](std::string_view name) {
+    return kBits == 16 ? fmt::format("v_{0}16 v_pk_{0}16", name) : fmt::format("v_{}{}", name, kBits);
+  };
+  rows.add(names("lshlrev_b"),
            low_from_low([](Count n, U a) { return static_cast<U>(a << n % kBits); }));
-  rows.add(fmt::format("v_lshrrev_b{}", kBits),
+  rows.add(names("lshrrev_b"),
            of([](Count n, U a) { return static_cast<U>(a >> n % kBits); }));
-  rows.add(fmt::format("v_ashrrev_i{}", kBits),
+  rows.add(names("ashrrev_i"),
            of([](Count n, S a) { return static_cast<U>(a >> n % kBits); }));
 }
 
@@ -207,6 +211,7 @@ void add_bits(const Rows& rows) {
 void add_moves(const Rows& rows) {
   rows.add("v_mov_b32 v_mov_b64 v_accvgpr_read_b32 v_accvgpr_write_b32 v_accvgpr_mov_b32",
            lanewise::run_move, "d0");
+  rows.add("v_accvgpr_read v_accvgpr_write", lanewise::run_move, "d0");
   rows.add("v_mov_b16", of([](u16 a) { return a; }));
   rows.add("v_cndmask_b32 v_cndmask_b16", lanewise::run_select, "d01?s", {}, kReadsVcc);
   rows.add("v_cvt_u32_u16", of([](u16 a) { return u32{a}; }));
@@ -241,6 +246,12 @@ void add_floats(const Rows& rows) {
   rows.add("v_fma_f32", fused);
   rows.add("v_fmac_f32", lanewise::run_arithmetic, "D01", fused);
   rows.add("v_fmamk_f32", lanewise::run_arithmetic, "d0s2", fused);
+  rows.add("v_cvt_f64_u32", of([](u32 a) { return static_cast<double>(a); }));
+  rows.add("v_cvt_f64_i32", of([](i32 a) { return static_cast<double>(a); }));
+  rows.add("v_cvt_u32_f64", of([](double a) { return saturate<u32>(a); }));
+  rows.add("v_cvt_i32_f64", of([](double a) { return saturate<i32>(a); }));
+  rows.add("v_rcp_f64", of([](double a) { return 1 / a; }));
+  rows.add("v_mul_f64", of([](double a, double b) { return a * b; }));
   rows.add("v_fmaak_f32", lanewise::run_arithmetic, "d01s", fused);
 }
 
