@@ -68,6 +68,10 @@ TEST(Gfx9, TwoCountersServeEverything) {
        // A full counter is a wait.
        {kRead + "{}" + kUse, times(15, "ds_write_b32 v1, v0|"), times(14, "ds_write_b32 v1, v0|")},
        {kLoad + "{}", kLoad, kRead},
+       {"tbuffer_load_format_xy v[2:3], off, s[4:7], 0 format:[BUF_DATA_FORMAT_32_32]|"
+        "s_waitcnt vmcnt({})" +
+            kUse,
+        "0", "1"},
        {kRead + "s_waitcnt lgkmcnt({})|" + kCopy, "0", "1"}});
 }
 
@@ -112,7 +116,9 @@ TEST(Gfx9, AnIndexMovesTheOperandsThatItNames) {
 TEST(Gfx9, AddressesAreFollowedThroughSelectionsAndPackedMath) {
   // Each leaves its value in v3 of lane 5, given v2 = 0x0102fe04 and v3 = 0x7700 + lane.
   const std::pair<const char*, std::uint32_t> rows[] = {
-      {"v_lshlrev_b32_sdwa v3, v0, v2 dst_sel:DWORD dst_unused:UNUSED_PAD src0_sel:DWORD src1_sel:BYTE_2", 64},
+      {"v_lshlrev_b32_sdwa v3, v0, v2 dst_sel:DWORD dst_unused:UNUSED_PAD src0_sel:DWORD "
+       "src1_sel:BYTE_2",
+       64},
       {"v_add_u32_sdwa v3, sext(v2), v0 dst_sel:DWORD src0_sel:BYTE_1 src1_sel:DWORD", 3},
       {"v_mov_b32_sdwa v3, v2 dst_sel:BYTE_2 dst_unused:UNUSED_PRESERVE src0_sel:BYTE_0", 0x047705},
       {"v_mov_b32_sdwa v3, v2 dst_sel:BYTE_1 dst_unused:UNUSED_SEXT src0_sel:BYTE_1", 0xfffffe00},
@@ -133,7 +139,8 @@ TEST(Gfx9, AddressesAreFollowedThroughSelectionsAndPackedMath) {
   for (const auto& [instructions, value] : rows) {
     const std::string body = fmt::format(
         "v_mov_b32 v2, 0x0102fe04|v_or_b32 v3, 0x7700, v0|{}|v_readlane_b32 s9, v3, 5|"
-        "s_cmp_eq_u32 s9, {}|s_cbranch_scc1 right|s_trap 2|right:", instructions, value);
+        "s_cmp_eq_u32 s9, {}|s_cbranch_scc1 right|s_trap 2|right:",
+        instructions, value);
     const replay::Outcome outcome = check_text(gfx9_kernel(body), "--block 64");
     EXPECT_THAT(kinds_in(outcome), IsEmpty()) << instructions;
     EXPECT_THAT(report_of(outcome), testing::Not(HasSubstr("guessed"))) << instructions;
@@ -180,6 +187,13 @@ TEST(Gfx9, ScalarAtomicsAndPollsOrderWorkgroups) {
                                   {handover("s_store_dword s9, s[6:7], 0 glc"), "0", "1", flags}});
 }
 
+TEST(Gfx9, AChainOfLoadsIsNoPoll) {
+  const std::string chase =
+      "v_mov_b32 v2, 0|s_mov_b32 s9, 3|next:|ds_read_b32 v2, v2|s_waitcnt lgkmcnt(0)|"
+      "s_sub_u32 s9, s9, 1|s_cmp_lg_u32 s9, 0|s_cbranch_scc1 next";
+  EXPECT_THAT(kinds_in(check_text(gfx9_kernel(chase), "--block 64")), IsEmpty());
+}
+
 TEST(Gfx9, MfmasTakeTheCyclesOfTheIsaGuides) {
   const std::tuple<const char*, const char*, Cycle> rows[] = {
       {"gfx942", "v_mfma_f32_32x32x8_f16", 32},      {"gfx942", "v_mfma_f32_16x16x32_fp8_fp8", 16},
@@ -221,6 +235,35 @@ TEST(Clusters, AWorkgroupThatNeverSignalsIsADeadlock) {
       "s_bitcmp1_b32 ttmp6, 4|s_cbranch_scc1 late|s_barrier_signal -3|late:|s_barrier_wait -3");
   EXPECT_EQ(check_text(text, "--block 32 --cluster 2,1").result.verdict, Verdict::clean);
   EXPECT_EQ(check_text(text, "--block 32 --cluster 1,2").result.verdict, Verdict::deadlock);
+}
+
+TEST(Clusters, AMulticastIsFetchedOnceAndStillCheckedWhole) {
+  const auto multicast = [](int mask, const std::string& then) {
+    return gfx1250_kernel(
+        fmt::format("s_mov_b32 m0, {}|v_lshlrev_b32 v2, 4, v0|"
+                    "cluster_load_async_to_lds_b128 v2, v2, s[4:5]|{}",
+                    mask, then));
+  };
+  const std::string flags = "--block 32 --cluster 4";
+  const auto bytes_from_l2 = [&](int mask) {
+    const auto resources = run_text(multicast(mask, ""), flags).profile.value().utilisation;
+    return std::ranges::find(resources, "l2", &profile::Utilisation::name)->bytes;
+  };
+  EXPECT_EQ(bytes_from_l2(0), 4 * 512U);
+  EXPECT_EQ(bytes_from_l2(0b0011), 3 * 512U);
+  EXPECT_EQ(bytes_from_l2(0b1111), 512U);
+  // Workgroup 0 overwrites the last line, after a barrier that workgroup 3 has reached with its
+  // own copy done.
+  const std::string overwrite =
+      "s_and_b32 s10, ttmp6, 15|s_cbranch_scc0 first|s_wait_asynccnt 0|s_barrier_signal "
+      "-3|s_endpgm|"
+      "first:|s_barrier_signal -3|s_barrier_wait -3|s_wait_asynccnt {}|"
+      "global_store_b32 v1, v0, s[4:5] offset:384";
+  for (const auto& [count, verdict] :
+       {std::pair(0, Verdict::clean), std::pair(1, Verdict::hazard)}) {
+    const std::string text = multicast(0b1111, fmt::format(fmt::runtime(overwrite), count));
+    EXPECT_EQ(check_text(text, flags).result.verdict, verdict);
+  }
 }
 
 TEST(Clusters, TheSizeComesFromTheMetadataAndMustDivideTheGrid) {

@@ -33,8 +33,10 @@ class Terms {
     access.space = space;
     access.size = size;
     access.active = active_;
-    const bool is_made_up = space != SpaceId::global && wave_.kernel().inputs().has_placeholder(inputs_);
-    if (active_ != 0 && (!known_ || is_made_up)) access.unknown = inputs_ != 0 ? inputs_ : Inputs::kData;
+    const bool is_made_up =
+        space != SpaceId::global && wave_.kernel().inputs().has_placeholder(inputs_);
+    if (active_ != 0 && (!known_ || is_made_up))
+      access.unknown = inputs_ != 0 ? inputs_ : Inputs::kData;
     return access;
   }
   void vet_pointer(LaneAccess& access) const {
@@ -67,7 +69,8 @@ LaneAccess ds_access(const Wave& wave, const Instruction& instruction, std::int6
     return lds_access_by_lane(wave, base, form.size, form.size);
   }
   return lds_access(wave, instruction.in[kAddress],
-                    form.pair_stride == 0 ? offset : offset * form.pair_stride * form.size, form.size,
+                    form.pair_stride == 0 ? offset : offset * form.pair_stride * form.size,
+                    form.size,
                     form.transposes ? wave.registers.all_lanes() : wave.registers.exec());
 }
 
@@ -152,6 +155,7 @@ LaneAccess buffer_access(const Wave& wave, const Instruction& instruction, LaneM
   const bool is_gfx9 = wave.target().is_gfx9;
   Terms terms(wave, active);
   const BufferResource resource = read_resource(wave, instruction.in[kBase], terms);
+  if (instruction.opcode->memory.is_typed) terms.scalar(Scalar::unknown(Inputs::kData));
   const auto scalar_offset = static_cast<std::int64_t>(
       terms.scalar(wave.registers.read(instruction.in[kScalarOffset]), UINT32_MAX));
   const Operand& vector = instruction.in[kAddress];
@@ -168,7 +172,8 @@ LaneAccess buffer_access(const Wave& wave, const Instruction& instruction, LaneM
     const std::int64_t offset = offsets[lane] + modifiers.offset + indices[lane] * resource.stride;
     access.address[lane] = resource.base + offset + scalar_offset;
     if (!counts_records) {
-      check_bounds(access, lane, resource.records - offset - (is_gfx9 ? 0 : scalar_offset), is_gfx9);
+      check_bounds(access, lane, resource.records - offset - (is_gfx9 ? 0 : scalar_offset),
+                   is_gfx9);
     } else if (indices[lane] >= resource.records) {
       access.limit(lane, 0);
     }
@@ -180,9 +185,10 @@ LaneAccess buffer_access(const Wave& wave, const Instruction& instruction, LaneM
 LaneAccess scalar_access(const Wave& wave, const Instruction& instruction) {
   Terms terms(wave, 1);
   const Operand& offset = instruction.in[kScalarOffset];
-  const Address address =
-      terms.scalar(wave.registers.read(instruction.in[kBase])) + instruction.modifiers.offset +
-      terms.scalar(wave.registers.read(offset)) * (offset.is_register() ? scale_of(instruction) : 1);
+  const Address address = terms.scalar(wave.registers.read(instruction.in[kBase])) +
+                          instruction.modifiers.offset +
+                          terms.scalar(wave.registers.read(offset)) *
+                              (offset.is_register() ? scale_of(instruction) : 1);
   LaneAccess access = terms.access(SpaceId::global, instruction.opcode->memory.size);
   access.address[0] = address & ~Address{std::min(access.size, 4U) - 1};
   terms.vet_pointer(access);
@@ -273,7 +279,8 @@ bool confine_to_lds(Wave& wave, const Instruction& instruction, LaneAccess& acce
   // Addresses are below 2^33, so one that ends too late shows in the sign.
   std::uint64_t overruns = 0;
   const unsigned lanes = wave.registers.lanes();
-  for (unsigned lane = 0; lane < lanes; ++lane) overruns |= limit - access.size - access.address[lane];
+  for (unsigned lane = 0; lane < lanes; ++lane)
+    overruns |= limit - access.size - access.address[lane];
   if (overruns >> 63 == 0) return true;
 
   Address first_outside = UINT64_MAX;
@@ -299,10 +306,10 @@ bool confine_to_lds(Wave& wave, const Instruction& instruction, Footprint& bytes
 
 InputSet doubt_about_pointer(const Wave& wave, Address address, InputSet inputs) {
   const Inputs& known = wave.kernel().inputs();
-  const bool is_sound = !known.has_placeholder(inputs) ||
-                        (known.is_one_pointer(inputs) &&
-                         region_of(address) >= address_map::kFirstPlaceholderRegion &&
-                         region_of(address) < address_map::kKernargRegion);
+  const bool is_sound =
+      !known.has_placeholder(inputs) ||
+      (known.is_one_pointer(inputs) && region_of(address) >= address_map::kFirstPlaceholderRegion &&
+       region_of(address) < address_map::kKernargRegion);
   return is_sound ? 0 : inputs;
 }
 

@@ -2,10 +2,13 @@
 
 #include <fmt/core.h>
 
+#include <boost/container_hash/hash.hpp>
+
 #include "frontend/amdgpu/flags.h"
 #include "frontend/amdgpu/handlers.h"
 #include "frontend/amdgpu/lane_data.h"
 #include "frontend/amdgpu/lds_barriers.h"
+#include "frontend/amdgpu/multicast.h"
 
 namespace inflight::amdgpu {
 namespace {
@@ -46,6 +49,22 @@ void run_direct_load(Wave& wave, const Instruction& instruction) {
   copy_lanes(wave, instruction, wave.target().async_load, lds, global);
 }
 
+/// Leaves `transfer` only its share to fetch, and adds the whole source for the check to see.
+void share_source(Wave& wave, const Instruction& instruction, const Copy& copy,
+                  Transfer& transfer) {
+  const bool has_mask_in_m0 = (instruction.opcode->implicit & kReadsM0) != 0;
+  const std::optional<Footprint> share =
+      multicast_share(wave, copy.global,
+                      has_mask_in_m0 ? wave.registers.scalar(sgpr::kM0).bits : copy.multicast_mask);
+  if (!share) return;
+  transfer.source = *share;
+  // Equal shares of different sources are not equal data.
+  boost::hash_combine(transfer.contents.shuffle, copy.global.base);
+  boost::hash_combine(transfer.contents.shuffle, copy.global.shape->id);
+  wave.emit(instruction,
+            Transfer{.operation = transfer.operation, .weight = 0, .source = copy.global});
+}
+
 Opcode copy_row(Handler run, std::string_view operands, const MemoryForm& form,
                 std::uint8_t implicit = 0) {
   return {.run = run,
@@ -69,6 +88,7 @@ void start_copy(Wave& wave, const Instruction& instruction, OperationId operatio
   transfer.source = copy.source();
   transfer.destination = copy.destination();
   transfer.contents.shuffle = copy.shuffle;
+  if (wave.kernel().geometry().is_clustered()) share_source(wave, instruction, copy, transfer);
   if (copy.lds.empty() && wave.exec_follows_guess()) {
     wave.launch().guesses.copy_emptied(instruction.index, wave.guess_inputs());
   } else {

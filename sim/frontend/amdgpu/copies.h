@@ -10,6 +10,8 @@ struct Copy {
   Footprint lds;
   Footprint global;
   std::uint64_t shuffle = 0;
+  /// The workgroups of the cluster that a tensor load is multicast to.
+  std::uint64_t multicast_mask = 0;
 
   const Footprint& source() const { return is_load ? global : lds; }
   const Footprint& destination() const { return is_load ? lds : global; }

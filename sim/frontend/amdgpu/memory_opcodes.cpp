@@ -45,26 +45,26 @@ struct Atomic {
   std::string_view gfx9_name;
   MemoryForm form;
 };
-constexpr Atomic kIntegerAtomics[] = {
-    {"swap_b", "swap", {.update = Update::set}},
-    {"cmpswap_b", "cmpswap", {.update = Update::swap_if_equal}},
-    {"add_u", "add", {.update = Update::add}},
-    {"sub_u", "sub", {.update = Update::add, .subtracts = true}},
-    {"min_i", "smin", {.update = Update::min}},
-    {"min_u", "umin", {.update = Update::min}},
-    {"max_i", "smax", {.update = Update::max}},
-    {"max_u", "umax", {.update = Update::max}},
-    {"and_b", "and", {.update = Update::bit_and}},
-    {"or_b", "or", {.update = Update::bit_or}},
-    {"xor_b", "xor", {.update = Update::bit_xor}},
-    {"inc_u", "inc", {.update = Update::add, .increments = true}},
-    {"dec_u", "dec", {}}};
+constexpr Atomic kIntegerAtomics[] = {{"swap_b", "swap", {.update = Update::set}},
+                                      {"cmpswap_b", "cmpswap", {.update = Update::swap_if_equal}},
+                                      {"add_u", "add", {.update = Update::add}},
+                                      {"sub_u", "sub", {.update = Update::add, .subtracts = true}},
+                                      {"min_i", "smin", {.update = Update::min}},
+                                      {"min_u", "umin", {.update = Update::min}},
+                                      {"max_i", "smax", {.update = Update::max}},
+                                      {"max_u", "umax", {.update = Update::max}},
+                                      {"and_b", "and", {.update = Update::bit_and}},
+                                      {"or_b", "or", {.update = Update::bit_or}},
+                                      {"xor_b", "xor", {.update = Update::bit_xor}},
+                                      {"inc_u", "inc", {.update = Update::add, .increments = true}},
+                                      {"dec_u", "dec", {}}};
 
 /// Adds the instructions of one family.
 class Rows {
  public:
   /// `load` and `store` are the letters of their operands.
-  Rows(OpcodeTable& table, Family family, Handler run, std::string_view load, std::string_view store)
+  Rows(OpcodeTable& table, Family family, Handler run, std::string_view load,
+       std::string_view store)
       : table_(table), family_(family), run_(run), load_(load), store_(store) {}
 
   /// One row for each of `endings`, in place of the braces in `pattern`.
@@ -73,13 +73,15 @@ class Rows {
     form.family = family_;
     form.verb = verb;
     const bool uses_m0 = form.is_block || (form.adds_lane && family_ == Family::ds);
-    const Opcode opcode{
-        .run = form.pair_stride != 0 ? run_ds_pair : run_,
-        .operands = !operands.empty() ? operands : verb == Verb::load ? load_ : store_,
-        .implicit = static_cast<std::uint8_t>(uses_m0 ? kReadsM0 : 0),
-        .role = verb == Verb::load ? slice::Role::load : slice::Role::effect,
-        .memory = form};
-    while (!endings.empty()) table_.add(fmt::format(fmt::runtime(pattern), take_word(endings)), opcode);
+    const Opcode opcode{.run = form.pair_stride != 0 ? run_ds_pair : run_,
+                        .operands = !operands.empty()    ? operands
+                                    : verb == Verb::load ? load_
+                                                         : store_,
+                        .implicit = static_cast<std::uint8_t>(uses_m0 ? kReadsM0 : 0),
+                        .role = verb == Verb::load ? slice::Role::load : slice::Role::effect,
+                        .memory = form};
+    while (!endings.empty())
+      table_.add(fmt::format(fmt::runtime(pattern), take_word(endings)), opcode);
   }
 
   void add_plain(std::string_view load_pattern, std::string_view store_pattern) const {
@@ -104,7 +106,8 @@ class Rows {
       if (!is_scalar) add(pattern, fmt::format("{}64", atomic.name), Verb::atomic, atomic.form);
     }
     if (is_scalar) return;
-    add(pattern, "cond_sub_u32 sub_clamp_u32 add_f32 min_num_f32 max_num_f32 pk_add_f16 pk_add_bf16",
+    add(pattern,
+        "cond_sub_u32 sub_clamp_u32 add_f32 min_num_f32 max_num_f32 pk_add_f16 pk_add_bf16",
         Verb::atomic, {.size = 4});
     add(pattern, "add_f64 min_num_f64 max_num_f64 min_f64 max_f64", Verb::atomic, {.size = 8});
   }
@@ -135,7 +138,8 @@ void add_ds_atomics(const Rows& ds) {
     add("f" + bits, size, "cmpst", true);
     const std::string exchange = "ds_{}_rtn_b" + bits;
     ds.add(exchange, "storexchg wrxchg", Verb::atomic, {.size = size}, "dax");
-    ds.add(exchange, "storexchg_2addr wrxchg2", Verb::atomic, {.size = size, .pair_stride = 1}, "daxy");
+    ds.add(exchange, "storexchg_2addr wrxchg2", Verb::atomic, {.size = size, .pair_stride = 1},
+           "daxy");
     ds.add(exchange, "storexchg_2addr_stride64 wrxchg2st64", Verb::atomic,
            {.size = size, .pair_stride = 64}, "daxy");
   }
@@ -194,6 +198,13 @@ void add_global(OpcodeTable& table) {
   const Rows buffer(table, Family::buffer, run_global, "dabo", "Xabo");
   buffer.add_plain("buffer_load_{}", "buffer_store_{}");
   buffer.add_atomics("buffer_atomic_{}");
+  constexpr std::pair<std::string_view, std::uint8_t> kTypedWidths[] = {
+      {"x d16_x d16_xy", 4}, {"xy d16_xyz d16_xyzw", 8}, {"xyz", 12}, {"xyzw", 16}};
+  for (const auto& [endings, size] : kTypedWidths) {
+    const MemoryForm form{.size = size, .is_typed = true};
+    buffer.add("buffer_load_format_{0} tbuffer_load_format_{0}", endings, Verb::load, form);
+    buffer.add("buffer_store_format_{0} tbuffer_store_format_{0}", endings, Verb::store, form);
+  }
 }
 
 void add_scalar(OpcodeTable& table, Family family, const std::string& prefix) {

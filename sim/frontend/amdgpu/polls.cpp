@@ -34,6 +34,14 @@ bool PollProbe::rereads(const Wave& trial, const Instruction& instruction) const
   return same;
 }
 
+void PollProbe::note_next_address(const Wave& trial) {
+  const LaneAccess next = access_of(trial, load_);
+  if (next.active == 0 || next.unknown != 0) return;
+  const Address address = next.address[slice::first_lane(next.active)];
+  chases_ |= next_address_.value_or(address) != address;
+  next_address_ = address;
+}
+
 void PollProbe::collect_hints(const Wave& trial, const Instruction& instruction) {
   for (const Operand& operand : instruction.in) {
     const auto value = lane_value(trial, operand, 0, 4, slice::first_lane(access_.active));
@@ -58,6 +66,7 @@ bool PollProbe::exits(std::int64_t value, LaneMask odd_lanes, std::int64_t odd_v
       if (wants_hints_) collect_hints(trial, *instruction);
       trial.execute(*instruction);
     } else if (!rereads(trial, *instruction)) {
+      if (instruction->index == load_.index) note_next_address(trial);
       break;
     } else if (std::ranges::find(loads, instruction->index) != loads.end()) {
       loop_load_ = instruction->index;
@@ -75,6 +84,7 @@ std::optional<slice::PollTarget> PollProbe::target() {
   exits(0);
   wants_hints_ = false;
   auto target = slice::find_poll_target([&](std::int64_t value) { return exits(value); }, hints_);
+  if (chases_) target.reset();
   if (target && !access_.is_uniform()) {
     for_each_address(access_, [&](Address /*address*/, LaneMask lanes) {
       if (target && exits(target->await.goal(), lanes, target->spins)) target.reset();

@@ -28,6 +28,7 @@ class PollProbe {
       : wave_(wave), load_(load), access_(access), loop_load_(load.index) {}
 
   bool rereads(const Wave& trial, const Instruction& instruction) const;
+  void note_next_address(const Wave& trial);
   void collect_hints(const Wave& trial, const Instruction& instruction);
 
   Wave& wave_;
@@ -35,6 +36,8 @@ class PollProbe {
   LaneAccess access_;
   std::uint32_t loop_load_;
   bool wants_hints_ = false;
+  std::optional<Address> next_address_;  // where the load went on to, when it left its word
+  bool chases_ = false;                  // that place depends on the value loaded
   std::vector<std::int64_t> hints_;
 };
 
