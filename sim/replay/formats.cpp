@@ -32,7 +32,8 @@ std::shared_ptr<const Input> parse_input(const SourcePtr& source) {
   if (trim(source->text()).empty()) throw InputError(source->at(0), "the file is empty");
   std::vector<std::string> names;
   for (const Format& format : kFormats) {
-    if (format.recognises(*source)) return with_triton_metadata(format.parse(source), source->name());
+    if (format.recognises(*source))
+      return with_triton_metadata(format.parse(source), source->name());
     names.emplace_back(format.name);
   }
   throw InputError(source->at(1), "this is none of the formats that are read: " + join(names));

@@ -91,6 +91,9 @@ TEST(Gfx9, AccumulatorsAreRegistersOfTheirOwn) {
       {{"ds_read_b32 a2, v1|v_mfma_f32_16x16x16_f16 a[8:11], {}[2:3], v[4:5], a[8:11]", "v", "a"},
        {"v_accvgpr_write_b32 a1, {}|" + kCopy + "v_accvgpr_read_b32 v3, a1|ds_read_b32 v2, v3",
         "256", "64"}});
+  EXPECT_THAT(
+      report_of(check_text(gfx9_kernel("ds_read_b32 a2, v1|v_accvgpr_read v3, a2"), "--block 64")),
+      HasSubstr("reads a2"));
 }
 
 TEST(Gfx9, SkippedInstructionsDoNotCount) {
@@ -100,6 +103,24 @@ TEST(Gfx9, SkippedInstructionsDoNotCount) {
                                        kUse,
                                    "0", "1"},
                                   {kLoad + "s_setvskip {}, 0" + kUse, "1", "0"}});
+}
+
+TEST(Gfx9, ASkipOnLoadedDataIsGuessedAsABranchIs) {
+  const std::string text = gfx9_kernel(
+      kLoad + "s_load_dword s9, s[6:7], 0|s_waitcnt lgkmcnt(0)|s_setvskip s9, 0" + kUse);
+  EXPECT_EQ(check_text(text, "--block 64").result.verdict, Verdict::hazard);
+  EXPECT_EQ(check_text(text, fmt::format("--block 64 --branch {}=taken", kFirstBodyLine + 4))
+                .result.verdict,
+            Verdict::clean);
+}
+
+TEST(Gfx9, AWaveWithPreloadedArgumentsStartsAfterTheHeader) {
+  for (const std::string stop : {"s_trap 2", "s_endpgm"}) {
+    const std::string text = replaced(
+        replaced(gfx9_kernel(kLoad + kUse), "k:\n", "k:\n" + stop + "\n.fill 63, 4, 0xbf800000\n"),
+        ".end_amdhsa_kernel", ".amdhsa_user_sgpr_kernarg_preload_length 1\n.end_amdhsa_kernel");
+    EXPECT_THAT(kinds_in(check_text(text, "--block 64")), ElementsAre("raw")) << stop;
+  }
 }
 
 TEST(Gfx9, AnIndexMovesTheOperandsThatItNames) {

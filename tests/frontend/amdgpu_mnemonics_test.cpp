@@ -22,8 +22,7 @@ std::string registers(char file, unsigned bytes) {
 }
 
 bool accesses_memory(const Opcode& opcode) {
-  return opcode.operands.find_first_of("axXb") != std::string_view::npos ||
-         opcode.memory.adds_lane;
+  return opcode.operands.find_first_of("axXb") != std::string_view::npos || opcode.memory.adds_lane;
 }
 
 Choices memory_operands(const Opcode& opcode, char letter) {
@@ -48,7 +47,9 @@ Choices operands_for(std::string_view name, const Opcode& opcode, char letter, b
   if (name.starts_with("v_accvgpr_")) return {"v16", "a16"};
   if (letter >= '0' && letter <= '2') {
     const unsigned bytes = opcode.arithmetic.source_bytes[letter - '0'];
-    return bytes == 8 ? Choices{"v[16:17]"} : bytes != 0 ? Choices{"v16", "s16"} : Choices{"v16", "v[16:17]"};
+    return bytes == 8   ? Choices{"v[16:17]"}
+           : bytes != 0 ? Choices{"v16", "s16"}
+                        : Choices{"v16", "v[16:17]"};
   }
   if (opcode.unit != Unit::vector) return {"s16", "s[16:17]"};
   return {"v16", "v[16:17]", "s16", "s[16:17]"};
@@ -80,7 +81,8 @@ Choices spellings(std::string_view name, const Opcode& opcode) {
 }
 
 std::string with_halves(std::string line) {
-  for (std::size_t at = 0; (at = line.find("v16", at)) != std::string::npos;) line.insert(at += 3, ".l");
+  for (std::size_t at = 0; (at = line.find("v16", at)) != std::string::npos;)
+    line.insert(at += 3, ".l");
   return line;
 }
 
@@ -96,15 +98,16 @@ Rows refused(const Rows& rows, const std::string& chip, bool names_halves = fals
       names.push_back(name);
     }
   }
-  const ToolOutput output = run_llvm_tool(
-      "llvm-mc",
-      {"--triple=amdgcn-amd-amdhsa", "--filetype=null", "--no-warn", "--mcpu=" + chip,
-       names_halves ? "--mattr=+real-true16" : "--mattr="},
-      text, {});
+  const ToolOutput output =
+      run_llvm_tool("llvm-mc",
+                    {"--triple=amdgcn-amd-amdhsa", "--filetype=null", "--no-warn", "--mcpu=" + chip,
+                     names_halves ? "--mattr=+real-true16" : "--mattr="},
+                    text, {});
   EXPECT_TRUE(output.succeeded || contains(output.err, "<stdin>:")) << output.err;
   for (std::string_view message : split(output.err, '\n')) {
     if (!consume_prefix(message, "<stdin>:")) continue;
-    names.at(static_cast<std::size_t>(parse_integer(split(message, ':').front()).value_or(0))).clear();
+    names.at(static_cast<std::size_t>(parse_integer(split(message, ':').front()).value_or(0)))
+        .clear();
   }
   Rows left = rows;
   for (const std::string& name : names) left.erase(name);

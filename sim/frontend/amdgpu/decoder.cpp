@@ -135,7 +135,8 @@ class Decoder {
   /// `op_sel` picks one dword of each source.
   static void select_dwords(const Syntax& syntax, Instruction& instruction) {
     const Syntax::Modifier* selection = syntax.find("op_sel");
-    const std::vector<std::string_view> bits = split(selection != nullptr ? selection->value : "", ',');
+    const std::vector<std::string_view> bits =
+        split(selection != nullptr ? selection->value : "", ',');
     for (std::size_t i = 0; i < std::min<std::size_t>(bits.size(), 2); ++i) {
       if (!contains(bits[i], "1")) continue;
       Operand& source = instruction.in[i];

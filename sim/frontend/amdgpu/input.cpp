@@ -45,6 +45,7 @@ const Function& choose(const Listing& listing, const std::string& name) {
   const auto found = std::ranges::find(functions, name, &Function::name);
   if (found != functions.end()) return *found;
   std::vector<std::string> names;
+  names.reserve(functions.size());
   for (const Function& function : functions) names.emplace_back(function.name);
   fail_to_choose_kernel(name, names);
 }
@@ -61,7 +62,8 @@ class Assembly final : public Input {
   std::vector<KernelInfo> kernels() const override {
     std::vector<KernelInfo> all;
     all.reserve(listing_.functions().size());
-    for (const Function& function : listing_.functions()) all.push_back(describe(listing_, function));
+    for (const Function& function : listing_.functions())
+      all.push_back(describe(listing_, function));
     return all;
   }
 
@@ -129,7 +131,8 @@ bool recognises(const SourceFile& source) {
 
 std::unique_ptr<Input> parse(SourcePtr source) {
   if (is_disassembly(*source)) {
-    return std::make_unique<Assembly>(source, translate_disassembly(*source, Functions::guessed),
+    Translation translation = translate_disassembly(*source, Functions::guessed);
+    return std::make_unique<Assembly>(std::move(source), std::move(translation),
                                       "AMDGPU disassembly");
   }
   try {

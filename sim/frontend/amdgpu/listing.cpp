@@ -142,7 +142,8 @@ class Listing::Reader {
       const std::string_view chip = first.substr(std::min(first.find("gfx"), first.size()));
       listing_.target_ = chip.substr(0, chip.find(':'));
     } else if (name == ".size") {
-      if (!entries_.empty() && entries_.back().name == first && in_code_) add_statement(kEndOfFunction);
+      if (!entries_.empty() && entries_.back().name == first && in_code_)
+        add_statement(kEndOfFunction);
     } else if (name == ".file") {
       read_file_name(rest);
     } else if (name == ".amdgpu_metadata") {
@@ -211,12 +212,29 @@ class Listing::Reader {
     if (functions.empty()) throw InputError({file_.name()}, "the file holds no instructions");
   }
 
+  /// A wave with preloaded arguments starts 256 bytes in. Before LLVM 20, those bytes held a trap
+  /// for firmware that cannot preload.
+  void skip_preload_header(Function& function) const {
+    const auto starts_with = [&](std::initializer_list<std::string_view> mnemonics) {
+      std::string_view text =
+          function.begin + 1 < function.end ? listing_.statements_[function.begin].text : "";
+      return is_one_of(take_word(text), mnemonics);
+    };
+    if (!starts_with({"s_trap", "s_endpgm"}) ||
+        listing_.descriptor_field(function, "user_sgpr_kernarg_preload_length").value_or(0) == 0) {
+      return;
+    }
+    ++function.begin;
+    while (starts_with({"s_nop", ".fill"})) ++function.begin;
+  }
+
   void describe(Function& function, std::uint32_t end) const {
     function.end = end;
     if (const auto found = listing_.descriptors_.find(function.name);
         found != listing_.descriptors_.end()) {
       function.descriptor = &found->second;
     }
+    skip_preload_header(function);
     if (const auto found = listing_.metadata_.find(function.name);
         found != listing_.metadata_.end()) {
       function.metadata = &found->second;
@@ -308,7 +326,9 @@ std::string Listing::origin(unsigned line) const {
   if (is_disassembly()) {
     const auto index = static_cast<std::uint32_t>(statement - statements_.begin());
     const Function& function = function_at(index);
-    return fmt::format("{}+{:#x}", function.name, address_of(index) - address_of(function.begin));
+    return fmt::format(
+        "{}+{:#x}", function.name,
+        address_of(index) - address_of(label(function.name).value_or(function.begin)));
   }
   if (statement->origin_line == 0) return {};
   const auto file = origin_files_.find(statement->origin_file);

@@ -183,7 +183,10 @@ Operand parse_operand(std::string_view text, const OperandContext& context) {
   return operand;
 }
 
-std::string register_name(unsigned number) {
+std::string register_name(unsigned number, bool has_accumulators) {
+  constexpr unsigned kAccumulators = RegisterRange::kFirstVector + kFirstAccumulator;
+  if (has_accumulators && number >= kAccumulators)
+    return fmt::format("a{}", number - kAccumulators);
   if (number >= RegisterRange::kFirstVector)
     return fmt::format("v{}", number - RegisterRange::kFirstVector);
   for (const NamedRegister& named : kNamedRegisters) {

@@ -66,6 +66,6 @@ struct OperandContext {
 /// Throws TextError.
 Operand parse_operand(std::string_view text, const OperandContext& context);
 
-std::string register_name(unsigned number);
+std::string register_name(unsigned number, bool has_accumulators);
 
 }  // namespace inflight::amdgpu

@@ -60,7 +60,7 @@ class KernelProgram final : public Program {
     return kernel_->barriers().name_of(id);
   }
   std::string register_name(unsigned number) const override {
-    return amdgpu::register_name(number);
+    return amdgpu::register_name(number, kernel_->target().is_gfx9);
   }
   std::string spell(const Wait& wait) const override { return spell_wait(wait, kernel_->target()); }
   std::string remedy(InputSet unknown) const override { return kernel_->inputs().remedy(unknown); }

@@ -95,7 +95,8 @@ void run_selected(Wave& wave, const Instruction& instruction) {
       registers.write_lanes(plain.in[i], 0, registers.all_lanes(), value);
     }
     instruction.opcode->run(wave, plain);
-    if (has_lanes) result.insert(registers.read_lanes(plain.out[0], 0, buffers[0]), pass.result, writing);
+    if (has_lanes)
+      result.insert(registers.read_lanes(plain.out[0], 0, buffers[0]), pass.result, writing);
   }
   registers.write_lanes(destination, 0, writing, {result.bits.data(), result.known, result.inputs});
 }

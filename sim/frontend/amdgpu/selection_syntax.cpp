@@ -92,7 +92,8 @@ std::optional<int> source_lane(std::string_view control, const std::vector<int>&
 bool read_dpp(const Syntax& syntax, const Listing& listing, Selection& selection) {
   for (const auto& [name, value] : syntax.modifiers) {
     const bool is_control = source_lane(name, {0}, 0).has_value();
-    if (!is_control && !is_one_of(name, {"row_mask", "bank_mask", "bound_ctrl", "fi"})) return false;
+    if (!is_control && !is_one_of(name, {"row_mask", "bank_mask", "bound_ctrl", "fi"}))
+      return false;
     const std::vector<int> values = value.empty() ? std::vector{0} : list_of(value, listing);
     if (name == "row_mask" || name == "bank_mask") {
       for (int lane = 0; lane < kWidestWave; ++lane) {

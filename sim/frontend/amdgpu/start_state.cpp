@@ -194,7 +194,8 @@ bool may_reach_other_registers(const Instruction& instruction, const Listing::Fu
     return field.id == HardwareField::kMode && field.offset < 20 && field.offset + field.size > 12;
   }
   const Flow flow = instruction.opcode->flow;
-  if (instruction.index + 1 == function.end && (flow == Flow::next || flow == Flow::branch)) return true;
+  if (instruction.index + 1 == function.end && (flow == Flow::next || flow == Flow::branch))
+    return true;
   if (flow == Flow::branch || flow == Flow::jump)
     return instruction.target < function.begin || instruction.target >= function.end;
   return is_one_of(mnemonic, {"s_set_vgpr_msb", "s_set_gpr_idx_on"}) || contains(mnemonic, "pc_") ||

@@ -48,8 +48,10 @@ void add_saturating_sums(const Rows& rows, std::string_view add, std::string_vie
 void add_sums(const Rows& rows) {
   add_saturating_sums<u32>(rows, "v_add_nc_u32 v_add_u32", "v_sub_nc_u32 v_sub_u32");
   add_saturating_sums<i32>(rows, "v_add_nc_i32 v_add_i32", "v_sub_nc_i32 v_sub_i32");
-  add_saturating_sums<u16>(rows, "v_add_nc_u16 v_add_u16 v_pk_add_u16", "v_sub_nc_u16 v_sub_u16 v_pk_sub_u16");
-  add_saturating_sums<i16>(rows, "v_add_nc_i16 v_add_i16 v_pk_add_i16", "v_sub_nc_i16 v_sub_i16 v_pk_sub_i16");
+  add_saturating_sums<u16>(rows, "v_add_nc_u16 v_add_u16 v_pk_add_u16",
+                           "v_sub_nc_u16 v_sub_u16 v_pk_sub_u16");
+  add_saturating_sums<i16>(rows, "v_add_nc_i16 v_add_i16 v_pk_add_i16",
+                           "v_sub_nc_i16 v_sub_i16 v_pk_sub_i16");
   rows.add("v_subrev_nc_u32 v_subrev_u32", of([](u32 a, u32 b) { return b - a; }),
            of([](u32 a, u32 b) { return b - std::min(a, b); }));
   rows.add("v_subrev_u16", of([](u16 a, u16 b) { return static_cast<u16>(b - a); }));
@@ -82,7 +84,8 @@ u64 product_u24(u32 a, u32 b) { return u64{a & 0xffffff} * (b & 0xffffff); }
 
 void add_products(const Rows& rows) {
   rows.add("v_mul_lo_u32", of([](u32 a, u32 b) { return a * b; }));
-  rows.add("v_mul_lo_u16 v_pk_mul_lo_u16", of([](u16 a, u16 b) { return static_cast<u16>(u32{a} * b); }));
+  rows.add("v_mul_lo_u16 v_pk_mul_lo_u16",
+           of([](u16 a, u16 b) { return static_cast<u16>(u32{a} * b); }));
   rows.add("v_mul_u64", low_from_low([](u64 a, u64 b) { return a * b; }));
   rows.add("v_mul_hi_u32", of([](u32 a, u32 b) { return static_cast<u32>(u64{a} * b >> 32); }));
   rows.add("v_mul_hi_i32", of([](i32 a, i32 b) { return static_cast<i32>(i64{a} * b >> 32); }));
@@ -115,7 +118,8 @@ void add_extremes(const Rows& rows, std::string_view type) {
   using U = std::make_unsigned_t<T>;
   const auto add = [&](std::string_view name, const Arithmetic& function) {
     rows.add(fmt::format("v_{}_{}", name, type), function);
-    if (sizeof(T) == 2 && function.sources == 2) rows.add(fmt::format("v_pk_{}_{}", name, type), function);
+    if (sizeof(T) == 2 && function.sources == 2)
+      rows.add(fmt::format("v_pk_{}_{}", name, type), function);
   };
   add("min", of([](T a, T b) { return static_cast<U>(std::min(a, b)); }));
   add("max", of([](T a, T b) { return static_cast<U>(std::max(a, b)); }));
@@ -140,14 +144,13 @@ void add_shifts(const Rows& rows) {
   using Count = std::conditional_t<sizeof(U) == 2, u16, u32>;
   static constexpr u32 kBits = 8 * sizeof(U);
   const auto names = [](std::string_view name) {
-    return kBits == 16 ? fmt::format("v_{0}16 v_pk_{0}16", name) : fmt::format("v_{}{}", name, kBits);
+    return kBits == 16 ? fmt::format("v_{0}16 v_pk_{0}16", name)
+                       : fmt::format("v_{}{}", name, kBits);
   };
   rows.add(names("lshlrev_b"),
            low_from_low([](Count n, U a) { return static_cast<U>(a << n % kBits); }));
-  rows.add(names("lshrrev_b"),
-           of([](Count n, U a) { return static_cast<U>(a >> n % kBits); }));
-  rows.add(names("ashrrev_i"),
-           of([](Count n, S a) { return static_cast<U>(a >> n % kBits); }));
+  rows.add(names("lshrrev_b"), of([](Count n, U a) { return static_cast<U>(a >> n % kBits); }));
+  rows.add(names("ashrrev_i"), of([](Count n, S a) { return static_cast<U>(a >> n % kBits); }));
 }
 
 u32 permute_bytes(u32 high, u32 low, u32 selectors) {

@@ -49,11 +49,17 @@ void run_index_off(Wave& wave, const Instruction& /*instruction*/) {
 
 void run_set_skip(Wave& wave, const Instruction& instruction) {
   Registers& registers = wave.registers;
-  constexpr std::string_view kWhat = "whether vector instructions are skipped";
-  const auto bit = wave.require(instruction, registers.read(instruction.in[1]), kWhat, 31);
-  const auto skips =
-      bit ? wave.require(instruction, registers.read(instruction.in[0]), kWhat, 1U << *bit) : bit;
-  if (skips) registers.banks = (registers.banks & ~kSkips) | (*skips != 0 ? kSkips : 0);
+  const auto bit = wave.require(instruction, registers.read(instruction.in[1]), "the bit", 31);
+  if (!bit) return;
+  const Scalar value = registers.read(instruction.in[0]);
+  std::optional<bool> skips;
+  if (const auto known = wave.certain(value, 1U << *bit)) {
+    skips = *known != 0;
+  } else if (!wave.is_trial()) {
+    skips = wave.launch().guesses.decide_lanes(instruction.line(), value.inputs).taken;
+  }
+  if (!skips) wave.require(instruction, value, "the skip", 1U << *bit);
+  registers.banks = (registers.banks & ~kSkips) | (skips.value_or(false) ? kSkips : 0);
 }
 
 }  // namespace
@@ -66,7 +72,8 @@ void run_and_reindex(Wave& wave, const Instruction& instruction) {
 }
 
 void add_vector_modes(OpcodeTable& table) {
-  table.add("s_setvskip", {run_set_skip, "ss", Unit::scalar});
+  // It is guessed, and named by --branch, as a write that clears EXEC is.
+  table.add("s_setvskip", {run_set_skip, "ss", Unit::scalar, kWritesExec});
   table.add("s_set_gpr_idx_on", {run_index_on, "ss", Unit::scalar});
   table.add("s_set_gpr_idx_off", {run_index_off});
   table.add(
