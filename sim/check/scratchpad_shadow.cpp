@@ -19,8 +19,13 @@ std::uint32_t CellTable::find(const Touch& touch) {
   const std::uint64_t mode = index_of(touch.bytes.space) << 3 | (access.writes ? 4 : 0) |
                              (access.atomic ? 2 : 0) | (touch.bytes.unknown != 0 ? 1 : 0);
   const Key key{std::uint64_t{access.site->id} << 16 | mode, touch.bytes.shape, touch.bytes.base};
-  if (const auto found = by_key_.find(key); found != by_key_.end()) return found->second;
-  return by_key_[key] = add(touch);
+  auto& recent = recent_[KeyHash()(key) % kRecent];
+  if (recent.first != key) {
+    const auto [entry, is_new] = by_key_.try_emplace(key);
+    if (is_new) entry->second = add(touch);
+    recent = *entry;
+  }
+  return recent.second;
 }
 
 std::uint32_t CellTable::add(const Touch& touch) {

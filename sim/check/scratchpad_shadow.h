@@ -30,7 +30,7 @@ class CellTable {
   };
   struct KeyHash {
     std::size_t operator()(const Key& key) const noexcept {
-      return (key.site_and_mode * 0x9e3779b97f4a7c15 >> 16) ^ key.base * 31 ^ key.shape->id;
+      return ((key.site_and_mode << 8) + key.base * 31 + key.shape->id) * 0x9e3779b97f4a7c15 >> 32;
     }
   };
   /// A cell's bounds, kept apart from it so that a search reads little memory.
@@ -46,6 +46,9 @@ class CellTable {
   std::vector<Bounds> readers_;
   std::vector<Bounds> writers_;
   std::unordered_map<Key, std::uint32_t, KeyHash> by_key_;
+  /// Quicker to search than the map, and large enough for a loop.
+  static constexpr std::size_t kRecent = 2048;
+  std::vector<std::pair<Key, std::uint32_t>> recent_{kRecent};
 };
 
 /// The latest accesses to one workgroup's scratchpads.

@@ -55,6 +55,8 @@ std::string random_address_code(std::minstd_rand& random) {
         fmt::format("{} {}, {}, {}", pick({"v_add_nc_u64", "v_sub_nc_u64"}), pair(), pair(),
                     pick({"v[2:3]", "v[4:5]", "s[4:5]", "-40"})),
         fmt::format("v_lshl_add_u64 {}, {}, 2, {}", pair(), pair(), pair()),
+        fmt::format("v_bitop3_b32 {}, {}, {}, {} bitop3:{}", word(), source(), source(), source(),
+                    random() % 256),
         fmt::format("v_mov_b32 {}, {}", word(), source()),
         fmt::format("v_mov_b64 {}, {}", pair(), pair()),
         fmt::format("v_readfirstlane_b32 s10, {}", word()),

@@ -56,6 +56,22 @@ bool compute_once(Wave& wave, const Instruction& instruction) {
   return true;
 }
 
+bool look_up_once(Wave& wave, const Instruction& instruction) {
+  std::array<std::uint32_t, 3> in{};
+  for (unsigned i = 0; i < in.size(); ++i) {
+    const PatternedOperand source = read_patterned(wave, instruction.in[i], false, true);
+    if (source.pattern != &LanePatterns::kUniform) return false;
+    in[i] = static_cast<std::uint32_t>(source.base);
+  }
+  std::uint32_t result = 0;
+  slice::for_each_lane(instruction.modifiers.truth_table, [&](unsigned row) {
+    result |= ((row & 4) != 0 ? in[0] : ~in[0]) & ((row & 2) != 0 ? in[1] : ~in[1]) &
+              ((row & 1) != 0 ? in[2] : ~in[2]);
+  });
+  wave.registers.vectors().write(instruction.out[0].reg, {&LanePatterns::kUniform, result});
+  return true;
+}
+
 bool move_whole(Wave& wave, const Instruction& instruction) {
   const Operand& from = instruction.in[0];
   const Operand& to = instruction.out[0];
@@ -116,6 +132,8 @@ void choose_alu_shortcut(Instruction& instruction) {
   if (result.kind != Operand::Kind::vector) return;
   if (opcode.run == lanewise::run_move && moves_in_order(instruction.in[0], result)) {
     instruction.run = run_shortcut<move_whole>;
+  } else if (opcode.run == lanewise::run_truth_table && opcode.arithmetic.result_bytes == 4) {
+    instruction.run = run_shortcut<look_up_once>;
   } else if ((opcode.run == lanewise::run_arithmetic || opcode.run == lanewise::run_and) &&
              has_whole_dwords(opcode.arithmetic, result)) {
     constexpr Handler kBySources[] = {run_shortcut<compute_once<1>>, run_shortcut<compute_once<2>>,

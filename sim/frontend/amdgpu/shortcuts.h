@@ -31,8 +31,9 @@ struct PatternedOperand {
   std::uint64_t base = 0;
 };
 
-inline PatternedOperand read_patterned(Wave& wave, const Operand& operand, bool is_wide,
-                                       bool only_uniform = false) {
+[[gnu::always_inline]] inline PatternedOperand read_patterned(Wave& wave, const Operand& operand,
+                                                              bool is_wide,
+                                                              bool only_uniform = false) {
   constexpr const slice::LanePattern* kUniform = &slice::LanePatterns::kUniform;
   if (operand.kind != Operand::Kind::vector) {
     const Scalar value = wave.registers.read(operand);
