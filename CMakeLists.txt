@@ -2,6 +2,7 @@ cmake_minimum_required(VERSION 3.25)
 project(inflight VERSION 0.1.0 LANGUAGES CXX)
 
 option(INFLIGHT_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
+option(INFLIGHT_UNITY "Compile files in batches: quicker from scratch, slower after one edit" ON)
 option(INFLIGHT_WERROR "Treat warnings as errors" OFF)
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
@@ -11,6 +12,10 @@ set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+# Parsing the same headers again is most of a file's build time, so files are compiled in batches.
+# Names that are local to a file must therefore differ within its folder.
+set(CMAKE_UNITY_BUILD ${INFLIGHT_UNITY})
+set(CMAKE_UNITY_BUILD_BATCH_SIZE 20)
 
 find_package(Boost 1.74 REQUIRED COMPONENTS filesystem)
 find_package(CLI11 REQUIRED)
@@ -30,8 +35,9 @@ target_compile_definitions(PkgConfig::SystemC INTERFACE SC_CPLUSPLUS=201703L)
 add_compile_options(-Wall -Wextra -Wpedantic -Wnon-virtual-dtor -Wno-missing-field-initializers
                     $<$<BOOL:${INFLIGHT_WERROR}>:-Werror>)
 
-# GCC 12 warns wrongly about std::string concatenation (GCC bug 105329).
-add_compile_options($<$<CXX_COMPILER_ID:GNU>:-Wno-restrict>)
+# GCC 12 warns wrongly about std::string concatenation (GCC bug 105329), and takes a batched file
+# for a header.
+add_compile_options("$<$<CXX_COMPILER_ID:GNU>:-Wno-restrict;-Wno-subobject-linkage>")
 
 add_subdirectory(sim)
 if(INFLIGHT_TESTS)

@@ -16,21 +16,21 @@
 namespace inflight::report {
 namespace {
 
-using Json = nlohmann::json;
+using PageJson = nlohmann::json;
 
 constexpr std::size_t kMaxLines = 8000;
 constexpr std::size_t kMaxListingBytes = 3 << 20;
 constexpr std::size_t kMaxLineLength = 240;
-constexpr std::size_t kMaxFindings = 100;
+constexpr std::size_t kMaxFindingsOnPage = 100;
 constexpr std::size_t kMaxNotes = 50;
-constexpr std::size_t kMaxMessage = 500;
+constexpr std::size_t kMaxMessageOnPage = 500;
 
-std::string dump(const Json& json) {
-  return json.dump(-1, ' ', false, Json::error_handler_t::replace);
+std::string compact(const PageJson& json) {
+  return json.dump(-1, ' ', false, PageJson::error_handler_t::replace);
 }
 
-Json note_json(const check::Note& note) {
-  return {{"line", note.line}, {"text", printable(note.text, kMaxMessage)}};
+PageJson note_json(const check::Note& note) {
+  return {{"line", note.line}, {"text", printable(note.text, kMaxMessageOnPage)}};
 }
 
 class RunPage {
@@ -44,18 +44,18 @@ class RunPage {
     for (const check::WaitUse& wait : outcome.result.waits) waits_[wait.line].push_back(&wait);
   }
 
-  Json json(const profile::Excerpt& excerpt) {
+  PageJson json(const profile::Excerpt& excerpt) {
     const Launch& launch = program_.launch();
     const Occupancy occupancy = occupancy_of(launch, *outcome_.machine);
-    Json json = {{"kernel", printable(launch.kernel)},
-                 {"file", program_.source().name()},
-                 {"config", outcome_.machine->name},
-                 {"verdict", name_of(outcome_.result.verdict)},
-                 {"workgroups", launch.all_workgroups()},
-                 {"waves", launch.waves},
-                 {"instructions", outcome_.result.instructions},
-                 {"occupancy", occupancy.workgroups},
-                 {"occupancyLimit", occupancy.limit}};
+    PageJson json = {{"kernel", printable(launch.kernel)},
+                     {"file", program_.source().name()},
+                     {"config", outcome_.machine->name},
+                     {"verdict", name_of(outcome_.result.verdict)},
+                     {"workgroups", launch.all_workgroups()},
+                     {"waves", launch.waves},
+                     {"instructions", outcome_.result.instructions},
+                     {"occupancy", occupancy.workgroups},
+                     {"occupancyLimit", occupancy.limit}};
     json["findings"] = findings();
     json["lines"] = listing();
     json["notes"] = notes();
@@ -68,14 +68,14 @@ class RunPage {
   }
 
  private:
-  Json findings() {
+  PageJson findings() {
     const std::vector<check::Finding>& all = outcome_.result.findings;
-    Json shown = Json::array();
-    for (const check::Finding& finding : all | std::views::take(kMaxFindings)) {
-      Json notes = Json::array();
+    PageJson shown = PageJson::array();
+    for (const check::Finding& finding : all | std::views::take(kMaxFindingsOnPage)) {
+      PageJson notes = PageJson::array();
       for (const check::Note& note : finding.notes | std::views::take(kMaxNotes))
         notes.push_back(note_json(note));
-      Json json = note_json({finding.line, finding.message});
+      PageJson json = note_json({finding.line, finding.message});
       json.update({{"severity", name_of(finding.severity)},
                    {"kind", finding.kind},
                    {"count", finding.count},
@@ -86,9 +86,9 @@ class RunPage {
     return shown;
   }
 
-  Json notes() {
+  PageJson notes() {
     const std::vector<check::Note> all = caveats(outcome_);
-    Json shown = Json::array();
+    PageJson shown = PageJson::array();
     for (const check::Note& note : all | std::views::take(kMaxNotes))
       shown.push_back(note_json(note));
     leave_out(all.size() - shown.size(), "note", "--format json lists them");
@@ -109,7 +109,7 @@ class RunPage {
         interest[line] = std::max(interest[line], interest[wait]);
     }
     for (const check::Finding& finding :
-         outcome_.result.findings | std::views::take(kMaxFindings)) {
+         outcome_.result.findings | std::views::take(kMaxFindingsOnPage)) {
       for (const unsigned line : finding.lines()) interest[line] = UINT64_MAX;
     }
     std::vector<unsigned> lines(program_.source().line_count());
@@ -118,27 +118,27 @@ class RunPage {
     return lines;
   }
 
-  Json listing() {
-    std::map<unsigned, Json> shown;
+  PageJson listing() {
+    std::map<unsigned, PageJson> shown;
     std::size_t bytes = 0;
     for (const unsigned line : lines_by_interest()) {
       if (shown.size() == kMaxLines || bytes > kMaxListingBytes) break;
-      const std::string text = dump(shown[line] = line_json(line));
+      const std::string text = compact(shown[line] = line_json(line));
       bytes += text.size() + std::size("u003c") * std::ranges::count(text, '<');
     }
     leave_out(program_.source().line_count() - shown.size(), "line",
               "they took the least time, and --stall-csv lists all that ran");
-    Json lines = Json::array();
+    PageJson lines = PageJson::array();
     for (auto& entry : shown) lines.push_back(std::move(entry.second));
     return lines;
   }
 
-  Json line_json(unsigned line) {
+  PageJson line_json(unsigned line) {
     const std::string_view text = program_.source().line(line);
-    Json json = {{"line", line},
-                 {"text", fmt::format("{}{}", text.substr(0, kMaxLineLength),
-                                      text.size() > kMaxLineLength ? "..." : "")},
-                 {"hits", tally_.lines()[line].hits}};
+    PageJson json = {{"line", line},
+                     {"text", fmt::format("{}{}", text.substr(0, kMaxLineLength),
+                                          text.size() > kMaxLineLength ? "..." : "")},
+                     {"hits", tally_.lines()[line].hits}};
     if (const std::string origin = program_.origin(line); !origin.empty()) {
       json["origin"] = printable(origin.substr(origin.rfind('/') + 1));
     }
@@ -155,7 +155,7 @@ class RunPage {
     return json;
   }
 
-  Json profile_json(const profile::Profile& profile) const {
+  PageJson profile_json(const profile::Profile& profile) const {
     return {{"cycles", profile.cycles},
             {"seconds", static_cast<double>(profile.cycles) / outcome_.machine->clock_hz},
             {"bound", profile.bound},
@@ -163,7 +163,7 @@ class RunPage {
             {"stalls", profile.stalls}};
   }
 
-  Json timeline(const profile::Excerpt& excerpt) {
+  PageJson timeline(const profile::Excerpt& excerpt) {
     const Launch& launch = program_.launch();
     leave_out(
         launch.all_workgroups() - excerpt.waves.size() / launch.waves, "workgroup",
@@ -174,12 +174,12 @@ class RunPage {
     }
     left_out_.push_back(fmt::format("In the timeline, stalls under {} cycles that are not waits.",
                                     profile::Excerpt::kShortestContention));
-    Json waves = Json::array();
+    PageJson waves = PageJson::array();
     for (const profile::Timeline::Span& life : excerpt.waves)
       waves.push_back({life.wave, life.begin, life.end});
     return {{"waves", waves},           {"names", excerpt.names},
             {"stalls", excerpt.stalls}, {"flights", excerpt.flights},
-            {"counts", excerpt.counts}, {"cut", excerpt.cut ? Json(*excerpt.cut) : Json()}};
+            {"counts", excerpt.counts}, {"cut", excerpt.cut ? PageJson(*excerpt.cut) : PageJson()}};
   }
 
   void leave_out(std::size_t count, std::string_view noun, std::string_view remedy) {
@@ -199,7 +199,7 @@ class RunPage {
 std::string run_page(const replay::Outcome& outcome, const profile::LineTally& tally,
                      const profile::Excerpt& excerpt) {
   return page("run.html", {"listing.js", "timeline.js", "run.js"},
-              dump(RunPage(outcome, tally).json(excerpt)));
+              compact(RunPage(outcome, tally).json(excerpt)));
 }
 
 }  // namespace inflight::report

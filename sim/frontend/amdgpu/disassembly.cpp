@@ -27,7 +27,7 @@ std::optional<std::string_view> parse_symbol(std::string_view line) {
 }
 
 /// `0000000000000034:  R_AMDGPU_REL32_LO  f+0x4` is the operand `f@rel32@lo+0x4`.
-std::optional<std::string> parse_relocation(std::string_view line) {
+std::optional<std::string> relocated_operand(std::string_view line) {
   if (!take_word(line).ends_with(':')) return std::nullopt;
   std::string_view type = take_word(line);
   if (!consume_prefix(type, "R_AMDGPU_")) return std::nullopt;
@@ -99,7 +99,7 @@ class Translator {
     } else if (const auto symbol = parse_symbol(line)) {
       if (!falls_through_) unreached_symbols_.push_back(*symbol);
       add_symbol(*symbol, number);
-    } else if (const auto operand = parse_relocation(line)) {
+    } else if (const auto operand = relocated_operand(line)) {
       if (!entries_.empty() && entries_.back().is_instruction) relocate(entries_.back(), *operand);
     } else if (const auto instruction = parse_disassembled(line)) {
       add_instruction(*instruction, number);

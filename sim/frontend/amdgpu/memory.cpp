@@ -16,7 +16,8 @@ Verb verb_of(const Instruction& instruction) { return instruction.opcode->memory
 
 bool has_result(const Instruction& instruction) { return instruction.out[0].is_present(); }
 
-Transfer transfer_of(const Instruction& instruction, OperationId operation, const Footprint& bytes) {
+Transfer transfer_of(const Instruction& instruction, OperationId operation,
+                     const Footprint& bytes) {
   Transfer transfer{.operation = operation};
   (verb_of(instruction) == Verb::load ? transfer.source : transfer.destination) = bytes;
   if (verb_of(instruction) == Verb::atomic) transfer.atomicity = Transfer::Atomicity::atomic;
@@ -28,19 +29,19 @@ bool may_be_known(const KnownMemory& memory, const Footprint& bytes) {
 }
 
 /// One address operand's share of an instruction: its bytes, and the registers that go with them.
-struct Part {
+struct AccessPart {
   const LaneAccess& access;
   Operand result;
   Operand data;
 };
 
-Part whole(const Instruction& instruction, const LaneAccess& access) {
+AccessPart whole(const Instruction& instruction, const LaneAccess& access) {
   return {access, instruction.out[0], instruction.in[kData]};
 }
 
-void load(Wave& wave, const Instruction& instruction, std::initializer_list<Part> parts,
+void load(Wave& wave, const Instruction& instruction, std::initializer_list<AccessPart> parts,
           LaneMask lanes, const Footprint& bytes, const KnownMemory& memory, InputSet inputs) {
-  for (const Part& part : parts) {
+  for (const AccessPart& part : parts) {
     if (may_be_known(memory, bytes) || part.access.active != lanes) {
       load_lanes(wave, instruction, part.result, lanes, part.access, memory, inputs);
     } else {
@@ -49,10 +50,11 @@ void load(Wave& wave, const Instruction& instruction, std::initializer_list<Part
   }
 }
 
-Contents store(const Wave& wave, const Instruction& instruction, std::initializer_list<Part> parts,
-               const Footprint& bytes, KnownMemory& memory) {
+Contents store(const Wave& wave, const Instruction& instruction,
+               std::initializer_list<AccessPart> parts, const Footprint& bytes,
+               KnownMemory& memory) {
   if (bytes.empty() || bytes.unknown != 0) return {};
-  const auto is_worth_storing = [&](const Part& part) {
+  const auto is_worth_storing = [&](const AccessPart& part) {
     return has_known_data(wave, part.data, part.access.active);
   };
   if (verb_of(instruction) == Verb::atomic || std::ranges::none_of(parts, is_worth_storing)) {
@@ -61,13 +63,13 @@ Contents store(const Wave& wave, const Instruction& instruction, std::initialize
   }
   slice::StoredBytes record(bytes);
   bool all_known = true;
-  for (const Part& part : parts) {
+  for (const AccessPart& part : parts) {
     all_known &= store_lanes(wave, instruction, part.data, part.access, memory, &record);
   }
   return {.bytes = all_known ? record.take() : nullptr};
 }
 
-void access_lds(Wave& wave, const Instruction& instruction, std::initializer_list<Part> parts,
+void access_lds(Wave& wave, const Instruction& instruction, std::initializer_list<AccessPart> parts,
                 LaneMask lanes, Transfer transfer) {
   WorkgroupState& workgroup = wave.workgroup();
   if (verb_of(instruction) == Verb::load) {
@@ -77,7 +79,7 @@ void access_lds(Wave& wave, const Instruction& instruction, std::initializer_lis
     if (transfer.destination.unknown != 0) workgroup.lds = {};
     overwrite_lds_barriers(workgroup, transfer.destination);
     transfer.contents = store(wave, instruction, parts, transfer.destination, workgroup.lds);
-    for (const Part& part : parts) {
+    for (const AccessPart& part : parts) {
       workgroup.lds_inputs |= inputs_of_data(wave, part.data) & ~wave.kernel().inputs().lasting();
       load_unknown(wave, part.result, lanes, workgroup.lds_inputs);
     }
@@ -125,7 +127,8 @@ void access_global(Wave& wave, const Instruction& instruction, const LaneAccess&
       update_flags(wave, instruction, access, transfer);
       return;
     }
-    transfer.contents = store(wave, instruction, {whole(instruction, access)}, bytes, memory.known());
+    transfer.contents =
+        store(wave, instruction, {whole(instruction, access)}, bytes, memory.known());
     load_unknown(wave, instruction.out[0], lanes, inputs | bytes.unknown);
   } else if (load_constant(wave, instruction, access, lanes, bytes)) {
     transfer.source = {};
@@ -177,14 +180,16 @@ void run_ds(Wave& wave, const Instruction& instruction) {
 void run_ds_pair(Wave& wave, const Instruction& instruction) {
   LaneAccess first = access_of(wave, instruction);
   LaneAccess second = second_ds_access(wave, instruction);
-  if (!confine_to_lds(wave, instruction, first) || !confine_to_lds(wave, instruction, second)) return;
+  if (!confine_to_lds(wave, instruction, first) || !confine_to_lds(wave, instruction, second))
+    return;
   const Operand& result = instruction.out[0];
   const unsigned dwords = result.count / 2;
-  access_lds(wave, instruction,
-             {{first, dwords_of(result, 0, dwords), instruction.in[kData]},
-              {second, dwords_of(result, dwords, dwords), instruction.in[kSecondData]}},
-             wave.registers.exec(),
-             transfer_of(instruction, wave.target().ds, wave.kernel().footprints().of(first, second)));
+  access_lds(
+      wave, instruction,
+      {{first, dwords_of(result, 0, dwords), instruction.in[kData]},
+       {second, dwords_of(result, dwords, dwords), instruction.in[kSecondData]}},
+      wave.registers.exec(),
+      transfer_of(instruction, wave.target().ds, wave.kernel().footprints().of(first, second)));
 }
 
 void run_global(Wave& wave, const Instruction& instruction) {
@@ -228,7 +233,8 @@ void run_flat(Wave& wave, const Instruction& instruction) {
   if (is_lds_only) return;
   access_lds(wave, instruction, parts.lds, inner);
   if (touches_lds) {
-    wave.emit(instruction, Transfer{.operation = inner, .weight = 0}).writes = instruction.op.writes;
+    wave.emit(instruction, Transfer{.operation = inner, .weight = 0}).writes =
+        instruction.op.writes;
   }
 }
 

@@ -60,11 +60,11 @@ constexpr Atomic kIntegerAtomics[] = {{"swap_b", "swap", {.update = Update::set}
                                       {"dec_u", "dec", {}}};
 
 /// Adds the instructions of one family.
-class Rows {
+class FamilyRows {
  public:
   /// `load` and `store` are the letters of their operands.
-  Rows(OpcodeTable& table, Family family, Handler run, std::string_view load,
-       std::string_view store)
+  FamilyRows(OpcodeTable& table, Family family, Handler run, std::string_view load,
+             std::string_view store)
       : table_(table), family_(family), run_(run), load_(load), store_(store) {}
 
   /// One row for each of `endings`, in place of the braces in `pattern`.
@@ -120,7 +120,7 @@ class Rows {
   std::string_view store_;
 };
 
-void add_ds_atomics(const Rows& ds) {
+void add_ds_atomics(const FamilyRows& ds) {
   const auto add = [&](std::string_view type, std::uint8_t size, std::string_view operations,
                        bool has_two_data = false) {
     ds.add(fmt::format("ds_{{}}_{}", type), operations, Verb::atomic, {.size = size},
@@ -150,7 +150,7 @@ void add_ds_atomics(const Rows& ds) {
 }
 
 void add_ds(OpcodeTable& table) {
-  const Rows ds(table, Family::ds, run_ds, "da", "ax");
+  const FamilyRows ds(table, Family::ds, run_ds, "da", "ax");
   ds.add_plain("ds_load_{0} ds_read_{0}", "ds_store_{0} ds_write_{0}");
   for (const std::uint8_t size : {4, 8}) {
     const std::string pattern = fmt::format("ds_{{}}_b{}", 8 * size);
@@ -170,7 +170,7 @@ void add_ds(OpcodeTable& table) {
 }
 
 void add_global(OpcodeTable& table) {
-  const Rows global(table, Family::global, run_global, "dab", "axb");
+  const FamilyRows global(table, Family::global, run_global, "dab", "axb");
   global.add_plain("global_load_{}", "global_store_{}");
   global.add_atomics("global_atomic_{}");
   global.add("global_load_{}", "addtid_b32", Verb::load, {.adds_lane = true}, "db");
@@ -181,7 +181,7 @@ void add_global(OpcodeTable& table) {
   global.add("global_load_{}", "tr6_b96", Verb::load, {.size = 12, .transposes = true});
   global.add("global_load_{}", "tr16_b128", Verb::load, {.size = 16, .transposes = true});
 
-  const Rows flat(table, Family::flat, run_flat, "da?b", "ax?b");
+  const FamilyRows flat(table, Family::flat, run_flat, "da?b", "ax?b");
   flat.add_plain("flat_load_{}", "flat_store_{}");
   flat.add_atomics("flat_atomic_{}");
   for (const std::uint8_t size : {4, 8, 16}) {
@@ -190,12 +190,12 @@ void add_global(OpcodeTable& table) {
     flat.add("flat_load_monitor_b{}", bits, Verb::load, {.size = size});
   }
 
-  const Rows scratch(table, Family::scratch, run_scratch, "dab", "axb");
+  const FamilyRows scratch(table, Family::scratch, run_scratch, "dab", "axb");
   scratch.add_plain("scratch_load_{}", "scratch_store_{}");
   scratch.add("scratch_load_{}", "block", Verb::load, {.size = 128, .is_block = true});
   scratch.add("scratch_store_{}", "block", Verb::store, {.size = 128, .is_block = true});
 
-  const Rows buffer(table, Family::buffer, run_global, "dabo", "Xabo");
+  const FamilyRows buffer(table, Family::buffer, run_global, "dabo", "Xabo");
   buffer.add_plain("buffer_load_{}", "buffer_store_{}");
   buffer.add_atomics("buffer_atomic_{}");
   constexpr std::pair<std::string_view, std::uint8_t> kTypedWidths[] = {
@@ -208,7 +208,7 @@ void add_global(OpcodeTable& table) {
 }
 
 void add_scalar(OpcodeTable& table, Family family, const std::string& prefix) {
-  const Rows scalar(table, family, run_global, "db?o", "Xb?o");
+  const FamilyRows scalar(table, family, run_global, "db?o", "Xb?o");
   const std::string load = prefix + "_load_{}";
   scalar.add(load, "u8", Verb::load, {.size = 1});
   scalar.add(load, "i8", Verb::load, {.size = 1, .sign_extends = true});

@@ -110,7 +110,7 @@ void run_bit_test(Wave& wave, const Instruction& instruction) {
 
 /// s_movrels and s_movreld add M0 to a register's number.
 template <bool kMovesSource>
-void run_relative_move(Wave& wave, const Instruction& instruction) {
+void run_relative_scalar_move(Wave& wave, const Instruction& instruction) {
   const auto offset =
       wave.require(instruction, wave.registers.scalar(sgpr::kM0), "the register index");
   if (!offset) return;
@@ -125,9 +125,9 @@ void run_relative_move(Wave& wave, const Instruction& instruction) {
   move(wave.registers, to, from, 0);
 }
 
-class Rows {
+class ScalarRows {
  public:
-  explicit Rows(OpcodeTable& table) : table_(table) {}
+  explicit ScalarRows(OpcodeTable& table) : table_(table) {}
 
   /// The operands are a destination and the function's sources, unless `operands` says otherwise.
   void add(std::string_view names, unsigned variant, const Arithmetic& function,
@@ -159,7 +159,7 @@ Arithmetic shift_and_add() {
   });
 }
 
-void add_sums(const Rows& rows) {
+void add_scalar_sums(const ScalarRows& rows) {
   rows.add("s_add_co_u32 s_add_u32", kSccIsFlag,
            of([](u32 a, u32 b) { return add_with_carry(a, b, 0); }));
   rows.add("s_sub_co_u32 s_sub_u32", kSccIsFlag,
@@ -213,7 +213,7 @@ U quad_mask(U value) {
 }
 
 template <typename U>
-void add_bit_fields(const Rows& rows) {
+void add_bit_fields(const ScalarRows& rows) {
   using S = std::make_signed_t<U>;
   static constexpr u32 kBits = 8 * sizeof(U);
   const auto name = [](std::string_view pattern) {
@@ -253,11 +253,11 @@ void add_bit_fields(const Rows& rows) {
   rows.add(name("s_mov_b{0}"), run_move, "ds");
   rows.add(name("s_cselect_b{0}"), run_select, "dss", kReadsScc);
   rows.add(name("s_cmov_b{0}"), run_select, "Ds", kReadsScc);
-  rows.add(name("s_movrels_b{0}"), run_relative_move<true>, "ds", kReadsM0);
-  rows.add(name("s_movreld_b{0}"), run_relative_move<false>, "ds", kReadsM0);
+  rows.add(name("s_movrels_b{0}"), run_relative_scalar_move<true>, "ds", kReadsM0);
+  rows.add(name("s_movreld_b{0}"), run_relative_scalar_move<false>, "ds", kReadsM0);
 }
 
-void add_logic(const Rows& rows, unsigned bits) {
+void add_logic(const ScalarRows& rows, unsigned bits) {
   struct Function {
     std::string_view name;
     unsigned truth_table;
@@ -282,7 +282,7 @@ void add_logic(const Rows& rows, unsigned bits) {
   rows.add(fmt::format("s_not_b{}", bits), run_bitwise, "ds", kWritesScc, 3);
 }
 
-void add_packing(const Rows& rows) {
+void add_packing(const ScalarRows& rows) {
   rows.add("s_movk_i32", 0, of([](i16 k) { return i32{k}; }));
   rows.add("s_cmovk_i32", 0, of([](i16 k, i32 d, u32 scc) { return scc != 0 ? i32{k} : d; }), "Ds",
            kReadsScc);
@@ -300,7 +300,7 @@ void add_packing(const Rows& rows) {
 }
 
 /// Compilers divide integers through these.
-void add_floats(const Rows& rows) {
+void add_scalar_floats(const ScalarRows& rows) {
   rows.add("s_cvt_f32_u32", 0, of([](u32 a) { return static_cast<float>(a); }));
   rows.add("s_cvt_f32_i32", 0, of([](i32 a) { return static_cast<float>(a); }));
   rows.add("s_cvt_u32_f32", 0, of([](float a) { return saturate<u32>(a); }));
@@ -333,7 +333,8 @@ void add_compares(OpcodeTable& table, std::string_view type) {
   for_each_ordering<T>([&](std::string_view ordering, const Arithmetic& function) {
     if (ordering == "ne") ordering = "lg";
     if (sizeof(T) == 8 && ordering != "eq" && ordering != "lg") return;
-    Rows(table).add(fmt::format("s_cmp_{}_{}", ordering, type), kSccIsNonzero, function, "ss");
+    ScalarRows(table).add(fmt::format("s_cmp_{}_{}", ordering, type), kSccIsNonzero, function,
+                          "ss");
     if constexpr (std::is_integral_v<T> && sizeof(T) == 4) {
       table.add(fmt::format("s_cmpk_{}_{}", ordering, type),
                 {.run = run_compare_immediate<std::conditional_t<std::is_signed_v<T>, i16, u16>>,
@@ -348,14 +349,14 @@ void add_compares(OpcodeTable& table, std::string_view type) {
 }  // namespace
 
 void add_scalar_alu(OpcodeTable& table) {
-  const Rows rows(table);
-  add_sums(rows);
+  const ScalarRows rows(table);
+  add_scalar_sums(rows);
   add_bit_fields<u32>(rows);
   add_bit_fields<u64>(rows);
   add_logic(rows, 32);
   add_logic(rows, 64);
   add_packing(rows);
-  add_floats(rows);
+  add_scalar_floats(rows);
   add_compares<i32>(table, "i32");
   add_compares<u32>(table, "u32");
   add_compares<u64>(table, "u64");

@@ -19,7 +19,7 @@ void set_pointer(Registers& registers, unsigned first, Address address) {
   registers.write(Operand::scalar(static_cast<std::uint16_t>(first), 2), Scalar::of(address));
 }
 
-std::int64_t field(Kernel& kernel, std::string_view name, std::int64_t fallback = 0) {
+std::int64_t descriptor_value(Kernel& kernel, std::string_view name, std::int64_t fallback = 0) {
   return kernel.code().listing().descriptor_field(kernel.function(), name).value_or(fallback);
 }
 
@@ -42,21 +42,22 @@ unsigned set_user_sgprs(Kernel& kernel, Registers& registers) {
   constexpr unsigned kMaxUserSgprs = 32;
   unsigned next = 0;
   for (const UserSgpr& user : kUserSgprs) {
-    if (field(kernel, user.directive) == 0) continue;
+    if (descriptor_value(kernel, user.directive) == 0) continue;
     if (user.value) set_pointer(registers, next, *user.value);
     next += user.count;
   }
   const Address preloaded =
       address_map::kKernargs +
-      4 * static_cast<Address>(field(kernel, "user_sgpr_kernarg_preload_offset"));
-  const std::int64_t count = field(kernel, "user_sgpr_kernarg_preload_length");
+      4 * static_cast<Address>(descriptor_value(kernel, "user_sgpr_kernarg_preload_offset"));
+  const std::int64_t count = descriptor_value(kernel, "user_sgpr_kernarg_preload_length");
   for (std::int64_t i = 0; i < count && next < kMaxUserSgprs; ++i) {
     const state::Datum word =
         kernel.arguments().memory().load(preloaded + 4 * static_cast<Address>(i), 4);
     registers.set_scalar(next++, word.known ? Scalar::of(word.bits, word.inputs)
                                             : Scalar::unknown(word.inputs | slice::Inputs::kUnset));
   }
-  return std::min(static_cast<unsigned>(field(kernel, "user_sgpr_count", next)), kMaxUserSgprs);
+  return std::min(static_cast<unsigned>(descriptor_value(kernel, "user_sgpr_count", next)),
+                  kMaxUserSgprs);
 }
 
 /// With no descriptor, the argument pointer is the first base of a scalar load that nothing wrote.
@@ -135,8 +136,8 @@ void set_system_sgprs(Kernel& kernel, Registers& registers, const Dim3& id) {
   if (kernel.function().descriptor == nullptr) return;
   unsigned next = set_user_sgprs(kernel, registers);
   for (unsigned axis = 0; axis < 3; ++axis) {
-    if (field(kernel, fmt::format("system_sgpr_workgroup_id_{}", "xyz"[axis]), axis == 0 ? 1 : 0) ==
-        0)
+    if (descriptor_value(kernel, fmt::format("system_sgpr_workgroup_id_{}", "xyz"[axis]),
+                         axis == 0 ? 1 : 0) == 0)
       continue;
     registers.set_scalar(next++, Scalar::of(id[axis]));
   }

@@ -8,9 +8,9 @@ namespace {
 
 using namespace arithmetic;
 
-class Rows {
+class VectorRows {
  public:
-  explicit Rows(OpcodeTable& table) : table_(table) {}
+  explicit VectorRows(OpcodeTable& table) : table_(table) {}
 
   void add(std::string_view names, const Arithmetic& function,
            const Arithmetic& clamped = {}) const {
@@ -37,7 +37,7 @@ class Rows {
 };
 
 template <typename T>
-void add_saturating_sums(const Rows& rows, std::string_view add, std::string_view subtract) {
+void add_saturating_sums(const VectorRows& rows, std::string_view add, std::string_view subtract) {
   using U = std::make_unsigned_t<T>;
   rows.add(add, of([](U a, U b) { return static_cast<U>(a + b); }),
            of([](T a, T b) { return static_cast<U>(saturate<T>(i64{a} + b)); }));
@@ -45,7 +45,7 @@ void add_saturating_sums(const Rows& rows, std::string_view add, std::string_vie
            of([](T a, T b) { return static_cast<U>(saturate<T>(i64{a} - b)); }));
 }
 
-void add_sums(const Rows& rows) {
+void add_sums(const VectorRows& rows) {
   add_saturating_sums<u32>(rows, "v_add_nc_u32 v_add_u32", "v_sub_nc_u32 v_sub_u32");
   add_saturating_sums<i32>(rows, "v_add_nc_i32 v_add_i32", "v_sub_nc_i32 v_sub_i32");
   add_saturating_sums<u16>(rows, "v_add_nc_u16 v_add_u16 v_pk_add_u16",
@@ -82,7 +82,7 @@ void add_sums(const Rows& rows) {
 i64 product_i24(i32 a, i32 b) { return i64{extract(a, 0, 24)} * extract(b, 0, 24); }
 u64 product_u24(u32 a, u32 b) { return u64{a & 0xffffff} * (b & 0xffffff); }
 
-void add_products(const Rows& rows) {
+void add_products(const VectorRows& rows) {
   rows.add("v_mul_lo_u32", of([](u32 a, u32 b) { return a * b; }));
   rows.add("v_mul_lo_u16 v_pk_mul_lo_u16",
            of([](u16 a, u16 b) { return static_cast<u16>(u32{a} * b); }));
@@ -114,7 +114,7 @@ void add_products(const Rows& rows) {
 }
 
 template <typename T>
-void add_extremes(const Rows& rows, std::string_view type) {
+void add_extremes(const VectorRows& rows, std::string_view type) {
   using U = std::make_unsigned_t<T>;
   const auto add = [&](std::string_view name, const Arithmetic& function) {
     rows.add(fmt::format("v_{}_{}", name, type), function);
@@ -139,7 +139,7 @@ void add_extremes(const Rows& rows, std::string_view type) {
 }
 
 template <typename U>
-void add_shifts(const Rows& rows) {
+void add_shifts(const VectorRows& rows) {
   using S = std::make_signed_t<U>;
   using Count = std::conditional_t<sizeof(U) == 2, u16, u32>;
   static constexpr u32 kBits = 8 * sizeof(U);
@@ -169,7 +169,7 @@ u32 permute_bytes(u32 high, u32 low, u32 selectors) {
   return result;
 }
 
-void add_bits(const Rows& rows) {
+void add_bits(const VectorRows& rows) {
   rows.add("v_and_b32", lanewise::run_and, "d01", of([](u32 a, u32 b) { return a & b; }));
   rows.add("v_or_b32", of([](u32 a, u32 b) { return a | b; }));
   rows.add("v_xor_b32", of([](u32 a, u32 b) { return a ^ b; }));
@@ -211,7 +211,7 @@ void add_bits(const Rows& rows) {
   rows.add("v_mbcnt_hi_u32_b32", lanewise::run_count_lower_lanes, "d01", {}, 0, 32);
 }
 
-void add_moves(const Rows& rows) {
+void add_moves(const VectorRows& rows) {
   rows.add("v_mov_b32 v_mov_b64 v_accvgpr_read_b32 v_accvgpr_write_b32 v_accvgpr_mov_b32",
            lanewise::run_move, "d0");
   rows.add("v_accvgpr_read v_accvgpr_write", lanewise::run_move, "d0");
@@ -224,7 +224,7 @@ void add_moves(const Rows& rows) {
 }
 
 /// Compilers divide integers through these.
-void add_floats(const Rows& rows) {
+void add_floats(const VectorRows& rows) {
   rows.add("v_cvt_f32_u32", of([](u32 a) { return static_cast<float>(a); }));
   rows.add("v_cvt_f32_i32", of([](i32 a) { return static_cast<float>(a); }));
   rows.add("v_cvt_u32_f32", of([](float a) { return saturate<u32>(a); }));
@@ -261,7 +261,7 @@ void add_floats(const Rows& rows) {
 }  // namespace
 
 void add_vector_alu(OpcodeTable& table) {
-  const Rows rows(table);
+  const VectorRows rows(table);
   add_sums(rows);
   add_products(rows);
   add_extremes<i16>(rows, "i16");

@@ -10,8 +10,8 @@ Dim3 position_in(const Dim3& size, std::uint32_t index) {
 }
 
 /// Nothing for clocks, counters and the unit's number. Every cluster has one workgroup.
-std::optional<std::uint64_t> value_of(std::string_view name, const Kernel& kernel,
-                                      WorkgroupIndex workgroup, unsigned thread) {
+std::optional<std::uint64_t> special_value(std::string_view name, const Kernel& kernel,
+                                           WorkgroupIndex workgroup, unsigned thread) {
   const unsigned lane = thread % kLanes;
   if (const std::size_t dot = name.find('.'); dot != std::string_view::npos) {
     const std::size_t axis = std::string_view("xyz").find(name.substr(dot + 1));
@@ -46,7 +46,7 @@ Registers start_registers(Kernel& kernel, WorkgroupIndex workgroup, unsigned war
     LaneResults results;
     for (unsigned lane = 0; lane < kLanes; ++lane) {
       const auto value =
-          value_of(function.register_names[word], kernel, workgroup, warp * kLanes + lane);
+          special_value(function.register_names[word], kernel, workgroup, warp * kLanes + lane);
       results.set(lane, value ? Scalar::of(*value) : Scalar::unknown(slice::Inputs::kData));
     }
     results.write_to(registers, {.kind = Operand::Kind::reg, .word = word, .words = 2}, kAllLanes);

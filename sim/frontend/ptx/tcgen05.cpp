@@ -35,7 +35,7 @@ Footprint own_cells(const Warp& warp, const Instruction& instruction) {
   return tensor_cells(warp, instruction[loads ? 1 : 0], warp.first_lane(), cells);
 }
 
-void run_load(Warp& warp, const Instruction& instruction) {
+void run_tmem_load(Warp& warp, const Instruction& instruction) {
   const Footprint cells = own_cells(warp, instruction);
   warp.registers.forget(instruction[0], warp.lanes(), warp.workgroup().shared_inputs);
   // The hardware makes a use of the registers wait, so they are not the transfer's to guard.
@@ -43,13 +43,13 @@ void run_load(Warp& warp, const Instruction& instruction) {
   warp.emit(Transfer{.operation = tmem_of(warp).load, .source = cells});
 }
 
-void run_store(Warp& warp, const Instruction& instruction) {
+void run_tmem_store(Warp& warp, const Instruction& instruction) {
   warp.emit(
       Transfer{.operation = tmem_of(warp).store, .destination = own_cells(warp, instruction)});
 }
 
 /// The variant says whether it waits for stores.
-void run_wait(Warp& warp, const Instruction& instruction) {
+void run_tmem_wait(Warp& warp, const Instruction& instruction) {
   warp.emit(Wait{warp.target().counter_of(instruction.variant != 0 ? tmem_of(warp).store
                                                                    : tmem_of(warp).load)});
 }
@@ -133,7 +133,7 @@ void run_mma(Warp& warp, const Instruction& instruction) {
   for_each_lane(warp.lanes(), [&](unsigned lane) { issue_mma(warp, instruction, lane); });
 }
 
-void run_commit(Warp& warp, const Instruction& instruction) {
+void run_tmem_commit(Warp& warp, const Instruction& instruction) {
   for_each_lane(warp.lanes(), [&](unsigned lane) {
     if (instruction.operands.size() > 1 &&
         (warp.require(instruction[1], lane, "the mask") & 0xffff) != 1) {
@@ -166,9 +166,9 @@ void decode_load_or_store(Decoding& d) {
   const auto [lanes, bits] = shape_among(d, {"32x32b", "16x64b", "16x128b", "16x256b", "16x32bx2"});
   const std::string offset = d.has("16x32bx2") ? "n" : "";
   if (d.word(1) == "ld") {
-    d.use(run_load, Role::load, "da" + offset);
+    d.use(run_tmem_load, Role::load, "da" + offset);
   } else {
-    d.use(run_store, Role::effect, "a" + offset + "v");
+    d.use(run_tmem_store, Role::effect, "a" + offset + "v");
   }
   const bool packs = d.has("pack::16b") || d.has("unpack::16b");
   d.instruction.variant = lanes;
@@ -217,14 +217,14 @@ bool decode_tcgen05(Decoding& d) {
   } else if (verb == "ld" || verb == "st") {
     decode_load_or_store(d);
   } else if (verb == "wait::ld" || verb == "wait::st") {
-    d.use(run_wait, Role::effect, "");
+    d.use(run_tmem_wait, Role::effect, "");
     d.instruction.variant = verb == "wait::st" ? 1 : 0;
   } else if (verb == "cp") {
     decode_tensor_copy(d);
   } else if (verb == "mma") {
     decode_mma(d);
   } else if (verb == "commit") {
-    d.use(run_commit, Role::effect, "a?s");
+    d.use(run_tmem_commit, Role::effect, "a?s");
   } else if (verb.starts_with("fence::")) {
     d.use(verb == "fence::after_thread_sync" ? run_fence_after : run_nothing, Role::quiet, "");
   } else {

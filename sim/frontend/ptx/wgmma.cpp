@@ -14,7 +14,7 @@ using Kind = Operand::Kind;
 using slice::Role;
 
 constexpr std::uint32_t kRows = 64;
-constexpr std::uint32_t kDepthBytes = 32;
+constexpr std::uint32_t kWarpgroupDepthBytes = 32;
 
 CounterId counter_of(const Warp& warp) { return warp.target().counter_of(*warp.target().wgmma); }
 
@@ -45,7 +45,7 @@ void require_fence(Warp& warp, const Instruction& instruction) {
 }
 
 /// The size is N, and the variant the bytes of an element.
-void run_mma(Warp& warp, const Instruction& instruction) {
+void run_warpgroup_mma(Warp& warp, const Instruction& instruction) {
   if (warp.lanes() != kAllLanes ||
       round_up(warp.number() + 1, kWarpsPerGroup) > warp.kernel().launch().waves) {
     warp.give_up("a wgmma needs all 128 threads of a warpgroup");
@@ -83,7 +83,7 @@ void run_fence(Warp& warp, const Instruction& /*instruction*/) {
   std::fill(history.unfenced_registers.begin(), history.unfenced_registers.end(), false);
 }
 
-void run_commit(Warp& warp, const Instruction& /*instruction*/) {
+void run_warpgroup_commit(Warp& warp, const Instruction& /*instruction*/) {
   warp.emit(Commit{counter_of(warp)});
   catch_up(warp);
   warp.emit(Arrive{.barrier = warpgroup_of(warp)});
@@ -91,13 +91,13 @@ void run_commit(Warp& warp, const Instruction& /*instruction*/) {
   warp.history.fenced_for_wgmma = false;
 }
 
-void run_wait(Warp& warp, const Instruction& instruction) {
+void run_warpgroup_wait(Warp& warp, const Instruction& instruction) {
   warp.emit(Wait{counter_of(warp), static_cast<std::uint32_t>(instruction[0].value)});
   catch_up(warp);
 }
 
 /// Until it is waited for, a wgmma owns the registers of A as it does those of the result.
-void list_registers(Instruction& instruction) {
+void list_fragments(Instruction& instruction) {
   for (std::size_t i = 0; i < instruction.operands.size(); ++i) {
     const bool is_owned = instruction[i].is(Kind::list);
     is_owned ? add_registers(instruction[i], instruction.writes)
@@ -105,7 +105,7 @@ void list_registers(Instruction& instruction) {
   }
 }
 
-void decode_mma(Decoding& d) {
+void decode_warpgroup_mma(Decoding& d) {
   Instruction& instruction = d.instruction;
   if (d.has("sp")) return d.refuse("a sparse wgmma");
   std::string_view shape = d.find("m64n");
@@ -116,12 +116,12 @@ void decode_mma(Decoding& d) {
   instruction.variant = d.types().size() > 1 ? type_bytes(d.types()[1]) : 1;
   const bool a_in_registers = instruction.operands.size() > 1 && instruction[1].is(Kind::list);
   const std::string_view transposable = a_in_registers ? "dvssssn" : "dsssssnn";
-  d.use(run_mma, Role::effect, instruction.variant == 2 ? transposable : "dvss?ss");
+  d.use(run_warpgroup_mma, Role::effect, instruction.variant == 2 ? transposable : "dvss?ss");
   const double flops =
-      2.0 * kRows / kWarpsPerGroup * instruction.size * kDepthBytes / instruction.variant;
+      2.0 * kRows / kWarpsPerGroup * instruction.size * kWarpgroupDepthBytes / instruction.variant;
   instruction.op.action =
       Compute{d.target.matrix, d.target.matrix_cycles(flops, 8 * instruction.variant)};
-  list_registers(instruction);
+  list_fragments(instruction);
 }
 
 }  // namespace
@@ -132,13 +132,13 @@ bool decode_wgmma(Decoding& d) {
     throw TextError(fmt::format("{} has no wgmma; try --config h100", d.target.machine.name));
   const std::string_view verb = d.word(1);
   if (verb == "mma_async") {
-    decode_mma(d);
+    decode_warpgroup_mma(d);
   } else if (verb == "fence") {
     d.use(run_fence, Role::effect, "");
   } else if (verb == "commit_group") {
-    d.use(run_commit, Role::effect, "");
+    d.use(run_warpgroup_commit, Role::effect, "");
   } else if (verb == "wait_group") {
-    d.use(run_wait, Role::effect, "n");
+    d.use(run_warpgroup_wait, Role::effect, "n");
   } else {
     d.refuse("this form of wgmma");
   }

@@ -82,13 +82,13 @@ Effect plain(Reader& /*in*/) {
   return [](Wave& wave) { wave.emit(Action{}); };
 }
 
-constexpr Statement kStatements[] = {
+constexpr Statement kAsyncEngineStatements[] = {
     {"commit", commit},           {"fence", plain<Fence>},    {"alias", plain<Alias>},
     {"alloc", allocation<false>}, {"free", allocation<true>}, {"mma", mma},
 };
 
 }  // namespace
 
-std::span<const Statement> async_engine_statements() { return kStatements; }
+std::span<const Statement> async_engine_statements() { return kAsyncEngineStatements; }
 
 }  // namespace inflight::trace

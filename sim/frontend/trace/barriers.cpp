@@ -68,15 +68,15 @@ Effect manage(Reader& in) {
   return [=](Wave& wave) { wave.emit(ManageBarrier{barrier(wave), kAction}); };
 }
 
-Effect barrier(Reader& /*in*/) {
+Effect meet_at_barrier(Reader& /*in*/) {
   return [](Wave& wave) {
     wave.emit(Arrive{});
     wave.emit_also(AwaitPhase{});
   };
 }
 
-constexpr Statement kStatements[] = {
-    {"barrier", barrier},
+constexpr Statement kBarrierStatements[] = {
+    {"barrier", meet_at_barrier},
     {"arrive", arrive},
     {"await", await},
     {"init", manage<ManageBarrier::Action::init>},
@@ -88,6 +88,6 @@ constexpr Statement kStatements[] = {
 
 }  // namespace
 
-std::span<const Statement> barrier_statements() { return kStatements; }
+std::span<const Statement> barrier_statements() { return kBarrierStatements; }
 
 }  // namespace inflight::trace

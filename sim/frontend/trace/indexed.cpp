@@ -218,7 +218,7 @@ std::int32_t product(std::int32_t a, std::int32_t b) {
 std::int32_t least(std::int32_t a, std::int32_t b) { return std::min(a, b); }
 std::int32_t greatest(std::int32_t a, std::int32_t b) { return std::max(a, b); }
 
-constexpr Statement kStatements[] = {
+constexpr Statement kIndexedStatements[] = {
     {"copy.gather", indirect_copy<true>},
     {"copy.scatter", indirect_copy<false>},
     {"scatter.set", [](Reader& in) { return scatter(in, "set", nullptr); }},
@@ -230,6 +230,6 @@ constexpr Statement kStatements[] = {
 
 }  // namespace
 
-std::span<const Statement> indexed_statements() { return kStatements; }
+std::span<const Statement> indexed_statements() { return kIndexedStatements; }
 
 }  // namespace inflight::trace

@@ -9,7 +9,7 @@
 namespace inflight::trace {
 namespace {
 
-std::string registers(std::string_view keyword, std::span<const RegisterRange> ranges) {
+std::string register_clause(std::string_view keyword, std::span<const RegisterRange> ranges) {
   std::vector<std::string> spelt;
   const auto add = [&](char file, int first, int end) {
     if (end <= first) return;
@@ -73,7 +73,7 @@ Spelling::Spelling(const Program& program, const Machine& machine)
 std::string Spelling::of(const Op& op) {
   return (op.continues ? "also " : "") +
          std::visit([this](const auto& action) { return this->of(action); }, op.action) +
-         registers("reads", op.reads) + registers("writes", op.writes);
+         register_clause("reads", op.reads) + register_clause("writes", op.writes);
 }
 
 std::string Spelling::of(const Compute& compute) const {
@@ -122,7 +122,7 @@ std::string Spelling::of(const AwaitPhase& await) {
   std::string text = "await" + barrier(await.barrier);
   if (await.own_phase) text += " own";
   if (await.passing != 0) text += fmt::format(" passing {:#010b}", await.passing);
-  return text + registers("delivers", {&await.delivers, 1});
+  return text + register_clause("delivers", {&await.delivers, 1});
 }
 
 std::string Spelling::of(const ManageBarrier& manage) {

@@ -131,7 +131,7 @@ Effect wait_asyncmark(Reader& in) {
   };
 }
 
-constexpr Statement kStatements[] = {
+constexpr Statement kTransferStatements[] = {
     {"load", load},
     {"store", store},
     {"copy.async", copy<Kind::async>},
@@ -144,6 +144,6 @@ constexpr Statement kStatements[] = {
 
 }  // namespace
 
-std::span<const Statement> transfer_statements() { return kStatements; }
+std::span<const Statement> transfer_statements() { return kTransferStatements; }
 
 }  // namespace inflight::trace

@@ -132,7 +132,7 @@ Effect peek(Reader& in) {
   return [=](Wave& wave) { wave.emit(Peek{word(wave)}); };
 }
 
-constexpr Statement kStatements[] = {
+constexpr Statement kWordStatements[] = {
     {"signal", signal<Update::add>},
     {"set", signal<Update::set>},
     {"signal.min", signal<Update::min>},
@@ -150,6 +150,6 @@ constexpr Statement kStatements[] = {
 
 }  // namespace
 
-std::span<const Statement> word_statements() { return kStatements; }
+std::span<const Statement> word_statements() { return kWordStatements; }
 
 }  // namespace inflight::trace

@@ -72,7 +72,7 @@ Effect give_up(Reader& in) {
   return [reason = in.quoted()](Wave& wave) { wave.emit(GiveUp{reason}); };
 }
 
-constexpr Statement kStatements[] = {
+constexpr Statement kWorkStatements[] = {
     {"compute", [](Reader& in) { return work(in, true); }},
     {"issue", [](Reader& in) { return work(in, false); }},
     {"branch", branch},
@@ -83,6 +83,6 @@ constexpr Statement kStatements[] = {
 
 }  // namespace
 
-std::span<const Statement> work_statements() { return kStatements; }
+std::span<const Statement> work_statements() { return kWorkStatements; }
 
 }  // namespace inflight::trace
