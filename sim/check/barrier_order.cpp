@@ -53,6 +53,10 @@ void BarrierOrder::arrive(const Arrive& arrival, Stamp when, const WaveOrder& wa
     require_after(completed_.back().arrivals, event, wave.clock(),
                   "could be counted in the phase before its own, in place of another");
   }
+  if (arrival.count > 0 && counter_.bytes_owed() > 0 && counter_.arrived() >= counter_.members()) {
+    misuse(event, open_.arrivals.empty() ? event : open_.arrivals.front(),
+           "is one too many: its phase has all its arrivals, and waits only for bytes");
+  }
   member(wave).arrived_in = counter_.completed() + 1;
   member(wave).last_arrival = &site;
   arrival.releases ? open_.proves.join(wave.clock()) : open_.proves.follow(wave.clock());
@@ -63,6 +67,8 @@ void BarrierOrder::arrive(const Arrive& arrival, Stamp when, const WaveOrder& wa
                        "a copy in flight",
                        counter_.surplus()));
   }
+  // A deferred arrival also needs its own issue, which may come after its transfer is complete.
+  if (arrival.releases && arrival.after) record({wave.now(), &site, wave.index()}, 0);
   record(event, phases);
 }
 
@@ -92,6 +98,11 @@ std::optional<std::uint64_t> BarrierOrder::await(const AwaitPhase& await, WaveOr
   counter_.adopt(await.barrier);
   Member& self = member(wave);
   std::uint64_t target = await.own_phase ? self.arrived_in : self.heard + 1;
+  // The workgroup barrier cannot get ahead of a wave, unless that arrives twice between waits.
+  const bool can_overtake = id_ != Barrier::kWorkgroup || self.arrived_in > target;
+  // It leaves a bit in the wave, not a count, so one wait hears of all phases that are over.
+  if (id_ == Barrier::kWorkgroup && can_overtake)
+    target = std::max(target, phases_known(wave.clock()));
   if (await.passing != 0) {
     target = phases_known(wave.clock());
     while (!await.passes(target)) ++target;
@@ -101,7 +112,7 @@ std::optional<std::uint64_t> BarrierOrder::await(const AwaitPhase& await, WaveOr
   if (target > 0) wave.clock().join(phase(target).proves);
   self.heard = target;
   if (self.joined) meet(*std::exchange(self.joined, std::nullopt));
-  if (id_ != Barrier::kWorkgroup && await.passing != UINT8_MAX && !await.own_phase) {
+  if (can_overtake && await.passing != UINT8_MAX && !await.own_phase) {
     std::uint64_t too_late = target + 1;
     while (await.passes(too_late)) ++too_late;
     meet({{wave.now(), &site, wave.index()}, too_late});

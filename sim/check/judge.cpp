@@ -77,7 +77,7 @@ Judge::Ruling Judge::ruling(const Touch& earlier, const Touch& later, const Wave
 
   if (first.writes && second.writes) {
     const Sameness sameness = compare_contents(earlier, later);
-    if (sameness == Sameness::same) return {};
+    if (sameness == Sameness::same && !may_be_stale(first)) return {};
     if (sameness == Sameness::unknown && first.site->line == second.site->line &&
         first.wave != second.wave && !second.is_copy && later.bytes.space != SpaceId::global) {
       return {kind::kReplicatedStore, Severity::warning};
@@ -88,7 +88,17 @@ Judge::Ruling Judge::ruling(const Touch& earlier, const Touch& later, const Wave
   return {second.writes ? kind::kWriteAfterWrite : kind::kReadAfterWrite, Severity::error};
 }
 
+/// Whether a further copy of the same global bytes could bring other values.
+bool Judge::may_be_stale(const Access& copy) const {
+  const auto until = stale_until_.find(copy.wave);
+  return copy.source != nullptr && until != stale_until_.end() && copy.step <= until->second;
+}
+
 void Judge::report(const Touch& earlier, const Touch& later, const WaveOrder& wave) {
+  if (earlier.access.is_copy && !earlier.access.writes && earlier.bytes.space == SpaceId::global) {
+    Epoch& until = stale_until_[earlier.access.wave];
+    until = std::max(until, earlier.access.step);
+  }
   const Ruling verdict = ruling(earlier, later, wave);
   if (verdict.transitive && !earlier.access.followed_by) {
     earlier.access.followed_by = later.access.operation;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <set>
 
 #include "check/access.h"
@@ -50,6 +51,7 @@ class Judge {
   Ruling ruling(const Touch& earlier, const Touch& later, const WaveOrder& wave) const;
   const Machine::Rule* rule_for(const Touch& earlier, const Touch& later,
                                 const WaveOrder& wave) const;
+  bool may_be_stale(const Access& copy) const;
   void report(const Touch& earlier, const Touch& later, const WaveOrder& wave);
 
   void report_unfenced(const Touch& earlier, const Touch& later);
@@ -60,6 +62,8 @@ class Judge {
   WaitAdvice& advice_;
   IdVector<OperationId, std::uint64_t> needs_fence_after_;  // sets of operations
   std::set<const Machine::Rule*> warned_of_;
+  /// By wave, the step of its latest copy whose global source was overwritten while it flew.
+  std::map<WaveIndex, Epoch> stale_until_;
 };
 
 }  // namespace inflight::check

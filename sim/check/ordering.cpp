@@ -81,7 +81,9 @@ Step Ordering::on(Wave& wave, const Op& op, const Transfer& transfer) {
   const Stamp written = access.done;
   if (const auto reader = machine_.operations[transfer.operation].reads_as) {
     access.operation = *reader;
-    access.done = wave.order.issue(*machine_.operations[*reader].queue, transfer.weight);
+    const QueueId queue = *machine_.operations[*reader].queue;
+    wave.order.make_room(queue, transfer.weight);
+    access.done = wave.order.issue(queue, transfer.weight);
   }
   if (transfer.sent)
     access.done = signal_by_transfer(*transfer.sent, wave, op, transfer.signalled());

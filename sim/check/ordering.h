@@ -64,6 +64,11 @@ class Ordering {
       wave.registers.rename(op, wave.order, judge_);
       return;
     }
+    // A stall on a full counter comes first, so it covers this instruction's registers too.
+    if (const auto* transfer = std::get_if<Transfer>(&op.action)) {
+      if (const auto queue = machine_.operations[transfer->operation].queue)
+        wave.order.make_room(*queue, transfer->weight);
+    }
     wave.registers.use(op, wave.order, judge_);
     if (!std::holds_alternative<Compute>(op.action)) wave.order.step();
   }

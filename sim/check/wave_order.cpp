@@ -16,16 +16,19 @@ WaveOrder::WaveOrder(const Machine& machine, WaveIndex index, std::uint32_t wave
   }
 }
 
+void WaveOrder::make_room(QueueId queue, unsigned weight) {
+  const CounterId id = machine_.queues[queue].counter;
+  const auto& counter = machine_.counters[id];
+  if (counter.counts_groups || weight == 0) return;
+  cover(id, counter.max - std::min(weight, counter.max), nullptr);
+}
+
 Stamp WaveOrder::issue(QueueId queue, unsigned weight) {
   const CounterId counter = machine_.queues[queue].counter;
   if (machine_.counters[counter].counts_groups) {
     return {queues_[queue].component, queues_[queue].issued + 1};
   }
-  if (weight == 0) return latest(queue);
-  // An instruction that would overflow its counter stalls, and that is as good as a wait.
-  const std::uint32_t max = machine_.counters[counter].max;
-  cover(counter, max - std::min(weight, max), nullptr);
-  ++queues_[queue].issued;
+  if (weight != 0) ++queues_[queue].issued;
   return latest(queue);
 }
 

@@ -37,6 +37,8 @@ class WaveOrder {
   /// group.
   Stamp latest(QueueId queue) const { return {queues_[queue].component, queues_[queue].issued}; }
 
+  /// An instruction that would overflow its counter stalls, and that is as good as a wait.
+  void make_room(QueueId queue, unsigned weight);
   /// Returns the event that completes the operation.
   Stamp issue(QueueId queue, unsigned weight);
   void commit(CounterId counter);

@@ -88,6 +88,9 @@ TEST(Ordering, WithinOneWave) {
           {"but zero covers them", scalars + "wait km, 0\nissue scalar, s0"},
           {"a counter that is just full", burst, "raw", "-D N=63"},
           {"a counter that would overflow", burst, "", "-D N=64"},
+          {"its stall covers the registers of the instruction that stalls",
+           "for i in 0 .. 64:\n  load v[i % 63], g[i]"},
+          {"but no younger ones", "for i in 0 .. 64:\n  load v[i % 62], g[i]", "waw"},
           {"the next byte", load + "load t at 256 size 4"},
           {"the last byte", load + "load t at 255 size 4", "raw"},
           {"between the rows",
@@ -97,6 +100,8 @@ TEST(Ordering, WithinOneWave) {
            "raw"},
           {"two copies to one place", load + "copy.async t[0], g[1]", "waw"},
           {"the same copy twice", load + load},
+          {"but of a source that has changed", load + "copy.async g[0], t[1]\n" + load, "waw"},
+          {"and not of one that changed before", "copy.async g[0], t[1]\n" + load + load},
           {"ds-in-order", "store t[0]\nload t[0]\nstore t[0]"},
           {"plain-in-order", "store out[0]\nload out[0]\nstore out[0]"},
           {"async-in-order", "copy.async out[0], t[0]\ncopy.async t[1], out[0]"},
@@ -140,8 +145,30 @@ TEST(Ordering, BetweenWaves) {
           {"different values", "store t[0] value wave", "waw"},
           {"unknown values from one line", "store t[0]", "replicated-store"},
           {"two arrivals of one wave", handover("arrive\n  arrive\n  await", "barrier"),
-           "barrier-misuse"},
+           "barrier-misuse missed-phase"},
       });
+}
+
+TEST(Ordering, AWaitAtTheWorkgroupBarrierHearsOfEveryPhaseThatIsOver) {
+  // Wave 1 does not wait for the first phase, but learns of it through the flag.
+  const std::string skips = R"(
+flag f
+wave 0:
+  barrier
+  signal f
+  barrier
+  signal f
+wave 1:
+  arrive
+  poll f >= 1
+  arrive
+)";
+  expect_cases(kTwoWaves + skips,
+               {
+                   {"one wait for two phases", "  poll f >= 2\n  await"},
+                   {"a second never ends", "  poll f >= 2\n  await\n  await", "deadlock"},
+                   {"nor may it, if the first comes late", "  await\n  await", "missed-phase"},
+               });
 }
 
 TEST(Ordering, ThroughDeclaredBarriers) {
@@ -168,6 +195,21 @@ wave 1:
            "raw waw"},
           {"an arrival before the read ends", test::replaced(ring, " after ds", ""), "war"},
           {"an arrival too few", test::replaced(ring, "members 1", "members 2"), "deadlock"},
+          {"an arrival too many, while the phase waits for bytes",
+           kOneWave + "barrier b members 1\narrive b expect 256\narrive b", "barrier-misuse"},
+          {"a complete copy does not prove that the arrival after it has been issued",
+           kTwoWaves + R"(
+barrier b members 1
+flag f
+wave 0:
+  copy.async t[0], g[0]
+  wait async, 0
+  signal f
+  arrive b after async_load
+wave 1:
+  poll f >= 1
+  arrive b)",
+           "barrier-misuse"},
           {"a waiter that can be lapped",
            kTwoWaves +
                "barrier b members 1\nwave 0:\n  arrive b\n  arrive b\nwave 1:\n  await b parity 0",
