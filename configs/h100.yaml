@@ -1,6 +1,6 @@
 # Keys are explained in docs/configs.md. Times are SM cycles.
-# "primitives" is traces/ptx/h100/primitives.cu, run on an H100 80GB HBM3. What cannot be timed alone
-# is fitted to the calibration kernels of docs/accuracy.md.
+# "primitives" and "sequences" are programs in traces/ptx/h100, run on an H100 80GB HBM3. What
+# cannot be timed alone is fitted to the calibration kernels of docs/accuracy.md.
 version: 1
 description: NVIDIA H100 SXM (Hopper)
 isa: sm_90a
@@ -82,10 +82,10 @@ engines:
     bandwidth: {value: 64, fitted: "calibration kernels: loads into registers pass through L1"}
     latency: {value: 22, estimated: only its sum with the L2's is measured}
   store:
-    count: {value: 1, estimated: plain and bulk stores leave by one port}
+    count: {value: 1, estimated: one path out of the SM}
     queue_depth: {value: 256, estimated: no limit showed}
-    bandwidth: {value: 32, measured: primitives}
-    latency: {value: 42, measured: primitives}
+    bandwidth: {value: 32, estimated: as for bulk stores}
+    latency: {value: 42, estimated: as for bulk stores}
   shared:
     count: {value: 1, published: Hopper white paper}
     queue_depth: {value: 256, estimated: no limit showed}
@@ -93,11 +93,12 @@ engines:
     bandwidth: {value: 128, measured: primitives}
     latency: {value: 24, measured: "primitives: 23 in all for 4 bytes a lane, 32 for 16"}
   tensor:
-    count: {value: 1, published: Hopper white paper}
+    count: {value: 1, measured: "sequences: a load waits behind a store"}
     queue_depth: {value: 256, measured: "primitives: 64 in a row did not block"}
     bandwidth: {value: 108, measured: primitives}
+    write_bandwidth: {value: 32, measured: primitives}
     interval: {value: 12, measured: primitives}
-    latency: {value: 10, estimated: only its sum with the L2's is measured}
+    latency: {value: 20, estimated: only its sum with the L2's is measured}
   tensor_core:
     count: {value: 4, published: Hopper white paper}
     queue_depth: {value: 64, estimated: no limit showed}
@@ -114,9 +115,14 @@ operations:
   barrier_use: {engine: shared, noun: barrier operation}
   barrier_end: {engine: shared, noun: barrier invalidation}
   async_load: {engine: shared, counter: async, order: async, noun: copy}
-  tensor: {engine: tensor, noun: copy}
-  async_store_read: {engine: store, counter: bulk_read, order: bulk_read}
-  async_store: {engine: store, counter: bulk, order: bulk, reads_as: async_store_read}
+  tensor: {engine: tensor, noun: copy, issue: {value: 12, measured: primitives}}
+  async_store_read: {engine: tensor, counter: bulk_read, order: bulk_read}
+  async_store:
+    engine: tensor
+    counter: bulk
+    order: bulk
+    reads_as: async_store_read
+    issue: {value: 64, measured: "sequences, with its commit"}
   wgmma: {engine: tensor_core, counter: wgmma, order: wgmma, noun: wgmma}
 
 # docs/nvidia.md gives the reason for each.
@@ -149,7 +155,6 @@ l2:
   array_bandwidth: {value: 3813, measured: "primitives, with distinct data for each SM"}
   merge_window: {value: 2000, estimated: long enough for the workgroups of a GEMM}
   write_bandwidth: {value: 2054, measured: primitives}
-  dirty_limit: {value: 16 MiB, estimated: a third of its size}
   latency: {value: 275, derived: "primitives: 297, less the engine's"}
   write_latency: {value: 0, measured: "primitives: a bulk store is complete as soon as it is read"}
 
@@ -164,6 +169,6 @@ sync:
   barrier_latency: {value: 12, measured: primitives}
   arrival_interval: {value: 2, measured: primitives}
   memory_barrier_latency: {value: 120, derived: "primitives: half a ping-pong, less its instructions"}
-  poll_latency: {value: 68, fitted: "calibration kernels; 61 with its branch when timed alone"}
+  poll_latency: {value: 70, fitted: "calibration kernels; 61 with its branch when timed alone"}
   fence_latency: {value: 20, measured: primitives}
   flag_latency: {value: 300, estimated: a trip to L2}

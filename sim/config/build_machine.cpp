@@ -104,6 +104,7 @@ class Builder {
       machine_.engines.push_back({name, count(path + ".count"), count(path + ".queue_depth"),
                                   number(path + ".bandwidth"), count(path + ".latency"),
                                   count_or(path + ".interval", 0)});
+      machine_.engines.back().write_bandwidth = number_or(path + ".write_bandwidth", 0);
       if (has(path + ".backlog")) machine_.engines.back().backlog = count(path + ".backlog");
     }
   }
@@ -114,7 +115,8 @@ class Builder {
                                    .engine = row(machine_.engines, "engine", path + ".engine"),
                                    .queue = queue_of(path),
                                    .noun = text_or(path + ".noun", ""),
-                                   .own_lanes = choice_or(path + ".lanes", "all") == "own"};
+                                   .own_lanes = choice_or(path + ".lanes", "all") == "own",
+                                   .issue_cycles = count_or(path + ".issue", 1)};
       if (const std::string reader = path + ".reads_as"; has(reader)) {
         operation.reads_as = row(machine_.operations, "earlier operation", reader);
         if (!machine_.operations[*operation.reads_as].queue) fail(reader, "it has no counter");
@@ -170,16 +172,14 @@ class Builder {
 
   void read_cache() {
     const double bandwidth = number("l2.bandwidth");
-    machine_.l2 = {
-        .size = size("l2.size"),
-        .line = count("l2.line"),
-        .bandwidth = bandwidth,
-        .latency = count("l2.latency"),
-        .write_latency = count_or("l2.write_latency", count("l2.latency")),
-        .array_bandwidth = has("l2.array_bandwidth") ? number("l2.array_bandwidth") : 0,
-        .merge_window = count_or("l2.merge_window", 0),
-        .write_bandwidth = has("l2.write_bandwidth") ? number("l2.write_bandwidth") : bandwidth,
-        .dirty_limit = has("l2.dirty_limit") ? size("l2.dirty_limit") : 0};
+    machine_.l2 = {.size = size("l2.size"),
+                   .line = count("l2.line"),
+                   .bandwidth = bandwidth,
+                   .latency = count("l2.latency"),
+                   .write_latency = count_or("l2.write_latency", count("l2.latency")),
+                   .array_bandwidth = number_or("l2.array_bandwidth", 0),
+                   .merge_window = count_or("l2.merge_window", 0),
+                   .write_bandwidth = number_or("l2.write_bandwidth", bandwidth)};
     if (!std::has_single_bit(machine_.l2.line)) fail("l2.line", "it must be a power of two");
   }
 
@@ -294,6 +294,9 @@ class Builder {
   }
   std::uint32_t count(const std::string& path) const {
     return static_cast<std::uint32_t>(number(path));
+  }
+  double number_or(const std::string& path, double fallback) const {
+    return has(path) ? number(path) : fallback;
   }
   std::uint32_t count_or(const std::string& path, std::uint32_t fallback) const {
     return has(path) ? count(path) : fallback;

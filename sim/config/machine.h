@@ -67,6 +67,7 @@ struct Machine {
     Cycle interval = 0;
     /// If set, a wave cannot issue while the engine has more than this much work before it.
     std::optional<Cycle> backlog = std::nullopt;
+    double write_bandwidth = 0;  ///< Towards global memory, if that differs.
   };
 
   /// A set of a wave's operations that complete in the order of their issue, or else one operation
@@ -87,6 +88,7 @@ struct Machine {
     std::optional<OperationId> reads_as;
     std::string noun;        ///< What findings call it, if not a load, store or copy.
     bool own_lanes = false;  ///< It reaches only the lanes of its SIMD's share of a grid.
+    Cycle issue_cycles = 1;
   };
 
   /// What it means when two conflicting accesses have no wait between them.
@@ -121,7 +123,6 @@ struct Machine {
     double array_bandwidth = 0;
     Cycle merge_window = 0;
     double write_bandwidth = 0;
-    std::uint64_t dirty_limit = 0;  ///< The written bytes that it holds before it passes any on.
   };
 
   struct Memory {

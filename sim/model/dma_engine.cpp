@@ -5,8 +5,11 @@ namespace inflight::model {
 DmaEngine::Times DmaEngine::submit(const Transfer& transfer, std::uint32_t simd, Cycle now) {
   const Footprint& source = transfer.source;
   const Footprint& destination = transfer.destination;
+  const bool writes_memory = destination.space == SpaceId::global && !destination.empty();
+  const double rate =
+      writes_memory && config_.write_bandwidth > 0 ? config_.write_bandwidth : config_.bandwidth;
   const auto streaming =
-      static_cast<Cycle>(std::ceil(static_cast<double>(transfer.bytes()) / config_.bandwidth));
+      static_cast<Cycle>(std::ceil(static_cast<double>(transfer.bytes()) / rate));
   const Cycle start = std::max(now, free_);
   const Cycle busy =
       std::max({Cycle{1}, config_.interval, transfer.cycles != 0 ? transfer.cycles : streaming});

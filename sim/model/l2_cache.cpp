@@ -57,12 +57,11 @@ Cycle L2Cache::read(const Footprint& footprint, const CacheTags::Lookup& lookup,
 Cycle L2Cache::write(const Footprint& footprint, Cycle start) {
   const std::uint64_t bytes = footprint.bytes();
   bytes_ += bytes;
-  written_ += bytes;
   Bandwidth& path = config_.array_bandwidth > 0 ? arrays_ : bandwidth_;
   const Cycle done =
       path.book(time_.now(), start, static_cast<double>(bytes) / config_.write_bandwidth) +
       config_.write_latency;
-  if (always_hits_ || written_ <= config_.dirty_limit) return done;
+  if (always_hits_) return done;
   return std::max(
       done, transaction_.send(to_memory, time_, tlm::TLM_WRITE_COMMAND, footprint, bytes, start));
 }

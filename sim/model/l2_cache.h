@@ -10,8 +10,8 @@
 
 namespace inflight::model {
 
-/// The cache that all units of a device share. It passes on the lines that reads miss, and the
-/// writes that it has no room to hold.
+/// The cache that all units of a device share. It passes on the lines that reads miss, and all
+/// writes.
 class L2Cache : public sc_core::sc_module {
  public:
   tlm_utils::multi_passthrough_target_socket<L2Cache> from_units{"from_units"};
@@ -34,7 +34,6 @@ class L2Cache : public sc_core::sc_module {
   Bandwidth bandwidth_;
   Bandwidth arrays_;
   Transaction transaction_;
-  std::uint64_t written_ = 0;
   std::uint64_t bytes_ = 0;
 };
 

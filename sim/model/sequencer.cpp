@@ -104,6 +104,8 @@ Status Sequencer::on(Wave& wave, const Transfer& transfer) {
     path_.hub.signal(times.source_read, {.word = *transfer.sent, .value = amount}, site);
   listener_.on(Flight{wave.index, path_.unit, now, done, &site, transfer.operation,
                       transfer.bytes(), transfer.is_copy()});
+  wave.time += operation.issue_cycles - 1;
+  wave.issue_cycles += operation.issue_cycles - 1;
   retire(wave);
   return transfer.barrier ? Status::paused : Status::running;
 }

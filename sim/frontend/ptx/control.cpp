@@ -21,9 +21,7 @@ void emit_jump(Warp& warp, const Instruction& instruction) {
 
 void run_branch(Warp& warp, const Instruction& instruction) {
   const auto target = static_cast<std::uint32_t>(instruction[0].value);
-  // Lanes that stay behind go on at once, so only a branch that all take costs a refill.
-  if (warp.lanes() == warp.paths.lanes() && target != warp.paths.position())
-    emit_jump(warp, instruction);
+  if (target != warp.paths.position()) emit_jump(warp, instruction);
   warp.paths.jump(warp.lanes(), target);
 }
 

@@ -71,7 +71,7 @@ class Folder {
       const std::span skipped(code_.begin() + i + 1, code_.begin() + branch[0].value);
       const auto can_be_guarded = [](const Instruction& instruction) {
         return instruction.flow == Flow::next && !instruction.gathers_lanes &&
-               stem_of(instruction) != "elect";
+               stem_of(instruction) != "elect" && !contains(instruction.site.mnemonic, "_group");
       };
       if (std::ranges::all_of(skipped, can_be_guarded) &&
           std::ssize(skipped) - std::ranges::count_if(skipped, is_free) <= kMostPredicated) {
