@@ -81,13 +81,14 @@ class SweepCommand final : public Command {
     const sweep::Answer answer = sweep::run_study(
         study, *executor(store), limits_, [&](const sweep::Progress& now) { progress.show(now); });
     progress.finish();
-    console.out << (format_ == "json"  ? sweep::json_of(answer)
-                    : format_ == "csv" ? sweep::csv_of(answer)
-                                       : sweep::text_of(answer, report::Style(console.colour)));
+    // First, since a reader of the table may close the pipe.
     if (page) {
       page->write(sweep::html_of(answer));
       page->commit();
     }
+    console.out << (format_ == "json"  ? sweep::json_of(answer)
+                    : format_ == "csv" ? sweep::csv_of(answer)
+                                       : sweep::text_of(answer, report::Style(console.colour)));
     return status_of(answer.verdict());
   }
 

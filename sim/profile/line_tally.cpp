@@ -3,15 +3,23 @@
 #include <utility>
 
 namespace inflight::profile {
+namespace {
+
+/// For how long the sequencer gives the wave to an Op.
+Cycle issue_cycles_of(const Op& op) {
+  if (const auto* compute = std::get_if<Compute>(&op.action)) {
+    return compute->holds_wave ? compute->cycles : 1;
+  }
+  return op.continues || std::holds_alternative<Alias>(op.action) ? 0 : 1;
+}
+
+}  // namespace
 
 void LineTally::add(WaveIndex wave, const Op& op) {
   const unsigned number = op.site->line;
-  if (!op.continues) {
-    Line& line = lines_.at(number);
-    const auto* compute = std::get_if<Compute>(&op.action);
-    ++line.hits;
-    line.issue_cycles += compute != nullptr && compute->holds_wave ? compute->cycles : 1;
-  }
+  Line& line = lines_.at(number);
+  line.hits += op.continues ? 0 : 1;
+  line.issue_cycles += issue_cycles_of(op);
   if (wave >= followed_) return;
   std::visit(
       [&](const auto& action) {

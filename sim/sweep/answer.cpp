@@ -24,8 +24,9 @@ void add_columns(const Study& study, Answer& answer) {
       row.values.insert(row.values.begin(), label.values[row.file_index]);
   }
   for (std::size_t i = 0; i < answer.columns.size(); ++i) {
-    answer.columns[i].is_numeric = std::ranges::all_of(
-        answer.rows, [&](const Row& row) { return magnitude_of(row.values[i]).has_value(); });
+    answer.columns[i].is_numeric = std::ranges::all_of(answer.rows, [&](const Row& row) {
+      return row.values[i].empty() || magnitude_of(row.values[i]);
+    });
   }
 }
 

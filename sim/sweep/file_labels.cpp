@@ -53,21 +53,27 @@ Texts short_names(Texts files) {
   return files;
 }
 
-/// Each fact that every file has, with values that are not all the same.
+/// Each fact that every file has, with values that are not all the same. A file that could not be
+/// read gets empty labels, and does not cost the others theirs.
 std::vector<FileLabel> differing_facts(std::size_t files, const std::vector<Row>& rows) {
   std::map<std::string, Texts> facts;
   const auto note = [&](const std::string& name, std::size_t file, const std::string& value) {
     Texts& values = facts.try_emplace(name, files).first->second;
     if (values[file].empty()) values[file] = value;
   };
+  std::set<std::size_t> read;
   for (const Row& row : rows) {
+    if (row.result.config.empty()) continue;
+    read.insert(row.file_index);
     note("config", row.file_index, row.result.config);
     note("kernel", row.file_index, row.result.kernel);
     for (const auto& [name, value] : row.result.facts) note(name, row.file_index, value);
   }
   std::vector<FileLabel> labels;
   for (const auto& [name, values] : facts) {
-    if (distinct(values) > 1 && std::ranges::count(values, "") == 0) {
+    std::set<std::string> known;
+    for (const std::size_t file : read) known.insert(values[file]);
+    if (known.size() > 1 && !known.contains("")) {
       labels.push_back({{name}, values});
     }
   }
@@ -97,7 +103,9 @@ std::vector<FileLabel> label_files(const Texts& files, const std::vector<Row>& r
       labels.insert(labels.begin(), *number);
     }
   }
-  if (!tell_apart(labels, files.size())) {
+  const bool any_unread = std::ranges::any_of(
+      labels, [](const FileLabel& label) { return std::ranges::count(label.values, "") > 0; });
+  if (any_unread || !tell_apart(labels, files.size())) {
     labels.push_back({{.name = "file", .follows = has_options}, short_names(files)});
   }
   return labels;

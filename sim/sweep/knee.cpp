@@ -26,7 +26,7 @@ class Inquiry {
       : answer_(answer), column_(knee.column), knee_(answer.rows[*knee.row]) {
     for (const std::size_t index : rows) {
       const Row& row = answer.rows[index];
-      if (magnitude(row, column_) > magnitude(knee_, column_)) beyond_.push_back(&row);
+      if (magnitude_of(row.values[column_]) > magnitude(knee_, column_)) beyond_.push_back(&row);
     }
     std::ranges::stable_sort(beyond_, {}, [&](const Row* row) { return magnitude(*row, column_); });
   }
@@ -61,7 +61,8 @@ class Inquiry {
     std::string_view bound = row.result.bound;
     for (const std::string limit : {"compute", "bandwidth"}) {
       if (!consume_prefix(bound, limit + ": ")) continue;
-      return Reason{limit, fmt::format("{} is the limit: {} at {}", limit == "compute" ? "Compute" : "Bandwidth", bound,
+      return Reason{limit, fmt::format("{} is the limit: {} at {}",
+                                       limit == "compute" ? "Compute" : "Bandwidth", bound,
                                        answer_.assignment(row, column_))};
     }
     return std::nullopt;

@@ -43,7 +43,8 @@ std::vector<std::size_t> extents_of(const Study& study) {
     }
     leader = axis.name;
     extents.push_back(axis.values.size());
-    if ((points *= axis.values.size()) > kMaxPoints) {
+    points *= axis.values.size();
+    if (points > kMaxPoints) {
       throw InputError(fmt::format("more than the limit of {} points", with_commas(kMaxPoints)));
     }
   }

@@ -3,6 +3,7 @@
 
 #include <fmt/core.h>
 
+#include <boost/algorithm/string/replace.hpp>
 #include <filesystem>
 #include <nlohmann/json.hpp>
 #include <random>
@@ -86,10 +87,11 @@ class JobArray {
     nlohmann::json::to_cbor(plan_, packed);
     write_file(folder_ / "plan", packed);
     write_file(folder_ / "task.sh", kScript);
+    const std::string logs = boost::replace_all_copy(folder_.string(), "%", "%%") + "/%a.log";
     std::vector<std::string> words = {"sbatch"};
     words.insert(words.end(), arguments.begin(), arguments.end());
     words.insert(words.end(), {"--job-name=" + name_, fmt::format("--array=0-{}", plan_.tasks - 1),
-                               "--output=" + (folder_ / "%a.log").string(), folder_ / "task.sh",
+                               "--output=" + logs, folder_ / "task.sh",
                                fs::read_symlink("/proc/self/exe"), folder_});
     run_tool(words);
   }

@@ -119,7 +119,8 @@ class Pages(unittest.TestCase):
         report = self.open("run", *TRITON, "--grid", 8, "--arg", "3=512", "--arg", "5=65536")
         self.assertGreater(report["instructions"], 1_000_000)
         self.assertLess(self.page.stat().st_size, 10_000_000)
-        self.assertRegex(" ".join(self.texts("#left-out li")), r"4 workgroups.* from cycle [\d,]+ on")
+        self.assertRegex(" ".join(self.texts("#left-out li")),
+                         r"4 workgroups.* from cycle [\d,]+ on")
 
     def test_a_long_listing_keeps_its_hottest_lines(self) -> None:
         trace = self.folder / "long.trace"

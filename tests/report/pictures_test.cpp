@@ -18,9 +18,10 @@ class Pictures : public testing::Test, public TemporaryFolder {
  protected:
   /// Runs the example with pictures, and returns the report.
   json draw(const std::string& chip) const {
-    const Process process = inflight(
-        {"run", project_path("traces/gemm.trace"), "--config", chip, "-D", "DEPTH=3", "-D", "STEPS=8",
-         "-D", "K=16", "--timeline", path("t.json"), "--stall-csv", path("s.csv"), "--format", "json"});
+    const Process process =
+        inflight({"run", project_path("traces/gemm.trace"), "--config", chip, "-D", "DEPTH=3", "-D",
+                  "STEPS=8", "-D", "K=16", "--timeline", path("t.json"), "--stall-csv",
+                  path("s.csv"), "--format", "json"});
     EXPECT_EQ(process.status, 0) << process.err;
     return json::parse(process.out);
   }
@@ -35,7 +36,9 @@ class Pictures : public testing::Test, public TemporaryFolder {
   }
 };
 
-std::int64_t cycles_in(const json& microseconds) { return std::llround(microseconds.get<double>() * 1000); }
+std::int64_t cycles_in(const json& microseconds) {
+  return std::llround(microseconds.get<double>() * 1000);
+}
 std::int64_t end_of(const json& slice) { return cycles_in(slice["ts"]) + cycles_in(slice["dur"]); }
 
 /// The slices, waves' lives aside, that cover an event on its track.
@@ -97,11 +100,10 @@ TEST_F(Pictures, CounterTracksRiseToTheDepthAndEndAtZero) {
   }
 }
 
-TEST_F(Pictures, TheStallCsvAccountsForEveryWaveCycle) {
-  const json report = draw("gfx1250");
-  const std::string csv = read_bytes(path("s.csv"));
+void expect_csv_to_add_up(const std::string& csv, const json& report) {
   const std::vector<std::string_view> records = split(trim(csv), '\n');
-  EXPECT_EQ(records.front(), "CodeObj,Vaddr,Instruction,Hitcount,Latency,Stall,Idle,Source,Line,Cause");
+  EXPECT_EQ(records.front(),
+            "CodeObj,Vaddr,Instruction,Hitcount,Latency,Stall,Idle,Source,Line,Cause");
   std::int64_t hits = 0;
   std::int64_t cycles = 0;
   for (std::size_t i = 1; i < records.size(); ++i) {
@@ -113,6 +115,20 @@ TEST_F(Pictures, TheStallCsvAccountsForEveryWaveCycle) {
   }
   EXPECT_EQ(hits, report["instructions"]);
   EXPECT_EQ(cycles, report["wave_cycles"]);
+}
+
+TEST_F(Pictures, TheStallCsvAccountsForEveryWaveCycle) {
+  const std::pair<std::string, std::string> inputs[] = {
+      {"traces/gemm.trace", "--grid=6"},
+      {"traces/triton/gluon_tdm_gemm_b2_gfx1250.s",
+       "@" + project_path("traces/triton/gemm.options")},
+      {"traces/ptx/h100_gemm_s2.ptx", "@" + project_path("traces/ptx/h100_gemm_s2.options")}};
+  for (const auto& [file, option] : inputs) {
+    SCOPED_TRACE(file);
+    const Process process = inflight(
+        {"run", project_path(file), option, "--stall-csv", path("s.csv"), "--format", "json"});
+    expect_csv_to_add_up(read_bytes(path("s.csv")), json::parse(process.out));
+  }
 }
 
 TEST_F(Pictures, ASourceFilesNameStaysTextInEveryFile) {

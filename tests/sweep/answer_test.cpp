@@ -28,11 +28,14 @@ json field(const json& items, const char* name) {
 
 TEST_F(Sweep, PutsTheKneeWhereLatencyAndTileTimeDo) {
   for (const std::string chip : {"gfx1250", "tpu-v5e"}) {
-    const json knees = answer("~/ring.trace --vary memory.latency=700,2600,4600 --vary DEPTH=1..8 "
-                              "--config " + chip)["recommendations"];
+    const json knees = answer(
+        "~/ring.trace --vary memory.latency=700,2600,4600 --vary DEPTH=1..8 "
+        "--config " +
+        chip)["recommendations"];
     for (const json& knee : knees) {
       if (knee["axis"] != "DEPTH") continue;
-      const int latency = std::stoi(split(knee["among"].get_ref<const std::string&>(), '=')[1].data());
+      const int latency =
+          std::stoi(split(knee["among"].get_ref<const std::string&>(), '=')[1].data());
       constexpr int kWork = 1000;
       EXPECT_EQ(knee["value"], (latency + kWork - 1) / kWork + 1) << chip << knee;
       EXPECT_EQ(knee["limit"], "compute") << chip << knee;
@@ -43,7 +46,8 @@ TEST_F(Sweep, PutsTheKneeWhereLatencyAndTileTimeDo) {
 
 // Of 320 KiB, depth 2 leaves room for a workgroup on each of the 4 SIMDs, and depth 3 for 2.
 TEST_F(Sweep, FindsThatDeeperIsSlowerOnceOccupancyIsLost) {
-  const json found = answer("~/ring.trace --vary DEPTH=2..5 -D SLOT=39000 --grid full --set units=2");
+  const json found =
+      answer("~/ring.trace --vary DEPTH=2..5 -D SLOT=39000 --grid full --set units=2");
   EXPECT_EQ(field(found["points"], "occupancy"), json({4, 2, 2, 1}));
   EXPECT_NEAR(found["points"][1]["speedup"], 0.5, 0.05);
   EXPECT_NEAR(found["points"][3]["speedup"], 0.25, 0.03);
@@ -58,7 +62,8 @@ TEST_F(Sweep, SaysWhyDeeperStopsPaying) {
       {"--vary DEPTH=1..4 -D SLOT=100000" + slow, 3, "capacity"},
       {"--vary DEPTH=1..4 -D LOOSE=4" + slow, 3, "verdict"},
       {"--vary DEPTH=1..4 -D LOOSE=2 --set memory.latency=700", 3, "compute"},
-      {"--vary DEPTH=1..6 -D WORK=1 --set memory.bandwidth=0.2 --set memory.latency=700", 2, "bandwidth"},
+      {"--vary DEPTH=1..6 -D WORK=1 --set memory.bandwidth=0.2 --set memory.latency=700", 2,
+       "bandwidth"},
       {"--vary DEPTH=1..6 -D WORK=1 --set engines.vector_memory.queue_depth=2" + slow, 2, "queue"},
       {"--vary DEPTH=1,2,4,8,16 -D WORK=50 --set memory.latency=100", 4, "latency"},
   };
@@ -85,10 +90,14 @@ TEST_F(Sweep, SweepsTheExampleOnBothChipsInOneCommand) {
   const Process process =
       sweep(project_path("traces/gemm.trace") + " --vary config=gfx1250,tpu-v5e --vary DEPTH=1..8");
   EXPECT_EQ(process.status, 0) << process.err;
-  EXPECT_THAT(process.out, ContainsRegex("config +DEPTH +cycles +speed-up .* on-chip +occupancy +verdict"));
+  EXPECT_THAT(process.out,
+              ContainsRegex("config +DEPTH +cycles +speed-up .* on-chip +occupancy +verdict"));
   EXPECT_THAT(process.out, ContainsRegex("gfx1250 +1 +[0-9,]+ +1.00x .* 64 KiB +5 +clean"));
-  EXPECT_THAT(process.out, ContainsRegex("Recommended: DEPTH=2 for config=gfx1250.*\n.*Compute is the limit"));
-  EXPECT_THAT(process.out, ContainsRegex("Recommended: DEPTH=8 for config=tpu-v5e.*\n.*Nothing larger was tried"));
+  EXPECT_THAT(process.out,
+              ContainsRegex("Recommended: DEPTH=2 for config=gfx1250.*\n.*Compute is the limit"));
+  EXPECT_THAT(
+      process.out,
+      ContainsRegex("Recommended: DEPTH=8 for config=tpu-v5e.*\n.*Nothing larger was tried"));
   EXPECT_THAT(process.out, HasSubstr("no hardware has validated tpu-v5e"));
 }
 
@@ -133,7 +142,8 @@ TEST_F(Sweep, TakesCompilerOutputThatNeedsTooMuchLdsForARow) {
 TEST_F(Sweep, FillsInPlaceholdersAndMovesValuesInStep) {
   write("ring_s1.trace", replaced(std::string(kRing), "DEPTH = 2", "DEPTH = 1"));
   write("ring_s2.trace", kRing);
-  const json points = answer("~/ring_s{S}.trace --vary S=1,2 --with grid=3,5 -D 'SLOT={1024 * S - 256}'")["points"];
+  const json points =
+      answer("~/ring_s{S}.trace --vary S=1,2 --with grid=3,5 -D 'SLOT={1024 * S - 256}'")["points"];
   EXPECT_EQ(field(points, "on_chip_bytes"), json({1024, 4096}));
   EXPECT_EQ(field(points, "workgroups"), json({3, 5}));
 }
@@ -152,6 +162,34 @@ TEST_F(Sweep, LabelsFilesByWhatDiffers) {
     EXPECT_EQ(field(found["axes"], "name"), json::array({label}));
     EXPECT_EQ(field(found["points"], label), values);
   }
+}
+
+TEST_F(Sweep, TakesLaunchesAndLabelsFromTritonsCache) {
+  const auto cache = [&](const std::string& hash, int stages, int shared) {
+    write(hash + "/tdm_gemm.amdgcn",
+          project_file("traces/triton/gluon_tdm_gemm_b" + std::to_string(stages) + "_gfx1250.s"));
+    const json launch = {{"name", "tdm_gemm"},   {"hash", hash},
+                         {"num_warps", 4},       {"shared", shared},
+                         {"num_stages", stages}, {"target", {{"warp_size", 32}}}};
+    write(hash + "/tdm_gemm.json", launch.dump());
+    return path(hash) + " ";
+  };
+  const std::string line = cache("QZ7", 4, 77776) + cache("A2X", 2, 38864) +
+                           cache("KK5", 3, 58320) + "--arg 3=64 --arg 4=64 --arg 5=4096";
+  const json found = answer(line);
+  EXPECT_EQ(field(found["axes"], "name"), json::array({"num_stages"}));
+  EXPECT_EQ(field(found["points"], "occupancy"), json({4, 8, 5}));
+  EXPECT_EQ(found["recommendations"][0]["value"], 3);
+  cache("A2X", 2, 100000);
+  EXPECT_EQ(answer(line)["points"][1]["occupancy"], 3);
+}
+
+TEST_F(Sweep, KeepsTheLabelsOfOtherFilesWhenOneCannotBeRead) {
+  write("c4/k.trace", replaced(std::string(kRing), "DEPTH = 2", "DEPTH = 1"));
+  const json found = answer("~/c4/k.trace ~/ring.trace " + write("notes.txt", "Dear reader,"));
+  EXPECT_EQ(field(found["points"], "DEPTH"), json({1, 2, nullptr}));
+  EXPECT_EQ(found["recommendations"][0]["value"], 2);
+  EXPECT_EQ(found["verdict"], "incomplete");
 }
 
 TEST_F(Sweep, ComparesWithABaselineAndGates) {
@@ -178,11 +216,13 @@ TEST_F(Sweep, ComparesWithABaselineAndGates) {
 }
 
 TEST_F(Sweep, WritesOneCsvRecordAPointAndKeepsTextAsText) {
-  const Process process =
-      sweep(R"(~/ring.trace --vary 'cycles==SUM(A1),a\"b,-3' --build 'true {cycles}' --format csv)");
+  const Process process = sweep(
+      R"(~/ring.trace --vary 'cycles==SUM(A1),a\"b,-3' --build 'true {cycles}' --format csv)");
   EXPECT_THAT(process.err, HasSubstr("different builds would write this one file"));
   const std::string csv =
-      sweep(R"(~/{cycles}.trace --vary 'cycles==SUM(A1),a\"b,-3' --build 'cp ~/ring.trace {file}' --format csv)").out;
+      sweep(
+          R"(~/{cycles}.trace --vary 'cycles==SUM(A1),a\"b,-3' --build 'cp ~/ring.trace {file}' --format csv)")
+          .out;
   EXPECT_THAT(csv, testing::StartsWith("vary.cycles,verdict,cycles,seconds,speedup,"));
   for (const char* const start : {"\n'=SUM(A1),clean,", "\n\"a\"\"b\",clean,", "\n-3,clean,"}) {
     EXPECT_THAT(csv, HasSubstr(start));
@@ -236,10 +276,12 @@ TEST_F(Sweep, ReadsAStoredStudyAsTheCommandLineThatItStandsFor) {
 
 TEST_F(Sweep, RunsTheShippedStudies) {
   const std::pair<std::string, std::string> cases[] = {
-      {"gfx1250-depth", "--set units=2"}, {"gfx1250-resources", "--vary counters.async.max=63 --vary scratchpads.lds.size=128KiB"},
+      {"gfx1250-depth", "--set units=2"},
+      {"gfx1250-resources", "--vary counters.async.max=63 --vary scratchpads.lds.size=128KiB"},
       {"tpu-depth", ""}};
   for (const auto& [name, less_work] : cases) {
-    const json found = answer(project_path("configs/studies/" + name + ".yaml -D STEPS=8 ") + less_work);
+    const json found =
+        answer(project_path("configs/studies/" + name + ".yaml -D STEPS=8 ") + less_work);
     EXPECT_EQ(found["verdict"], "clean") << name;
     EXPECT_EQ(found["depth"], "DEPTH");
   }

@@ -50,7 +50,8 @@ class SweepExecution : public testing::Test, public SweepFolder {
 };
 
 TEST_F(SweepExecution, ResumesAfterAKillWithNothingLostOrRepeated) {
-  const std::string line = "~/ring.trace --vary DEPTH=1..8 --vary WORK=100..800:100 -j 2 --format csv";
+  const std::string line =
+      "~/ring.trace --vary DEPTH=1..8 --vary WORK=100..800:100 -j 2 --format csv";
   kill_sweep(line, SIGKILL, [&] { return saved().size() >= 5; });
   const auto before = saved();
   EXPECT_LT(before.size(), 64);
@@ -90,19 +91,23 @@ TEST_F(SweepExecution, ReadsAStoredResultOfItsOwnVersionOnly) {
   EXPECT_EQ(result->status, sweep::Status::hazard);
   EXPECT_EQ(result->cycles, 214321);
   EXPECT_EQ(result->stalls.at("ds"), 10200);
-  EXPECT_FALSE(sweep::read_result(write("2.json", replaced(stored, "\"version\":1", "\"version\":2"))));
+  EXPECT_FALSE(
+      sweep::read_result(write("2.json", replaced(stored, "\"version\":1", "\"version\":2"))));
 }
 
 TEST_F(SweepExecution, BuildsEachFileOnceWithNoShell) {
-  write("compile", "echo \"$1 $3\" >>log; [ $1 != 3 ] || { echo 'k.c:1: error: too deep'; exit 1; }\n"
-                   "sed \"s/DEPTH = 2/DEPTH = $1/\" ring.trace >\"$2\"\n");
-  write("study.yaml", "version: 1\nfiles: 'k{D}.trace'\nvary: {D: 1..3, memory.latency: [100, 900]}\n"
-                      "build: [sh, compile, '{D}', '{file}', '{TEXT}']\n"
-                      "with: {TEXT: ['=\"</script>''; touch x $(touch x) {D}']}\n");
+  write("compile",
+        "echo \"$1 $3\" >>log; [ $1 != 3 ] || { echo 'k.c:1: error: too deep'; exit 1; }\n"
+        "sed \"s/DEPTH = 2/DEPTH = $1/\" ring.trace >\"$2\"\n");
+  write("study.yaml",
+        "version: 1\nfiles: 'k{D}.trace'\nvary: {D: 1..3, memory.latency: [100, 900]}\n"
+        "build: [sh, compile, '{D}', '{file}', '{TEXT}']\n"
+        "with: {TEXT: ['=\"</script>''; touch x $(touch x) {D}']}\n");
   const Process process = sweep("~/study.yaml -j 1");
   EXPECT_EQ(process.status, 3) << process.err;
   EXPECT_THAT(process.out, ContainsRegex(" 2 +900 +[0-9,]+ .* clean"));
-  EXPECT_THAT(process.out, HasSubstr("build failed: sh ended with status 1: k.c:1: error: too deep"));
+  EXPECT_THAT(process.out,
+              HasSubstr("build failed: sh ended with status 1: k.c:1: error: too deep"));
   const std::string text = " =\"</script>'; touch x $(touch x) {D}\n";
   EXPECT_EQ(read_bytes(path("log")), "1" + text + "2" + text + "3" + text);
   EXPECT_FALSE(fs::exists(path("x")));
@@ -130,7 +135,7 @@ TEST_F(SweepExecution, LeavesNoProcessBehindWhenKilledOrOutOfTime) {
 TEST(ChildProcesses, GoOnPastOneThatDies) {
   using Way = replay::Ending::Way;
   std::map<std::size_t, std::pair<Way, std::string>> endings;
-  const std::string long_answer(1 << 20, 'x');
+  std::string long_answer(1 << 20, 'x');
   replay::run_in_children(
       3, {.at_once = 2},
       [&](std::size_t i) -> std::string {

@@ -12,13 +12,13 @@ const cyclesOf = point => data.per_workgroup ? point.cycles / point.workgroups :
 const timeOf = point => data.per_workgroup ? point.seconds / point.workgroups : point.seconds;
 const CYCLES = data.per_workgroup ? 'cycles for each workgroup' : 'cycles';
 
-const valueText = (name, value) => /\.size$|^shared$/.test(name) && isNumeric(name) ? size(value) : String(value);
+const valueText = (name, value) => /\.size$|^shared$/.test(name) && isNumeric(name) ? size(value) : String(value ?? '');
 const nameOf = point => data.axes.map(({name}) => `${name}=${valueText(name, point[name])}`).join(', ') || point.file;
 const describe = point => `${nameOf(point)}\n` + (point.cycles === null ? point.verdict :
   `${commas(point.cycles)} cycles, occupancy ${point.occupancy}, ${point.verdict}\n${point.bound}`);
 
 function valuesOf(name, points = data.points) {
-  const values = [...new Set(points.map(point => point[name]))];
+  const values = [...new Set(points.map(point => point[name]))].filter(value => value !== null);
   return isNumeric(name) ? values.sort(d3.ascending) : values;
 }
 
@@ -102,6 +102,7 @@ function bestOfEachCell(across, down) {
   const rank = point => point.verdict === 'clean' ? timeOf(point) : Infinity;
   const cells = new Map();
   for (const point of data.points) {
+    if (point[across] === null || point[down] === null) continue;
     const key = JSON.stringify([point[across], point[down]]);
     if (!cells.has(key) || rank(point) < rank(cells.get(key))) cells.set(key, point);
   }

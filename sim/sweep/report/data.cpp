@@ -27,6 +27,7 @@ Json or_null(const std::string& text) { return when(!text.empty(), text); }
 
 /// A number wherever the whole column is numeric, so that it sorts and plots.
 Json value_json(const Answer& answer, const Row& row, std::size_t column) {
+  if (row.values[column].empty()) return {};
   if (!answer.columns[column].is_numeric) return row.values[column];
   const double number = *magnitude_of(row.values[column]);
   const bool is_whole = std::abs(number) < 0x1p63 && number == std::floor(number);

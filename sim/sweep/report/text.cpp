@@ -96,7 +96,8 @@ std::string points_text(const Answer& answer) {
   append(headings, with_grid ? Cells{"workgroups", "verdict"} : Cells{"verdict"});
   PointTable table(answer, headings);
   for (const Row& row : answer.rows) {
-    table.add(row, row.is_recommended ? "*" : "", figures_of(row, causes, with_grid), verdict_of(row.result));
+    table.add(row, row.is_recommended ? "*" : "", figures_of(row, causes, with_grid),
+              verdict_of(row.result));
   }
   std::string text = table.text();
   if (answer.rows.size() > kMaxRows) {
