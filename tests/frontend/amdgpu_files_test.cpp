@@ -130,6 +130,7 @@ TEST(AmdgpuFiles, WordsThatLlvmMisreadsAreMendedAndOthersAreIncomplete) {
     EXPECT_THAT(check_words(words).out, AllOf(HasSubstr("v_wmma_"), HasSubstr("[raw"))) << words;
   }
   EXPECT_THAT(check_words("0xffffffff").out, HasSubstr("could not decode this word"));
+  EXPECT_THAT(report_of(check_text(kernel(".long 0xbf800000"))), HasSubstr("-filetype=obj"));
 }
 
 TEST(AmdgpuFiles, ABundleWithOneGpuIsOpened) {

@@ -159,6 +159,12 @@ class Decoder {
       return "llvm-objdump could not decode this word. Give inflight the code object itself, with "
              "the newest LLVM on PATH";
     }
+    if (syntax.name.starts_with('.')) {
+      return fmt::format(
+          "'{}' is not understood in assembly. Assemble the file with llvm-mc -filetype=obj, and "
+          "give inflight the object",
+          syntax.mnemonic);
+    }
     return fmt::format("'{}' is not understood on {}, and it may touch memory or other waves",
                        syntax.mnemonic, target_.machine.isa);
   }

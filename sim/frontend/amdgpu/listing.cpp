@@ -26,6 +26,7 @@ class Listing::Reader {
         throw InputError(where(line_), error.what());
       }
     }
+    listing_.lines_ascend_ = std::ranges::is_sorted(listing_.statements_, {}, &Statement::line);
     find_functions();
   }
 
@@ -321,8 +322,10 @@ std::optional<std::int64_t> Listing::descriptor_field(const Function& function,
 }
 
 std::string Listing::origin(unsigned line) const {
-  const auto statement = std::ranges::find(statements_, line, &Statement::line);
-  if (statement == statements_.end()) return {};
+  const auto statement = lines_ascend_
+                             ? std::ranges::lower_bound(statements_, line, {}, &Statement::line)
+                             : std::ranges::find(statements_, line, &Statement::line);
+  if (statement == statements_.end() || statement->line != line) return {};
   if (is_disassembly()) {
     const auto index = static_cast<std::uint32_t>(statement - statements_.begin());
     const Function& function = function_at(index);

@@ -81,6 +81,7 @@ class Listing {
   std::string target_;
   std::vector<Address> addresses_;
   std::vector<Statement> statements_;
+  bool lines_ascend_ = true;
   std::deque<std::string> rewritten_;  // lines that had a comment in the middle
   std::vector<Function> functions_;
   std::unordered_map<std::string_view, std::uint32_t> labels_;
