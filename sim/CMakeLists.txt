@@ -46,12 +46,14 @@ inflight_folder(frontend/trace USES text op config state)
 inflight_folder(replay USES text op config check model profile frontend/amdgpu frontend/mosaic
                 frontend/ptx frontend/trace
                 LINKS nlohmann_json::nlohmann_json spdlog::spdlog)
+inflight_folder(fix USES text op config check replay)
 inflight_folder(report USES text op config check profile replay LINKS nlohmann_json::nlohmann_json)
 inflight_folder(sweep USES text op config check replay report
                 LINKS nlohmann_json::nlohmann_json yaml-cpp PkgConfig::xxHash)
 inflight_folder(sweep/report USES text op check report sweep LINKS nlohmann_json::nlohmann_json)
-inflight_folder(cli USES text op config check replay report sweep sweep/report LINKS CLI11::CLI11 spdlog::spdlog)
-set_source_files_properties(cli/command_line.cpp PROPERTIES
+inflight_folder(cli USES text op config check replay fix report sweep sweep/report
+                LINKS CLI11::CLI11 spdlog::spdlog)
+set_source_files_properties(cli/command_line.cpp cli/replay_command.cpp PROPERTIES
                             COMPILE_DEFINITIONS INFLIGHT_VERSION="${PROJECT_VERSION}")
 
 add_executable(inflight cli/main.cpp)

@@ -31,12 +31,4 @@ Result check(const Program& program, const Machine& machine, const Options& opti
   }
 }
 
-std::vector<std::string> adjustable_kinds(const Machine& machine) {
-  std::vector<std::string> kinds(kind::kAdjustable.begin(), kind::kAdjustable.end());
-  for (const Machine::Rule& rule : machine.rules) {
-    if (rule.outcome != Machine::Rule::Outcome::ordered) kinds.push_back(rule.name);
-  }
-  return kinds;
-}
-
 }  // namespace inflight::check

@@ -27,7 +27,4 @@ struct Options {
 /// Finds what the architecture does not order. Time plays no part.
 Result check(const Program& program, const Machine& machine, const Options& options = {});
 
-/// The kinds of finding whose severity can be replaced.
-std::vector<std::string> adjustable_kinds(const Machine& machine);
-
 }  // namespace inflight::check

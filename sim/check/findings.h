@@ -33,7 +33,10 @@ class Findings {
     describe(findings_.back());
   }
 
-  void add(Finding finding) { findings_.push_back(std::move(finding)); }
+  void add(Finding finding) {
+    finding.severity = severity_of(finding.kind, finding.severity);
+    if (finding.severity != Severity::ignored) findings_.push_back(std::move(finding));
+  }
 
   /// Moves the findings into `result`, gravest first, and sets its verdict.
   void conclude(Result& result);

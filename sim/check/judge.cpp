@@ -31,15 +31,19 @@ bool Judge::registers(const Access& load, const Op& user, unsigned number, bool 
         machine_.rule_for(std::nullopt, Rule::Scope::wave, load.operation, transfer->operation);
     if (rule != nullptr && rule->outcome == Rule::Outcome::ordered) return complete;
   }
-  if (complete) {
-    advice_.restrict(known, load.done, load.operation);
-    return true;
+  const Ruling verdict{overwrites ? kind::kWriteAfterWrite : kind::kReadAfterWrite,
+                       Severity::error};
+  const auto need =
+      complete ? advice_.need_of(known, load.done, load.operation) : shortfall(load, wave);
+  if (need && matters(verdict)) {
+    advice_.restrict(*need,
+                     {load.site->line, user.site->line, wording_.program().register_name(number)});
   }
-  findings_.add(overwrites ? kind::kWriteAfterWrite : kind::kReadAfterWrite, Severity::error,
-                user.site->line, load.site->line, [&](Finding& finding) {
-                  wording_.describe_register_race(finding, load, *user.site, number, overwrites,
-                                                  wave);
-                });
+  if (complete) return true;
+  findings_.add(
+      verdict.kind, verdict.severity, user.site->line, load.site->line, [&](Finding& finding) {
+        wording_.describe_register_race(finding, load, *user.site, number, overwrites, wave);
+      });
   return false;
 }
 
@@ -94,6 +98,38 @@ bool Judge::may_be_stale(const Access& copy) const {
   return copy.source != nullptr && until != stale_until_.end() && copy.step <= until->second;
 }
 
+bool Judge::matters(const Ruling& ruling) const {
+  return findings_.severity_of(ruling.kind, ruling.severity) >= Severity::incomplete;
+}
+
+Guard Judge::guard_of(const Touch& earlier, const Touch& later) const {
+  const bool is_located = earlier.bytes.unknown == 0 && later.bytes.unknown == 0;
+  return {earlier.access.site->line, later.access.site->line,
+          is_located ? wording_.place_shared_by(earlier, later)
+                     : machine_.spaces[later.bytes.space].name + " at an unknown address"};
+}
+
+void Judge::restrict(const Knowledge& known, const Touch& earlier, const Touch& later,
+                     const WaveOrder& wave) {
+  if (!matters(ruling(earlier, later, wave))) return;
+  advice_.restrict(advice_.need_of(known, earlier.access.done, earlier.access.operation),
+                   guard_of(earlier, later));
+}
+
+std::optional<WaitAdvice::Need> Judge::shortfall(const Access& earlier,
+                                                 const WaveOrder& wave) const {
+  const std::optional<Gap> gap = wording_.gap_between(earlier, wave);
+  const WaveOrder* issuer = wording_.find_wave(earlier.wave);
+  if (!gap || issuer == nullptr) return std::nullopt;
+  const QueueId queue = *machine_.operations[earlier.operation].queue;
+  const auto wait = issuer->last_wait(queue, gap->after, gap->until);
+  if (!wait || wait->issued < earlier.done.epoch) return std::nullopt;
+  const Epoch younger = machine_.queues[queue].in_order ? wait->issued - earlier.done.epoch : 0;
+  const WaitAdvice::Need need{wait->site->id, gap->counter, wait->count,
+                              static_cast<std::uint32_t>(younger)};
+  return advice_.would_restrict(need) ? std::optional(need) : std::nullopt;
+}
+
 void Judge::report(const Touch& earlier, const Touch& later, const WaveOrder& wave) {
   if (earlier.access.is_copy && !earlier.access.writes && earlier.bytes.space == SpaceId::global) {
     Epoch& until = stale_until_[earlier.access.wave];
@@ -104,6 +140,9 @@ void Judge::report(const Touch& earlier, const Touch& later, const WaveOrder& wa
     earlier.access.followed_by = later.access.operation;
   }
   if (verdict.severity == Severity::ignored) return;
+  if (const auto need = matters(verdict) ? shortfall(earlier.access, wave) : std::nullopt) {
+    advice_.restrict(*need, guard_of(earlier, later));
+  }
   findings_.add(verdict.kind, verdict.severity, later.access.site->line, earlier.access.site->line,
                 [&](Finding& finding) {
                   if (verdict.kind == kind::kUnknownAddress) {

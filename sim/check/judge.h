@@ -24,9 +24,8 @@ class Judge {
       report(earlier, later, wave);
       return false;
     }
-    if (advice_.would_restrict(known, earlier.access.done, earlier.access.operation) &&
-        ruling(earlier, later, wave).severity >= Severity::incomplete) {
-      advice_.restrict(known, earlier.access.done, earlier.access.operation);
+    if (advice_.would_restrict(known, earlier.access.done, earlier.access.operation)) {
+      restrict(known, earlier, later, wave);
     }
     if (known.fenced < earlier.access.done.epoch &&
         (needs_fence_after_[later.access.operation] >> index_of(earlier.access.operation) & 1) !=
@@ -52,6 +51,13 @@ class Judge {
   const Machine::Rule* rule_for(const Touch& earlier, const Touch& later,
                                 const WaveOrder& wave) const;
   bool may_be_stale(const Access& copy) const;
+  /// Whether, once the user has had a say, it keeps the verdict from being clean.
+  bool matters(const Ruling& ruling) const;
+  Guard guard_of(const Touch& earlier, const Touch& later) const;
+  void restrict(const Knowledge& known, const Touch& earlier, const Touch& later,
+                const WaveOrder& wave);
+  /// What the wait that failed to cover `earlier` should have been, if that is news.
+  std::optional<WaitAdvice::Need> shortfall(const Access& earlier, const WaveOrder& wave) const;
   void report(const Touch& earlier, const Touch& later, const WaveOrder& wave);
 
   void report_unfenced(const Touch& earlier, const Touch& later);

@@ -1,9 +1,9 @@
 #pragma once
 
-#include <array>
 #include <string_view>
 
-/// The kinds of finding. A chip's `ordering` rules and the front ends add their own.
+/// The kinds of finding. A chip's `ordering` rules and the front ends add their own, and
+/// replay/kinds.cpp lists them all.
 namespace inflight::check::kind {
 
 constexpr std::string_view kReadAfterWrite = "raw";
@@ -20,9 +20,7 @@ constexpr std::string_view kUnknownAddress = "unknown-address";
 constexpr std::string_view kNotUnderstood = "not-understood";
 constexpr std::string_view kEndlessLoop = "endless-loop";
 constexpr std::string_view kUnsupported = "unsupported";
-
-inline constexpr std::array kAdjustable = {kReadAfterWrite,    kWriteAfterRead, kWriteAfterWrite,
-                                           kReplicatedStore,   kBarrierMisuse,  kMissedPhase,
-                                           kSemaphoreLeftover, kAllocation,     kForeignLanes};
+constexpr std::string_view kRefused = "refused";
+constexpr std::string_view kStrictWait = "strict-wait";
 
 }  // namespace inflight::check::kind

@@ -70,7 +70,7 @@ class Ordering {
         wave.order.make_room(*queue, transfer->weight);
     }
     wave.registers.use(op, wave.order, judge_);
-    if (!std::holds_alternative<Compute>(op.action)) wave.order.step();
+    if (is_step(op)) wave.order.step();
   }
   Step apply(Wave& wave, const Op& op);
 

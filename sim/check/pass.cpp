@@ -208,6 +208,7 @@ class Pass final : Ordering::Listener {
       result.finished ? ordering_.report_leftovers() : report_deadlock();
     }
     ordering_.summarise(result);
+    result.waypoints = execution_->waypoints();
     for (Remark& remark : execution_->remarks()) {
       if (remark.level == Remark::Level::assumption) {
         result.assumptions.push_back({remark.line, std::move(remark.message)});

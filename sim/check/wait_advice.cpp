@@ -7,16 +7,21 @@ namespace inflight::check {
 void WaitAdvice::ran(const Site& site, const Wait& wait) {
   const std::size_t index = slot(site.id, wait.counter);
   if (index >= waits_.size()) waits_.resize(index + 1);
-  if (waits_[index].line != 0) return;
-  waits_[index] = {site.line, wait.counter, wait.count, std::nullopt};
-  // What such a counter guards is not checked, so nothing says that the wait could be looser.
-  if (machine_.counters[wait.counter].hold) waits_[index].loosest = wait.count;
+  WaitUse& use = waits_[index];
+  if (use.line != 0) {
+    use.highest = std::max(use.highest, wait.count);
+    return;
+  }
+  use = {site.line, wait.counter, wait.count, wait.count};
+  // What these guard is not checked, so nothing says that they could be looser.
+  if (machine_.counters[wait.counter].hold || wait.is_convention) use.loosest = wait.count;
 }
 
-void WaitAdvice::restrict(const Knowledge& known, Stamp done, OperationId operation) {
-  const Need need = need_of(known, done, operation);
-  waits_[need.wait].value = known.wait_count;
-  waits_[need.wait].loosest = need.loosest;
+void WaitAdvice::restrict(const Need& need, Guard guard) {
+  WaitUse& use = waits_[slot(need.site, need.counter)];
+  use.value = need.value;
+  use.loosest = need.loosest;
+  use.guard = std::move(guard);
 }
 
 std::vector<WaitUse> WaitAdvice::waits() const {

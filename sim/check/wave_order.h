@@ -9,6 +9,11 @@
 
 namespace inflight::check {
 
+/// Whether an Op takes a number among its wave's steps.
+inline bool is_step(const Op& op) {
+  return !std::holds_alternative<Compute>(op.action) && !std::holds_alternative<Alias>(op.action);
+}
+
 /// What one wave knows to be complete, and how its waits add to that.
 class WaveOrder {
  public:

@@ -98,6 +98,15 @@ void Wording::describe_register_race(Finding& finding, const Access& load, const
   explain(finding, load, user, wave);
 }
 
+std::optional<Gap> Wording::gap_between(const Access& earlier, const WaveOrder& later_wave) const {
+  const Epoch known_step = later_wave.clock()[WaveOrder::steps_of(machine_, earlier.wave)].epoch;
+  const std::optional<QueueId> queue = machine_.operations[earlier.operation].queue;
+  if (known_step < earlier.step || is_barrier(earlier.done.component) || !queue) return {};
+  const CounterId counter = machine_.queues[*queue].counter;
+  if (machine_.counters[counter].barrier_only) return {};
+  return Gap{earlier.wave, counter, earlier.step, known_step, earlier.wave != later_wave.index()};
+}
+
 void Wording::explain(Finding& finding, const Access& earlier, const Site& later,
                       const WaveOrder& later_wave) const {
   const std::uint32_t waves = program_.launch().waves;
@@ -139,6 +148,7 @@ void Wording::explain(Finding& finding, const Access& earlier, const Site& later
     }
   }
   finding.notes = {std::move(producer), std::move(mend)};
+  finding.gap = gap_between(earlier, later_wave);
 }
 
 Note Wording::missing_take(const Access& earlier, const WordOrder& semaphore, const Site& later,

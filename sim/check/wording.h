@@ -40,9 +40,14 @@ class Wording {
   /// "lds 0x40..0x7f", or "tmem lanes 0..31, columns 8..15".
   std::string place(SpaceId space, ByteRange bytes) const;
 
+  std::string place_shared_by(const Touch& earlier, const Touch& later) const;
+
+  const WaveOrder* find_wave(WaveIndex index) const { return find_wave_(index); }
+  /// Where a wait would order `earlier` before what `later_wave` does now, if any would.
+  std::optional<Gap> gap_between(const Access& earlier, const WaveOrder& later_wave) const;
+
  private:
   std::string noun_for(const Access& access) const;
-  std::string place_shared_by(const Touch& earlier, const Touch& later) const;
   /// Adds the note on `earlier` and the note on what would order it before `later`.
   void explain(Finding& finding, const Access& earlier, const Site& later,
                const WaveOrder& later_wave) const;

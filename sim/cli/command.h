@@ -57,6 +57,7 @@ Flag format_flag(std::string& format, const std::vector<std::string>& choices);
 
 std::unique_ptr<Command> run_command();
 std::unique_ptr<Command> check_command();
+std::unique_ptr<Command> fix_command();
 std::unique_ptr<Command> sweep_command();
 std::unique_ptr<Command> info_command();
 std::unique_ptr<Command> trace_command();

@@ -64,8 +64,8 @@ ExitStatus dispatch(const std::vector<std::string>& arguments, const Console& co
   app.footer("FILE may be - for standard input. @FILE reads options from a file.");
   std::vector<std::string> operands;
   std::map<std::string, std::unique_ptr<Command>> commands;
-  for (const auto make :
-       {run_command, check_command, sweep_command, info_command, trace_command, config_command}) {
+  for (const auto make : {run_command, check_command, fix_command, sweep_command, info_command,
+                          trace_command, config_command}) {
     std::unique_ptr<Command> command = make();
     const Usage usage = command->usage();
     add_subcommand(app, usage, operands);

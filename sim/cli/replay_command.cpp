@@ -2,12 +2,14 @@
 
 #include <ostream>
 
-#include "cli/command.h"
 #include "cli/picture_flags.h"
+#include "cli/plan_flags.h"
 #include "cli/progress_bar.h"
+#include "fix/savings.h"
 #include "replay/formats.h"
 #include "replay/replay.h"
 #include "report/json_report.h"
+#include "report/sarif_report.h"
 #include "report/text_report.h"
 #include "text/strings.h"
 
@@ -22,28 +24,36 @@ class ReplayCommand final : public Command {
   Usage usage() override {
     Usage usage = timed_ ? Usage{"run", "Report cycles, stalls and findings"}
                          : Usage{"check", "Report findings and wait advice only"};
-    usage.flags = request_flags(request_);
-    usage.flags.push_back(format_flag(format_, {"text", "json"}));
-    if (timed_) std::ranges::move(picture_flags(pictures_), std::back_inserter(usage.flags));
+    usage.flags = plan_flags(plan_);
+    usage.flags.push_back(format_flag(format_, {"text", "json", "sarif"}));
+    usage.flags.push_back({"--waits", "", "List every wait, with its advice and what it guards",
+                           [this](const std::string& /*value*/) { lists_waits_ = true; }});
+    if (timed_) {
+      usage.flags.push_back({"--advise", "", "Also time the program with its waits loosened",
+                             [this](const std::string& /*value*/) { advises_ = true; }});
+      std::ranges::move(picture_flags(pictures_), std::back_inserter(usage.flags));
+    }
     return usage;
   }
 
   ExitStatus run(const std::vector<std::string>& operands, const Console& console) override {
+    const replay::Examine examine = [&](replay::Outcome& outcome, const check::Options& options) {
+      complete(outcome, options, console);
+    };
     report::Pictures pictures(pictures_, operands.front());
-    replay::Outcome outcome = replay::bind(replay::open_input(operands.front()), request_);
-    complete(outcome, console);
-    console.out << (format_ == "json"
-                        ? report::json_report(outcome)
-                        : report::text_report(outcome, report::Style(console.colour)));
-    for (const std::string& remark : pictures.draw(outcome))
+    const std::shared_ptr<const Input> input = replay::open_input(operands.front());
+    const replay::Survey survey = advises_ ? fix::survey_with_savings(input, plan_, examine)
+                                           : replay::survey(input, plan_, examine);
+    console.out << report_of(survey, console);
+    for (const std::string& remark : pictures.draw(survey.whole)) {
       console.err << "note: " << remark << '\n';
-    return status_of(outcome.result.verdict);
+    }
+    return status_of(survey.whole.result.verdict);
   }
 
  private:
-  void complete(replay::Outcome& outcome, const Console& console) const {
+  void complete(replay::Outcome& outcome, check::Options options, const Console& console) const {
     ProgressBar bar(console, outcome.program->launch().all_workgroups());
-    check::Options options = request_.check;
     options.on_progress = [&](std::uint32_t ended, std::uint64_t instructions) {
       bar.show(ended, "checking: " + counted(instructions, "instruction"));
     };
@@ -54,9 +64,17 @@ class ReplayCommand final : public Command {
     });
   }
 
-  report::PictureOptions pictures_;
+  std::string report_of(const replay::Survey& survey, const Console& console) const {
+    if (format_ == "json") return report::json_report(survey);
+    if (format_ == "sarif") return report::sarif_report(survey, INFLIGHT_VERSION);
+    return report::text_report(survey, report::Style(console.colour), lists_waits_);
+  }
+
   bool timed_;
-  replay::Request request_;
+  bool lists_waits_ = false;
+  bool advises_ = false;
+  replay::Plan plan_;
+  report::PictureOptions pictures_;
   std::string format_;
 };
 

@@ -33,6 +33,8 @@ struct LaunchOptions {
   std::map<std::uint32_t, std::uint32_t> argument_words;
   std::map<std::string, std::uint32_t> registers;
   std::map<unsigned, bool> branches_taken;
+  /// What the launch leaves open is given a plausible value, and the report says which.
+  bool assume = false;
   std::map<std::string, std::string> tensor_maps;
 };
 

@@ -113,6 +113,8 @@ struct Transfer {
 struct Wait {
   CounterId counter{};
   std::uint32_t count = 0;
+  /// A calling convention demands it, for the sake of code that is not replayed.
+  bool is_convention = false;
 };
 
 /// On a counter of groups, makes one group of the wave's operations since its previous Commit.
@@ -223,6 +225,7 @@ struct Sleep {
 /// The front end cannot tell what the wave does from here on.
 struct GiveUp {
   std::string reason;
+  InputSet unknown = 0;  ///< What it would have to know.
 };
 
 /// The wave waits for all its counters, and ends.

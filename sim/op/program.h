@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "op/op.h"
+#include "op/wait_editor.h"
 #include "text/source_file.h"
 
 namespace inflight {
@@ -52,6 +53,14 @@ struct Remark {
   std::string message;
 };
 
+/// A wait, or one way out of a branch, and whether any wave came that way.
+struct Waypoint {
+  enum class Kind : std::uint8_t { wait, taken, not_taken };
+  unsigned line = 0;
+  Kind kind = Kind::wait;
+  bool reached = false;
+};
+
 /// One pass over a program, from fresh memory.
 class Execution {
  public:
@@ -60,6 +69,8 @@ class Execution {
   /// One stream for each wave. They must not outlive the execution.
   virtual std::vector<std::unique_ptr<Stream>> start(WorkgroupIndex workgroup) = 0;
   virtual std::vector<Remark> remarks() const { return {}; }
+  /// Those of all the code that the launch could have run, in order of line.
+  virtual std::vector<Waypoint> waypoints() const { return {}; }
 };
 
 /// A parsed kernel bound to a launch and a machine. Sites and shapes live as long as it does.
@@ -85,6 +96,10 @@ class Program {
   virtual std::string fence_name() const { return "a fence"; }
   /// "give --arg 5=N", or why no option would help.
   virtual std::string remedy(InputSet /*unknown*/) const { return "the input does not give it"; }
+  /// The options that would give those of the inputs that are numbers, such as "--arg 5".
+  virtual std::vector<std::string> options_for(InputSet /*unknown*/) const { return {}; }
+  /// Null if the waits cannot be rewritten. It must not outlive the program.
+  virtual std::unique_ptr<WaitEditor> wait_editor() const { return nullptr; }
 };
 
 inline std::string Program::register_name(unsigned number) const {

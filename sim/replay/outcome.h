@@ -17,6 +17,8 @@ struct Outcome {
   std::shared_ptr<const Program> program;
   check::Result result = {};
   std::optional<profile::Profile> profile = std::nullopt;
+  /// The options that `--assume` chose.
+  std::string assumed = {};
 };
 
 }  // namespace inflight::replay

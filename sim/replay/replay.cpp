@@ -6,23 +6,12 @@
 #include "check/kinds.h"
 #include "config/build_machine.h"
 #include "frontend/trace/writer.h"
+#include "replay/assume.h"
+#include "replay/kinds.h"
 #include "replay/timed_pass.h"
 #include "text/strings.h"
 
 namespace inflight::replay {
-namespace {
-
-void require_known_kinds(const check::Options& options, const Machine& machine) {
-  std::vector<std::string> kinds = check::adjustable_kinds(machine);
-  for (const auto& [kind, severity] : options.severities) {
-    if (std::ranges::find(kinds, kind) != kinds.end()) continue;
-    throw InputError(fmt::format("'{}' is no kind of finding whose severity can be set: {} has {}",
-                                 kind, machine.name, join(kinds)));
-  }
-}
-
-}  // namespace
-
 config::Settings settings_for(const Request& request, const std::string& target) {
   const std::vector<std::string> chips = config::built_in_names();
   if (request.config.empty() && std::ranges::find(chips, target) == chips.end()) {
@@ -41,11 +30,13 @@ Outcome bind(std::shared_ptr<const Input> input, const Request& request) {
   const spdlog::stopwatch watch;
   auto machine =
       std::make_shared<Machine>(config::build_machine(settings_for(request, input->target())));
-  require_known_kinds(request.check, *machine);
-  std::shared_ptr<const Program> program = input->bind(*machine, request.launch);
+  require_valid_severities(request.check, *machine);
+  Request whole = request;
+  const std::string assumed = request.launch.assume ? assume_inputs(*input, *machine, whole) : "";
+  std::shared_ptr<const Program> program = input->bind(*machine, whole.launch);
   if (program->launch().on_coprocessor) *machine = machine->as_coprocessor();
   spdlog::debug("bound {} to {} in {:.3f} s", program->launch().kernel, machine->name, watch);
-  return {std::move(input), std::move(machine), std::move(program)};
+  return {std::move(input), std::move(machine), std::move(program), {}, {}, assumed};
 }
 
 void add_check(Outcome& outcome, const check::Options& options) {

@@ -75,6 +75,8 @@ constexpr RequestOption kOptions[] = {
        request.launch.tensor_maps[key] = given;
      }},
     {"--branch", "LINE=taken|not-taken", "Decide a branch on loaded data", set_branch},
+    {"--assume", "", "Choose values for the inputs that are needed and not given, and list them",
+     [](Request& request, Text /*value*/) { request.launch.assume = true; }},
     {"--max-instructions", "N", "Take a workgroup that runs longer to loop for ever",
      [](Request& request, Text value) {
        request.check.instruction_limit = parse_bounded(value, 1, INT64_MAX);

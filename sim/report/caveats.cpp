@@ -2,18 +2,66 @@
 
 #include <fmt/core.h>
 
+#include <utility>
+
 #include "text/strings.h"
 
 namespace inflight::report {
+
+namespace {
+
+constexpr std::size_t kMaxListed = 12;
+
+/// "the waits at lines 3, 8", for the waypoints of one kind that were never reached.
+std::string unreached(const check::Result& result, Waypoint::Kind kind, std::string_view one,
+                      std::string_view several) {
+  std::vector<std::string> lines;
+  unsigned latest = 0;
+  for (const Waypoint& point : result.waypoints) {
+    // A branch that never ran is named once, for its first way out.
+    if (point.reached || std::exchange(latest, point.line) == point.line) continue;
+    if (point.kind == kind) lines.push_back(std::to_string(point.line));
+  }
+  if (lines.empty()) return {};
+  const std::size_t count = lines.size();
+  lines.resize(std::min(count, kMaxListed));
+  return fmt::format("{} {}{}", count == 1 ? one : several, join(lines),
+                     count > kMaxListed ? fmt::format(" and {} more", count - kMaxListed) : "");
+}
+
+}  // namespace
+
+std::vector<std::string> unreached_text(const check::Result& result) {
+  using enum Waypoint::Kind;
+  std::vector<std::string> sentences = {
+      unreached(result, wait, "never reached: the wait at line",
+                "never reached: the waits at lines"),
+      unreached(result, taken, "never taken: the branch at line",
+                "never taken: the branches at lines"),
+      unreached(result, not_taken, "always taken: the branch at line",
+                "always taken: the branches at lines")};
+  std::erase(sentences, "");
+  return sentences;
+}
+
+std::vector<check::Note> caveats(const replay::Survey& survey) {
+  if (survey.launches.size() == 1) return caveats(survey.whole);
+  // The table of launches says what was assumed for each.
+  replay::Outcome whole = survey.whole;
+  whole.assumed.clear();
+  return caveats(whole);
+}
 
 std::vector<check::Note> caveats(const replay::Outcome& outcome) {
   const check::Result& result = outcome.result;
   const Machine& machine = *outcome.machine;
   std::vector<check::Note> notes = result.assumptions;
+  if (!outcome.assumed.empty()) notes.push_back({0, "--assume chose " + outcome.assumed});
   if (result.unchecked_accesses > 0) {
-    notes.push_back({0, fmt::format("{} went unchecked, for want of an address: {}",
+    const InputSet inputs = result.unchecked_inputs;
+    notes.push_back({0, fmt::format("{} went unchecked, for want of an address{}",
                                     counted(result.unchecked_accesses, "global transfer"),
-                                    outcome.program->remedy(result.unchecked_inputs))});
+                                    inputs == 0 ? "" : ": " + outcome.program->remedy(inputs))});
   }
   if (!outcome.profile) return notes;
   if (!machine.validated) {

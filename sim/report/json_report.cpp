@@ -3,6 +3,7 @@
 #include <nlohmann/json.hpp>
 
 #include "config/occupancy.h"
+#include "report/advice_text.h"
 #include "report/caveats.h"
 
 namespace inflight::report {
@@ -39,22 +40,46 @@ Json finding_json(const check::Finding& finding, const Program& program) {
           {"origin", or_null(program.origin(finding.line))},
           {"message", finding.message},
           {"count", finding.count},
+          {"launches", finding.launches},
           {"notes", notes_json(finding.notes, program)}};
 }
 
+Json guard_json(const check::Guard& guard) {
+  return {{"data", guard.data}, {"lines", {guard.consumer, guard.producer}}};
+}
+
 Json wait_json(const check::WaitUse& wait, const replay::Outcome& outcome) {
-  const std::string& counter = outcome.machine->counters[wait.counter].name;
   Json json = {{"line", wait.line},
                {"origin", or_null(outcome.program->origin(wait.line))},
-               {"counter", counter},
+               {"counter", outcome.machine->counters[wait.counter].name},
                {"value", wait.value},
-               {"loosest", wait.loosest ? Json(*wait.loosest) : Json()}};
-  if (!outcome.profile) return json;
-  json["stall_cycles"] = 0;
-  for (const profile::LineStall& stall : outcome.profile->line_stalls) {
-    if (stall.line == wait.line && stall.cause == counter) json["stall_cycles"] = stall.cycles;
+               {"loosest", wait.loosest ? Json(*wait.loosest) : Json()},
+               {"guards", wait.guard ? guard_json(*wait.guard) : Json()}};
+  if (const std::optional<Cycle> cycles = stall_cycles(wait, outcome)) {
+    json["stall_cycles"] = *cycles;
   }
   return json;
+}
+
+Json launch_json(const replay::LaunchSummary& launch) {
+  Json json = {{"kernel", launch.kernel},
+               {"options", launch.options},
+               {"assumed", launch.assumed},
+               {"verdict", name_of(launch.verdict)},
+               {"instructions", launch.instructions}};
+  if (launch.cycles) json["cycles"] = *launch.cycles;
+  if (launch.loosened_cycles) json["loosened_cycles"] = *launch.loosened_cycles;
+  return json;
+}
+
+Json unreached_json(const std::vector<Waypoint>& waypoints) {
+  constexpr std::string_view kKinds[] = {"wait", "taken", "not-taken"};
+  Json array = Json::array();
+  for (const Waypoint& point : waypoints) {
+    if (point.reached) continue;
+    array.push_back({{"line", point.line}, {"kind", kKinds[index_of(point.kind)]}});
+  }
+  return array;
 }
 
 Json profile_json(const profile::Profile& profile, const Machine& machine) {
@@ -114,6 +139,11 @@ Json kernel_json(const KernelInfo& kernel) {
 }  // namespace
 
 std::string json_report(const replay::Outcome& outcome) {
+  return json_report(replay::survey_of(outcome));
+}
+
+std::string json_report(const replay::Survey& survey) {
+  const replay::Outcome& outcome = survey.whole;
   const Program& program = *outcome.program;
   const Launch& launch = program.launch();
   const check::Result& result = outcome.result;
@@ -135,7 +165,9 @@ std::string json_report(const replay::Outcome& outcome) {
   });
   json["waits"] =
       array_of(result.waits, [&](const check::WaitUse& wait) { return wait_json(wait, outcome); });
-  json["notes"] = notes_json(caveats(outcome), program);
+  json["launches"] = array_of(survey.launches, launch_json);
+  json["unreached"] = unreached_json(result.waypoints);
+  json["notes"] = notes_json(caveats(survey), program);
   return dump(json);
 }
 

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "report/advice_text.h"
 #include "report/caveats.h"
 #include "report/profile_text.h"
 #include "text/numbers.h"
@@ -40,11 +41,86 @@ std::string finding_text(const Program& program, const check::Finding& finding,
   return text;
 }
 
-std::string findings_text(const replay::Outcome& outcome, const Style& style) {
-  const std::vector<check::Finding>& findings = outcome.result.findings;
+/// Names a launch that has the finding, unless there is only the one.
+std::string launch_note(const replay::Survey& survey, const check::Finding& finding) {
+  if (survey.launches.size() == 1 || finding.launches.empty()) return {};
+  const std::size_t others = finding.launches.size() - 1;
+  return fmt::format("note: with {}{}\n", printable(survey.name_of(finding.launches.front())),
+                     others == 0 ? "" : fmt::format(", and {} more", others));
+}
+
+std::string tally(const check::Result& result) {
+  std::string text;
+  for (const check::Severity severity : {check::Severity::error, check::Severity::warning}) {
+    const auto count = std::ranges::count(result.findings, severity, &check::Finding::severity);
+    if (count > 0) text += ", " + counted(count, name_of(severity));
+  }
+  return text;
+}
+
+std::string verdict_line(const replay::Outcome& outcome, const Style& style) {
+  const check::Result& result = outcome.result;
+  const Launch& launch = outcome.program->launch();
+  return fmt::format("{} on {}: {}{} for this launch ({} of {}, {})\n",
+                     style.bold(printable(launch.kernel)), outcome.machine->name,
+                     style.of(result.verdict), tally(result),
+                     counted(launch.all_workgroups(), "workgroup"), counted(launch.waves, "wave"),
+                     counted(result.instructions, "instruction"));
+}
+
+std::string cycles_text(const replay::LaunchSummary& launch) {
+  if (!launch.cycles) return {};
+  const std::string text = counted(*launch.cycles, "cycle");
+  if (!launch.loosened_cycles) return text;
+  return fmt::format("{}, {} with the waits loosened", text, with_commas(*launch.loosened_cycles));
+}
+
+/// A line for each launch, and one for them all.
+std::string verdict_lines(const replay::Survey& survey, const Style& style) {
+  std::string text;
+  std::map<check::Verdict, std::size_t, std::greater<>> counts;
+  for (const replay::LaunchSummary& launch : survey.launches) {
+    ++counts[launch.verdict];
+    text += fmt::format("{}: {}{}{}\n", printable(launch.kernel + " " + launch.options, SIZE_MAX),
+                        style.of(launch.verdict), launch.cycles ? ", " + cycles_text(launch) : "",
+                        launch.assumed.empty() ? "" : " (assuming " + launch.assumed + ")");
+  }
+  std::vector<std::string> shares;
+  shares.reserve(counts.size());
+  for (const auto& [verdict, count] : counts) {
+    shares.push_back(fmt::format("{} {}", count, name_of(verdict)));
+  }
+  const replay::Outcome& whole = survey.whole;
+  return text + fmt::format("\n{} on {}: {}{} for these {} launches ({})\n",
+                            style.bold(whole.program->source().name()), whole.machine->name,
+                            style.of(whole.result.verdict), tally(whole.result),
+                            survey.launches.size(), join(shares));
+}
+
+std::string savings_line(const replay::Survey& survey) {
+  double before = 0;
+  double after = 0;
+  for (const replay::LaunchSummary& launch : survey.launches) {
+    if (!launch.cycles || !launch.loosened_cycles) return {};
+    before += static_cast<double>(*launch.cycles);
+    after += static_cast<double>(*launch.loosened_cycles);
+  }
+  const auto cycles = [](double count) { return with_commas(static_cast<Cycle>(count)); };
+  return fmt::format(
+      "With its waits loosened as 'inflight fix --relax' would, it takes {} cycles: {} {} "
+      "({:.1f}%)\n",
+      cycles(after), cycles(std::abs(before - after)), after <= before ? "fewer" : "more",
+      100 * std::abs(before - after) / std::max(before, 1.0));
+}
+
+}  // namespace
+
+std::string findings_text(const replay::Survey& survey, const Style& style) {
+  const std::vector<check::Finding>& findings = survey.whole.result.findings;
   std::string text;
   for (std::size_t i = 0; i < std::min(findings.size(), kMaxFindings); ++i) {
-    text += finding_text(*outcome.program, findings[i], style);
+    text += finding_text(*survey.whole.program, findings[i], style);
+    text += launch_note(survey, findings[i]);
   }
   if (findings.size() > kMaxFindings) {
     text += fmt::format("... and {}, which --format json lists\n",
@@ -53,24 +129,10 @@ std::string findings_text(const replay::Outcome& outcome, const Style& style) {
   return text.empty() ? text : text + '\n';
 }
 
-std::string verdict_line(const replay::Outcome& outcome, const Style& style) {
-  const check::Result& result = outcome.result;
-  const Launch& launch = outcome.program->launch();
-  std::string tally;
-  for (const check::Severity severity : {check::Severity::error, check::Severity::warning}) {
-    const auto count = std::ranges::count(result.findings, severity, &check::Finding::severity);
-    if (count > 0) tally += ", " + counted(count, name_of(severity));
-  }
-  return fmt::format("{} on {}: {}{} for this launch ({} of {}, {})\n",
-                     style.bold(printable(launch.kernel)), outcome.machine->name,
-                     style.of(result.verdict), tally, counted(launch.all_workgroups(), "workgroup"),
-                     counted(launch.waves, "wave"), counted(result.instructions, "instruction"));
-}
-
-std::string caveats_text(const replay::Outcome& outcome) {
+std::string caveats_text(const replay::Survey& survey) {
   std::string text;
   std::size_t about_lines = 0;
-  for (const check::Note& note : caveats(outcome)) {
+  for (const check::Note& note : caveats(survey)) {
     if (note.line != 0 && ++about_lines > kMaxCaveats) continue;
     text += fmt::format("note: {}{}\n", note.line == 0 ? "" : fmt::format("line {}: ", note.line),
                         printable(note.text, kMaxMessage));
@@ -79,15 +141,26 @@ std::string caveats_text(const replay::Outcome& outcome) {
     text += fmt::format("note: --format json lists {}\n",
                         counted(about_lines - kMaxCaveats, "more assumption"));
   }
+  for (const std::string& sentence : unreached_text(survey.whole.result)) {
+    text += "note: " + sentence + '\n';
+  }
   return text;
 }
 
-}  // namespace
+std::string text_report(const replay::Survey& survey, const Style& style, bool every_wait) {
+  const replay::Outcome& whole = survey.whole;
+  std::string text = findings_text(survey, style);
+  if (survey.launches.size() > 1) {
+    text += verdict_lines(survey, style);
+  } else {
+    text += verdict_line(whole, style);
+    if (whole.profile) text += profile_text(whole, *whole.profile) + '\n';
+  }
+  return text + advice_text(whole, every_wait) + savings_line(survey) + caveats_text(survey);
+}
 
 std::string text_report(const replay::Outcome& outcome, const Style& style) {
-  std::string text = findings_text(outcome, style) + verdict_line(outcome, style);
-  if (outcome.profile) text += profile_text(outcome, *outcome.profile) + '\n';
-  return text + caveats_text(outcome);
+  return text_report(replay::survey_of(outcome), style);
 }
 
 }  // namespace inflight::report

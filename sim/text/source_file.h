@@ -19,6 +19,7 @@ class SourceFile {
   SourceFile& operator=(const SourceFile&) = delete;
 
   const std::string& name() const { return name_; }
+  std::string_view bytes() const { return bytes_; }
   /// Everything after the byte-order mark, if there is one.
   std::string_view text() const { return text_; }
   unsigned line_count() const { return static_cast<unsigned>(lines_.size()); }

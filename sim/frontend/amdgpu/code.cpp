@@ -1,5 +1,6 @@
 #include "frontend/amdgpu/code.h"
 
+#include "frontend/amdgpu/calling_convention.h"
 #include "frontend/amdgpu/decoder.h"
 #include "frontend/amdgpu/shortcuts.h"
 #include "text/strings.h"
@@ -28,6 +29,7 @@ const Instruction& Code::find(std::uint32_t statement, VectorMode banks) {
     instruction = decode(listing_, statement, banks, target_,
                          slot.latest != nullptr ? *slot.latest->op.site : sites_.back());
     if (takes_shortcuts) choose_shortcuts(*instruction);
+    for (Wait& wait : instruction->waits) wait.is_convention = opens_function(listing_, statement);
   }
   slot = {instruction.get(), banks};
   return *instruction;

@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include "frontend/amdgpu/address_map.h"
+#include "frontend/amdgpu/calling_convention.h"
 #include "frontend/amdgpu/handlers.h"
 #include "frontend/amdgpu/hardware_registers.h"
 #include "frontend/amdgpu/wave.h"
@@ -40,13 +41,13 @@ void run_branch(Wave& wave, const Instruction& instruction) {
 
   const bool on_fresh_guess = reg == sgpr::kExec && wave.exec_is_fresh_guess();
   if (!taken || on_fresh_guess) {
-    const auto decision =
-        wave.is_trial()
-            ? slice::Guesses::Decision{}
-            : wave.launch().guesses.decide(wave.kernel().code().branch(instruction),
-                                           taken ? wave.guess_inputs() : nonzero.inputs, taken);
+    const InputSet unknown = taken ? wave.guess_inputs() : nonzero.inputs;
+    const auto decision = wave.is_trial()
+                              ? slice::Guesses::Decision{}
+                              : wave.launch().guesses.decide(
+                                    wave.kernel().code().branch(instruction), unknown, taken);
     if (!decision.taken) {
-      wave.give_up(instruction, decision.refusal);
+      wave.give_up(instruction, decision.refusal, unknown);
       return;
     }
     taken = decision.taken;
@@ -54,6 +55,9 @@ void run_branch(Wave& wave, const Instruction& instruction) {
              !wave.is_trial()) {
     wave.launch().guesses.follow(wave.kernel().code().branch(instruction), *taken,
                                  wave.guess_inputs());
+  }
+  if (!wave.is_trial()) {
+    wave.launch().reach(instruction, *taken ? Waypoint::Kind::taken : Waypoint::Kind::not_taken);
   }
   if (*taken) jump(wave, instruction, instruction.target);
 }
@@ -66,14 +70,13 @@ Scalar next_address(const Wave& wave) {
 void jump_to_address(Wave& wave, const Instruction& instruction, const Scalar& target) {
   const std::optional<std::uint64_t> address = wave.certain(target, ~std::uint64_t{0});
   if (address == address_map::kOutermostReturn) {
-    wave.emit(instruction, End{});
+    return_to_unseen_caller(wave, instruction);
     return;
   }
   const std::optional<std::uint32_t> statement =
       wave.kernel().code().listing().statement_at(address.value_or(0) - address_map::kCode);
   if (!statement) {
-    wave.give_up(instruction,
-                 "this jumps to code that is not in the file, or to an address that is not known");
+    leave_file(wave, instruction);
     return;
   }
   jump(wave, instruction, *statement);
@@ -194,6 +197,7 @@ void add_branches(OpcodeTable& table) {
 }  // namespace
 
 void run_waits(Wave& wave, const Instruction& instruction) {
+  wave.launch().reach(instruction, Waypoint::Kind::wait);
   for (const Wait& wait : instruction.waits) wave.emit(instruction, wait);
 }
 

@@ -53,6 +53,12 @@ void Kernel::size_lds() {
       static_cast<std::uint32_t>(code_.listing()
                                      .descriptor_field(function_, "group_segment_fixed_size")
                                      .value_or(in_metadata));
+  if (options_.assume && !options_.shared_bytes) {
+    const std::uint64_t all = target_.machine.spaces[target_.lds].size;
+    options_.shared_bytes = all - std::min(all, geometry_.static_lds);
+    assumptions_.push_back({Remark::Level::assumption, "shared", 0,
+                            "a workgroup is assumed to have all of LDS; --shared changes that"});
+  }
   geometry_.dynamic_lds = options_.shared_bytes.value_or(0);
   launch_.scratchpad_bytes.resize(target_.machine.spaces.size());
   launch_.scratchpad_bytes[target_.lds] = geometry_.static_lds + geometry_.dynamic_lds;
@@ -77,6 +83,10 @@ void Kernel::choose_block() {
       metadata != nullptr && metadata->max_block > 0 ? metadata->max_block : UINT32_MAX;
   if (options_.block || required) {
     geometry_.block = options_.block ? *options_.block : *required;
+  } else if (options_.assume && compiled_for >= unit.max_workgroup_waves * target_.lanes) {
+    geometry_.block[0] = target_.lanes;
+    assumptions_.push_back({Remark::Level::assumption, "block", 0,
+                            "a workgroup is assumed to be one wave; --block changes that"});
   } else {
     const auto per_simd = unit.vector_registers /
                           round_up(std::max(launch_.vector_registers, 1U), unit.register_step);

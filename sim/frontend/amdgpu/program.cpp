@@ -2,6 +2,7 @@
 
 #include "frontend/amdgpu/address_map.h"
 #include "frontend/amdgpu/start_state.h"
+#include "frontend/amdgpu/wait_editor.h"
 #include "frontend/amdgpu/waits.h"
 #include "frontend/amdgpu/wave.h"
 
@@ -35,7 +36,35 @@ class KernelExecution final : public Execution {
     return all;
   }
 
+  /// Those of the kernel, and of each function that it was seen to call.
+  std::vector<Waypoint> waypoints() const override {
+    std::vector<Waypoint> all;
+    const Listing& listing = state_.kernel.code().listing();
+    for (const Listing::Function& function : listing.functions()) {
+      if (&function == &state_.kernel.function() ||
+          std::any_of(state_.ways.begin() + function.begin, state_.ways.begin() + function.end,
+                      std::identity())) {
+        add_waypoints(function, all);
+      }
+    }
+    return all;
+  }
+
  private:
+  void add_waypoints(const Listing::Function& function, std::vector<Waypoint>& all) const {
+    for (std::uint32_t statement = function.begin; statement < function.end; ++statement) {
+      const Instruction& instruction = state_.kernel.code().at(statement);
+      const auto add = [&](Waypoint::Kind kind) {
+        all.push_back(
+            {instruction.line(), kind, (state_.ways[statement] >> index_of(kind) & 1) != 0});
+      };
+      if (!instruction.waits.empty()) add(Waypoint::Kind::wait);
+      if (instruction.opcode->flow != Flow::branch) continue;
+      add(Waypoint::Kind::taken);
+      add(Waypoint::Kind::not_taken);
+    }
+  }
+
   LaunchState state_;
 };
 
@@ -64,6 +93,13 @@ class KernelProgram final : public Program {
   }
   std::string spell(const Wait& wait) const override { return spell_wait(wait, kernel_->target()); }
   std::string remedy(InputSet unknown) const override { return kernel_->inputs().remedy(unknown); }
+
+  std::vector<std::string> options_for(InputSet unknown) const override {
+    return kernel_->inputs().options_for(unknown);
+  }
+  std::unique_ptr<WaitEditor> wait_editor() const override {
+    return make_wait_editor(listing_, kernel_->target());
+  }
 
  private:
   const Listing& listing_;

@@ -42,6 +42,37 @@ Fields named_fields(std::string_view counters, const Syntax& syntax, const Listi
   return {{std::string(counters), bits}};
 }
 
+/// The export count is not modelled, so it is carried over: "expcnt(0)", or nothing.
+std::string export_field(const Syntax& syntax, const Listing& listing) {
+  if (!contains(lower_case(syntax.operands.front()), "cnt")) {
+    const std::int64_t count = listing.evaluate(syntax.operands.front()) >> 4 & 7;
+    return count == 7 ? "" : fmt::format("expcnt({})", count);
+  }
+  for (const std::string_view operand : syntax.operands) {
+    const std::size_t begin = lower_case(operand).find("expcnt");
+    if (begin == std::string::npos) continue;
+    return std::string(operand.substr(begin, operand.find(')', begin) + 1 - begin));
+  }
+  return {};
+}
+
+std::string respell_combined(const Syntax& syntax, const std::vector<Wait>& waits,
+                             const Target& target, const Listing& listing) {
+  std::vector<std::string> fields;
+  for (const Wait& wait : waits) {
+    const Machine::Counter& counter = target.machine.counters[wait.counter];
+    // As a number, the instruction gave all ones to the counters that it did not wait for.
+    if (wait.count < counter.max)
+      fields.push_back(fmt::format("{}cnt({})", counter.name, wait.count));
+  }
+  if (const std::string exports = export_field(syntax, listing); !exports.empty()) {
+    fields.insert(fields.begin() + (!fields.empty() && fields[0].starts_with("vm") ? 1 : 0),
+                  exports);
+  }
+  // gfx9 counts any instruction as a wait state between two that need some, so one must stay.
+  return fields.empty() ? "s_nop 0" : fmt::format("{} {}", syntax.mnemonic, join(fields, " "));
+}
+
 }  // namespace
 
 std::optional<std::vector<Wait>> decode_waits(const Syntax& syntax, const Target& target,
@@ -76,6 +107,19 @@ std::string spell_wait(const Wait& wait, const Target& target) {
   const std::string& counter = target.machine.counters[wait.counter].name;
   return target.is_gfx9 ? fmt::format("s_waitcnt {}cnt({})", counter, wait.count)
                         : fmt::format("s_wait_{}cnt {:#x}", counter, wait.count);
+}
+
+std::string respell_waits(const Syntax& syntax, const std::vector<Wait>& waits,
+                          const Target& target, const Listing& listing) {
+  if (syntax.name == "s_waitcnt") return respell_combined(syntax, waits, target, listing);
+  if (waits.empty()) return {};
+  if (waits.size() == 1 && syntax.name.ends_with("cnt_dscnt")) return spell_wait(waits[0], target);
+  const std::uint32_t bits =
+      waits.size() == 1 ? waits[0].count : waits[0].count << 8 | waits[1].count;
+  const std::string_view old = syntax.operands.front();
+  const bool is_decimal = waits.size() == 1 && old.find_first_not_of("0123456789") == old.npos;
+  return std::string(syntax.mnemonic.data(), old.data()) +
+         (is_decimal ? std::to_string(bits) : fmt::format("{:#x}", bits));
 }
 
 }  // namespace inflight::amdgpu

@@ -61,7 +61,7 @@ void Wave::settle_exec(const Instruction& instruction) {
     const auto decision = is_trial_ ? slice::Guesses::Decision{}
                                     : launch_.guesses.decide_lanes(instruction.line(), exec.inputs);
     if (!decision.taken) {
-      give_up(instruction, decision.refusal);
+      give_up(instruction, decision.refusal, exec.inputs);
     } else if (!*decision.taken) {
       lanes |= unsure;
       inputs = slice::Inputs::kGuessed;
@@ -92,9 +92,9 @@ void Wave::emit_with_registers(const Instruction& instruction, const Operand& re
   op.writes = std::span(computed_registers_).last(1);
 }
 
-void Wave::give_up(const Instruction& instruction, std::string reason) {
+void Wave::give_up(const Instruction& instruction, std::string reason, InputSet unknown) {
   has_given_up_ = true;
-  emit(instruction, GiveUp{std::move(reason)});
+  emit(instruction, GiveUp{std::move(reason), unknown});
 }
 
 std::optional<std::uint64_t> Wave::certain(const Scalar& value, std::uint64_t mask) const {
@@ -108,7 +108,8 @@ std::optional<std::uint64_t> Wave::require(const Instruction& instruction, const
   if (!bits) {
     give_up(instruction,
             fmt::format("{}: {} at line {} depends on it", kernel().inputs().remedy(value.inputs),
-                        what, instruction.line()));
+                        what, instruction.line()),
+            value.inputs);
   }
   return bits;
 }

@@ -16,7 +16,12 @@ struct LaunchState {
   explicit LaunchState(Kernel& bound)
       : kernel(bound),
         memory(bound.arguments().memory()),
-        guesses(bound.inputs(), bound.options().branches_taken) {}
+        guesses(bound.inputs(), bound.options().branches_taken, bound.options().assume),
+        ways(bound.code().listing().statements().size()) {}
+
+  void reach(const Instruction& instruction, Waypoint::Kind way) {
+    ways[instruction.index] |= 1U << index_of(way);
+  }
 
   /// Keeps the first warning for each key.
   void warn(const std::string& key, std::string_view kind, unsigned line,
@@ -28,6 +33,8 @@ struct LaunchState {
   Kernel& kernel;
   slice::GlobalMemory memory;
   slice::Guesses guesses;
+  /// By statement, a bit for each kind of waypoint that has been reached.
+  std::vector<std::uint8_t> ways;
   std::map<std::string, Remark> warnings;
   /// For each load, how often it has been tried as a poll and found to be none.
   std::map<std::uint32_t, unsigned> failed_probes;
@@ -103,7 +110,7 @@ class Wave final : public Stream {
   /// Emits an ALU instruction whose vector registers are known only now.
   void emit_with_registers(const Instruction& instruction, const Operand& read,
                            const Operand& written);
-  void give_up(const Instruction& instruction, std::string reason);
+  void give_up(const Instruction& instruction, std::string reason, InputSet unknown = 0);
   /// The value if it is known and owes nothing to a placeholder.
   std::optional<std::uint64_t> certain(const Scalar& value, std::uint64_t mask = UINT32_MAX) const;
   /// Like `certain`, but gives up on `what` if it is not.

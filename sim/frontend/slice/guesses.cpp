@@ -46,7 +46,13 @@ Guesses::Decision Guesses::decide(const Branch& branch, InputSet unknown,
   Seen& state = seen(branch);
   const bool taken = leaning.value_or(state.works_if_taken);
   const bool stays = state.fork.stays_in_loop == (taken ? 1 : 0);
-  if (!inputs_.has_data(unknown) ||
+  if (assumes_ && stays && may_guess(unknown)) {
+    assumptions_.try_emplace(
+        branch.line,
+        fmt::format("this loop on loaded data was assumed to make {} trips", kAssumedTrips));
+    return {++state.guessed_trips % kAssumedTrips == 0 ? !taken : taken};
+  }
+  if (!may_guess(unknown) ||
       (stays && (state.fork.is_only_exit || ++state.guessed_trips > kMaxGuessedTrips))) {
     return {std::nullopt,
             fmt::format("{}: the {} at line {} depends on it", inputs_.remedy(unknown),
@@ -63,7 +69,7 @@ Guesses::Decision Guesses::decide(const Branch& branch, InputSet unknown,
 
 Guesses::Decision Guesses::decide_lanes(unsigned line, InputSet unknown) {
   const auto choice = chosen_.find(line);
-  if (choice == chosen_.end() && !inputs_.has_data(unknown)) {
+  if (choice == chosen_.end() && !may_guess(unknown)) {
     return {std::nullopt, fmt::format("{}: the lanes that are active after line {} depend on it",
                                       inputs_.remedy(unknown), line)};
   }

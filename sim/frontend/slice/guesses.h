@@ -29,9 +29,10 @@ class Guesses {
     std::string refusal;
   };
 
-  /// `chosen` are the user's decisions, by line.
-  Guesses(const Inputs& inputs, const std::map<unsigned, bool>& chosen)
-      : inputs_(inputs), chosen_(chosen) {}
+  /// `chosen` are the user's decisions, by line. With `assumes`, whatever no number given as an
+  /// option would settle is guessed, and such a loop is left after a few trips.
+  Guesses(const Inputs& inputs, const std::map<unsigned, bool>& chosen, bool assumes = false)
+      : inputs_(inputs), chosen_(chosen), assumes_(assumes) {}
 
   /// With `leaning`, a lane mask has been guessed already, and only loops are left to judge.
   Decision decide(const Branch& branch, InputSet unknown,
@@ -69,6 +70,7 @@ class Guesses {
  private:
   /// After this many guesses to stay in one loop, its other exits evidently do not end it.
   static constexpr std::uint32_t kMaxGuessedTrips = 1 << 20;
+  static constexpr std::uint32_t kAssumedTrips = 4;
   struct Seen {
     FlowGraph::Fork fork;
     bool works_if_taken = false;
@@ -77,9 +79,13 @@ class Guesses {
   };
 
   Seen& seen(const Branch& branch);
+  bool may_guess(InputSet unknown) const {
+    return assumes_ ? !inputs_.are_numbers(unknown) : inputs_.has_data(unknown);
+  }
 
   const Inputs& inputs_;
   const std::map<unsigned, bool>& chosen_;
+  bool assumes_;
   std::map<std::uint32_t, Seen> seen_;
   std::map<unsigned, std::string> assumptions_;
   std::map<std::uint32_t, InputSet> suspects_;

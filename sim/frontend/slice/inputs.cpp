@@ -41,4 +41,16 @@ std::string Inputs::remedy(InputSet inputs) const {
                                : "nothing sets a register behind this";
 }
 
+bool Inputs::are_numbers(InputSet inputs) const {
+  return (inputs & (data_ | kOther)) == 0 && (inputs & (kOther - 1)) != 0;
+}
+
+std::vector<std::string> Inputs::options_for(InputSet inputs) const {
+  std::vector<std::string> keys;
+  for (std::size_t i = 0; i < options_.size() && are_numbers(inputs); ++i) {
+    if ((inputs >> i & 1) != 0) keys.push_back(options_[i].substr(0, options_[i].rfind('=')));
+  }
+  return keys;
+}
+
 }  // namespace inflight::slice

@@ -36,6 +36,10 @@ class Inputs {
   InputSet lasting() const { return placeholders_ | kGuessed; }
 
   std::string remedy(InputSet inputs) const;
+  /// Whether options that each give one number would settle all of `inputs`.
+  bool are_numbers(InputSet inputs) const;
+  /// Such options, without their values: "--arg 5".
+  std::vector<std::string> options_for(InputSet inputs) const;
 
  private:
   std::vector<std::string> options_;

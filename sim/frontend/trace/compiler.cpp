@@ -171,7 +171,7 @@ class Compiler {
   bool arm(Reader& in, std::vector<std::size_t>& exits) {
     const std::size_t depth = line().depth;
     const Expression test = in.expression();
-    const std::size_t head = add({});
+    const std::size_t head = add({.is_test = true});
     body(in);
     const bool more =
         continues_at(depth) &&

@@ -4,6 +4,7 @@
 
 #include "config/occupancy.h"
 #include "frontend/trace/compiler.h"
+#include "frontend/trace/wait_editor.h"
 #include "frontend/trace/wave.h"
 #include "text/strings.h"
 
@@ -25,6 +26,21 @@ class TraceExecution final : public Execution {
   }
 
   std::vector<Remark> remarks() const override { return shared_.remarks; }
+
+  std::vector<Waypoint> waypoints() const override {
+    std::vector<Waypoint> all;
+    for (std::size_t i = 0; i < shared_.exits.size(); ++i) {
+      const Step& step = shared_.script.steps[i];
+      const SharedState::Exits& exits = shared_.exits[i];
+      if (step.site->mnemonic.starts_with("wait")) {
+        all.push_back({step.line, Waypoint::Kind::wait, exits.onward});
+      } else if (step.is_test) {
+        all.push_back({step.line, Waypoint::Kind::taken, exits.onward});
+        all.push_back({step.line, Waypoint::Kind::not_taken, exits.by_jump});
+      }
+    }
+    return all;
+  }
 
  private:
   SharedState shared_;
@@ -69,6 +85,7 @@ class TraceProgram final : public Program {
   std::string remedy(InputSet /*unknown*/) const override {
     return "write an offset in place of 'unknown'";
   }
+  std::unique_ptr<WaitEditor> wait_editor() const override { return make_wait_editor(source()); }
 
  private:
   std::unique_ptr<Script> script_;

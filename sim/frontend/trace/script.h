@@ -76,6 +76,7 @@ struct Step {
   const Site* site = nullptr;
   bool continues = false;
   bool in_loop = false;
+  bool is_test = false;  ///< Of an `if` or `elif`: it jumps if the block is not to run.
   /// Receives the value that the statement observes.
   std::optional<Expression::Variable> result;
   std::vector<RegisterSpan> reads;

@@ -14,6 +14,12 @@ using Scratchpads = IdVector<SpaceId, state::KnownMemory>;
 /// What the waves of one execution have in common.
 class SharedState {
  public:
+  /// The ways in which waves have left a step.
+  struct Exits {
+    bool onward = false;
+    bool by_jump = false;
+  };
+
   explicit SharedState(const Script& script);
 
   std::shared_ptr<Scratchpads> scratchpads(WorkgroupIndex workgroup);
@@ -26,6 +32,7 @@ class SharedState {
   const Script& script;
   state::KnownMemory global;
   std::vector<Remark> remarks;
+  std::vector<Exits> exits = std::vector<Exits>(script.steps.size());  ///< By step.
   /// How many more steps loops may take. Each Op earns some.
   std::int64_t loop_budget = 50'000'000;
 

@@ -40,7 +40,11 @@ const Op& Wave::next() {
   if (next_op_ == ops_.size()) {
     ops_.clear();
     next_op_ = 0;
-    while (ops_.empty()) run(script().steps[next_step_++]);
+    while (ops_.empty()) {
+      const std::size_t step = next_step_++;
+      run(script().steps[step]);
+      (next_step_ == step + 1 ? shared_.exits[step].onward : shared_.exits[step].by_jump) = true;
+    }
     shared_.loop_budget += kStepsEarnedByOp;
   }
   return ops_[next_op_++];

@@ -1,0 +1,88 @@
+#include "fix/workbench.h"
+
+#include <fmt/core.h>
+
+#include <utility>
+
+#include "check/kinds.h"
+#include "replay/formats.h"
+#include "replay/replay.h"
+
+namespace inflight::fix {
+namespace {
+
+/// Whether `original` has a finding of the same kind between the same lines.
+bool was_there(const check::Finding& finding, const Draft& draft, const check::Result& original) {
+  const auto other_line = [](const check::Finding& f) {
+    return f.notes.empty() ? 0 : f.notes.front().line;
+  };
+  return std::ranges::any_of(original.findings, [&](const check::Finding& old) {
+    return old.kind == finding.kind && old.line == draft.origin_of(finding.line).line &&
+           other_line(old) == draft.origin_of(other_line(finding)).line;
+  });
+}
+
+}  // namespace
+
+WaitKey Attempt::key_of(unsigned line, CounterId counter) const {
+  const Draft::Origin origin = draft.origin_of(line);
+  return {origin.line, counter, origin.inserted};
+}
+
+const check::WaitUse* Attempt::use_of(const WaitKey& key) const {
+  const auto found = std::ranges::find(result().waits, key, [&](const check::WaitUse& use) {
+    return key_of(use.line, use.counter);
+  });
+  return found == result().waits.end() ? nullptr : &*found;
+}
+
+Workbench::Workbench(const std::shared_ptr<const Input>& input, replay::Plan plan)
+    : plan_(std::move(plan)) {
+  plan_.request.check.severities.erase(std::string(check::kind::kStrictWait));
+  original_ = replay::survey(input, plan_);
+  editor_ = original_.whole.program->wait_editor();
+  if (editor_) return;
+  throw InputError(original_.whole.program->source().at(0),
+                   "its waits cannot be rewritten: that takes a trace, or AMDGPU assembly with no "
+                   "macros; 'inflight check --waits' says what each should be");
+}
+
+replay::Survey Workbench::survey(const Draft& draft, const replay::Examine& examine) const {
+  replay::Plan plan = plan_;
+  auto& branches = plan.request.launch.branches_taken;
+  for (const auto& [line, taken] : std::exchange(branches, {})) {
+    branches[draft.line_for(line)] = taken;
+  }
+  const auto source = std::make_shared<const SourceFile>(draft.original().name(), draft.text());
+  return replay::survey(replay::parse_input(source), plan, examine);
+}
+
+Attempt Workbench::diagnose(Edits edits) const {
+  Draft draft(*original_.whole.program, *editor_, edits);
+  std::vector<check::GapSite> gaps;
+  replay::Survey checked = survey(draft, [&](replay::Outcome& outcome, const auto& options) {
+    replay::add_check(outcome, options);
+    std::ranges::move(
+        check::locate_gaps(*outcome.program, *outcome.machine, options, outcome.result),
+        std::back_inserter(gaps));
+  });
+  return {std::move(edits), std::move(draft), std::move(checked), std::move(gaps)};
+}
+
+std::optional<Attempt> Workbench::attempt(Edits edits) const {
+  Draft draft(*original_.whole.program, *editor_, edits);
+  replay::Survey checked;
+  try {
+    checked = survey(draft, {});
+  } catch (const InputError&) {
+    return std::nullopt;  // the wait that went was all that its block held
+  }
+  const check::Result& result = checked.whole.result;
+  const auto is_old = [&](const auto& f) { return was_there(f, draft, original_.whole.result); };
+  if (result.verdict != check::Verdict::clean || !std::ranges::all_of(result.findings, is_old)) {
+    return std::nullopt;
+  }
+  return Attempt{std::move(edits), std::move(draft), std::move(checked), {}};
+}
+
+}  // namespace inflight::fix

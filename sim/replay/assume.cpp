@@ -1,0 +1,188 @@
+#include "replay/assume.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "check/kinds.h"
+#include "text/strings.h"
+
+namespace inflight::replay {
+namespace {
+
+/// Options up to their equals sign, such as "--arg 5".
+using Keys = std::vector<std::string>;
+using Values = std::map<std::string, std::int64_t>;
+
+/// What one short run showed.
+struct Trial {
+  struct Place {
+    SpaceId space{};
+    Address base = 0;
+    Keys open;  ///< What its address depends on.
+  };
+  /// In order of weight.
+  struct Progress {
+    bool ends = false;
+    std::uint64_t coverage = 0;
+    /// No error is beyond waits, as when a stride that is too small makes waves' outputs overlap.
+    bool is_plausible = false;
+
+    auto operator<=>(const Progress&) const = default;
+  };
+
+  Progress progress;
+  /// What stopped the first wave that gave up.
+  Keys steering;
+  /// The first on-chip access of each line.
+  std::map<unsigned, Place> places;
+  /// The lines whose unknown address could conflict with another.
+  std::vector<unsigned> doubtful;
+};
+
+void apply(const Values& values, Request& request) {
+  for (const auto& [option, value] : values) {
+    std::string_view key = option;
+    const std::string_view flag = take_word(key);
+    apply_option(request, flag, fmt::format("{}={}", trim(key), value));
+  }
+}
+
+class Assumer {
+ public:
+  Assumer(const Input& input, const Machine& machine, const Request& request)
+      : input_(input), machine_(machine), request_(request) {}
+
+  Values choose() {
+    for (std::size_t known = SIZE_MAX; std::exchange(known, chosen_.size()) != chosen_.size();) {
+      const Trial trial = attempt(chosen_);
+      const auto doubtful = std::ranges::find_if(trial.doubtful, [&](unsigned line) {
+        return trial.places.contains(line) && !trial.places.at(line).open.empty();
+      });
+      if (!trial.steering.empty()) {
+        steer(trial.steering);
+      } else if (doubtful != trial.doubtful.end()) {
+        locate(*doubtful, trial.places.at(*doubtful));
+      }
+    }
+    return chosen_;
+  }
+
+ private:
+  static constexpr std::uint64_t kTrialInstructions = 1 << 17;
+  static constexpr std::uint64_t kEnoughTrips = 4;
+  /// In order of preference.
+  static constexpr std::int64_t kCandidates[] = {4, 8, 64, 256, 1024, 1, 0};
+  static constexpr std::size_t kMostTunedSingly = 6;
+  static constexpr std::uint64_t kRegions = 16;
+
+  /// Values that the front end refuses make no progress.
+  Trial attempt(const Values& values) const {
+    Request request = request_;
+    apply(values, request);
+    try {
+      return watch(*input_.bind(machine_, request.launch));
+    } catch (const InputError&) {
+      return {};
+    }
+  }
+
+  Trial watch(const Program& program) const {
+    Trial trial;
+    std::map<const Site*, std::uint64_t> runs;
+    check::Options options{.instruction_limit = kTrialInstructions};
+    options.on_op = [&](WaveIndex wave, const Op& op) {
+      if (wave == 0 && !op.continues && ++runs[op.site] <= kEnoughTrips) ++trial.progress.coverage;
+      if (const auto* stop = std::get_if<GiveUp>(&op.action); stop && trial.steering.empty()) {
+        trial.steering = program.options_for(stop->unknown);
+      }
+      const auto* transfer = std::get_if<Transfer>(&op.action);
+      if (transfer == nullptr || trial.places.contains(op.site->line)) return;
+      for (const Footprint& bytes : {transfer->source, transfer->destination}) {
+        if (bytes.empty() || bytes.space == SpaceId::global) continue;
+        trial.places[op.site->line] = {bytes.space, bytes.base, program.options_for(bytes.unknown)};
+      }
+    };
+    trial.progress.ends = trial.progress.is_plausible = true;
+    const Machine machine = program.launch().on_coprocessor ? machine_.as_coprocessor() : machine_;
+    for (const check::Finding& finding : check::check(program, machine, options).findings) {
+      if (finding.kind == check::kind::kEndlessLoop) trial.progress.ends = false;
+      if (finding.is_beyond_waits()) trial.progress.is_plausible = false;
+      if (finding.kind != check::kind::kUnknownAddress) continue;
+      std::ranges::copy(finding.lines(), std::back_inserter(trial.doubtful));
+    }
+    return trial;
+  }
+
+  Values with(const Keys& keys, std::int64_t value) const {
+    Values values = chosen_;
+    for (const std::string& key : keys) values[key] = value;
+    return values;
+  }
+
+  /// Tries each candidate for the new keys at once, and then for each key singly. That takes in the
+  /// earlier ones, whose effect may have lain beyond the point where the code stopped.
+  void steer(const Keys& keys) {
+    chosen_ = with(keys, kCandidates[0]);
+    Trial::Progress best = attempt(chosen_).progress;
+    const auto tune = [&](const Keys& some) {
+      for (const std::int64_t candidate : kCandidates) {
+        Values values = with(some, candidate);
+        if (values == chosen_) continue;
+        const Trial::Progress progress = attempt(values).progress;
+        if (progress <= best) continue;
+        best = progress;
+        chosen_ = std::move(values);
+      }
+    };
+    tune(keys);
+    if (keys.size() > kMostTunedSingly) return;
+    steering_.insert(steering_.end(), keys.begin(), keys.end());
+    if (steering_.size() == 1) return;
+    for (const std::string& key : steering_) tune({key});
+  }
+
+  /// A base is an input that moves the address by just as much as it changes. Regions start in the
+  /// middle of the space, away from static allocations and from its end.
+  void locate(unsigned line, const Trial::Place& place) {
+    const auto address_with = [&](const Values& values) -> std::optional<Address> {
+      const Trial trial = attempt(values);
+      const auto found = trial.places.find(line);
+      return found == trial.places.end() ? std::nullopt : std::optional(found->second.base);
+    };
+    const std::uint64_t size = machine_.spaces[place.space].size;
+    const Address region = size / kRegions * ((kRegions / 2 + regions_used_) % kRegions);
+    chosen_ = with(place.open, 0);
+    const std::optional<Address> unmoved = address_with(chosen_);
+    if (unmoved && *unmoved >= size / 2) return;  // it has a base already
+    for (const std::string& key : place.open) {
+      Values moved = with({key}, static_cast<std::int64_t>(region));
+      const std::optional<Address> address = address_with(moved);
+      // With a negative offset from a base of zero, the access fell outside the space.
+      if (!address || (unmoved && *address != *unmoved + region)) continue;
+      chosen_ = std::move(moved);
+      ++regions_used_;
+      return;
+    }
+  }
+
+  const Input& input_;
+  const Machine& machine_;
+  const Request& request_;
+  Values chosen_;
+  Keys steering_;
+  std::uint64_t regions_used_ = 0;
+};
+
+}  // namespace
+
+std::string assume_inputs(const Input& input, const Machine& machine, Request& request) {
+  const Values values = Assumer(input, machine, request).choose();
+  apply(values, request);
+  std::vector<std::string> options;
+  for (const auto& [key, value] : values) options.push_back(fmt::format("{}={}", key, value));
+  return join(options, " ");
+}
+
+}  // namespace inflight::replay

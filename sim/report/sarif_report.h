@@ -1,0 +1,13 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "replay/survey.h"
+
+namespace inflight::report {
+
+/// The findings as a SARIF 2.1.0 log, for code scanning. `version` is the program's.
+std::string sarif_report(const replay::Survey& survey, std::string_view version);
+
+}  // namespace inflight::report
