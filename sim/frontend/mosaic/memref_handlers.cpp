@@ -22,7 +22,7 @@ void compile_allocation(Compiler& compiler, const Operation& operation) {
 
 /// Compiles an operation whose result is its first operand after `change(core, view)`.
 template <typename Change>
-void compile_view(Compiler& compiler, const Operation& operation, Change change) {
+void compile_view(Compiler& compiler, const Operation& operation, const Change& change) {
   const ValueId source = operation.operand(0);
   const ValueId result = operation.result();
   if (!compiler.type(source).is_memref() || !compiler.type(result).is_memref()) {

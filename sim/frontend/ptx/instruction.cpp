@@ -71,6 +71,7 @@ std::vector<std::uint32_t> targets_of(const Instruction& branch) {
   const Operand& target = branch.operands.back();
   if (target.is(Kind::label)) return {static_cast<std::uint32_t>(target.value)};
   std::vector<std::uint32_t> targets;
+  targets.reserve(target.parts.size());
   for (const Operand& label : target.parts)
     targets.push_back(static_cast<std::uint32_t>(label.value));
   return targets;
