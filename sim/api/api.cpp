@@ -1,0 +1,66 @@
+#include <inflight/memory.h>
+
+#include "model/external_memory.h"
+#include "replay/formats.h"
+#include "replay/replay.h"
+#include "report/json_report.h"
+#include "report/text_report.h"
+
+namespace inflight {
+inline namespace v1 {
+namespace {
+
+Report::Verdict public_verdict(check::Verdict verdict) {
+  switch (verdict) {
+    case check::Verdict::clean: return Report::Verdict::clean;
+    case check::Verdict::hazard: return Report::Verdict::hazard;
+    case check::Verdict::deadlock: return Report::Verdict::deadlock;
+    default: return Report::Verdict::incomplete;
+  }
+}
+
+Report public_report(const replay::Outcome& outcome) {
+  Report report{.verdict = public_verdict(outcome.result.verdict),
+                .instructions = outcome.result.instructions,
+                .text = report::text_report(outcome, report::Style()),
+                .json = report::json_report(outcome)};
+  for (const check::Finding& finding : outcome.result.findings) {
+    report.findings.push_back(
+        {std::string(name_of(finding.severity)), finding.kind, finding.lines(), finding.message});
+  }
+  if (outcome.profile) {
+    report.cycles = outcome.profile->cycles;
+    report.stalls = outcome.profile->stalls;
+  }
+  return report;
+}
+
+Report replay_file(const std::string& path, const std::vector<std::string>& options, bool timed,
+                   const model::MemoryBinder* memory = nullptr) try {
+  replay::Request request;
+  replay::apply_options(request, options);
+  replay::Outcome outcome = replay::check(replay::open_input(path), request);
+  if (timed) replay::add_timing(outcome, {}, memory);
+  return public_report(outcome);
+} catch (const std::runtime_error& error) {
+  throw Error(error.what());
+}
+
+}  // namespace
+
+Report check_file(const std::string& path, const std::vector<std::string>& options) {
+  return replay_file(path, options, false);
+}
+
+Report run_file(const std::string& path, const std::vector<std::string>& options) {
+  return replay_file(path, options, true);
+}
+
+Report run_file(const std::string& path, const std::vector<std::string>& options,
+                const BindMemory& bind_memory) {
+  const model::MemoryBinder binder{bind_memory};
+  return replay_file(path, options, true, &binder);
+}
+
+}  // namespace v1
+}  // namespace inflight

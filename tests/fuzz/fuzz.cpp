@@ -1,0 +1,89 @@
+// libFuzzer targets; INFLIGHT_FUZZ names one. An InputError is the only acceptable way to fail.
+#include <cstdlib>
+#include <functional>
+#include <map>
+
+#include "config/build_machine.h"
+#include "frontend/amdgpu/elf_file.h"
+#include "replay/formats.h"
+#include "replay/option_values.h"
+#include "replay/replay.h"
+#include "report/json_report.h"
+#include "report/text_report.h"
+#include "support/files.h"
+#include "sweep/store.h"
+#include "sweep/study.h"
+
+namespace inflight::test {
+namespace {
+
+template <typename Error = InputError>
+void may_refuse(const std::function<void()>& action) {
+  try {
+    action();
+  } catch (const Error&) {  // NOLINT(bugprone-empty-catch)
+  }
+}
+
+const TemporaryFolder& scratch() {
+  static const TemporaryFolder kFolder;
+  return kFolder;
+}
+
+/// Takes the input all the way to its reports, with a launch that suits the seeds.
+void check_input(const std::string& bytes, std::string_view options) {
+  may_refuse([&] {
+    const auto input = replay::parse_input(std::make_shared<SourceFile>("input", bytes));
+    report::json_info(*input);
+    replay::Request request;
+    replay::apply_options(request, replay::split_words(options));
+    request.check.instruction_limit = 3000;
+    const replay::Outcome outcome = replay::check(input, request);
+    report::text_report(outcome, report::Style());
+    report::json_report(outcome);
+  });
+}
+
+void read_settings(const std::string& bytes) {
+  const std::string path = scratch().write("settings", bytes);
+  may_refuse([&] { config::build_machine(config::Settings::load(path)); });
+  may_refuse([&] { sweep::load_study(path); });
+  may_refuse([&] { sweep::read_result(path); });
+  may_refuse([&] {
+    may_refuse<TextError>([&] {
+      replay::Request request;
+      replay::apply_options(request, replay::split_words(bytes));
+    });
+  });
+}
+
+/// A code object, and the files beside a listing in a Triton cache.
+void read_objects(const std::string& bytes) {
+  may_refuse<TextError>([&] { amdgpu::read_elf(std::string(amdgpu::unbundled(bytes))); });
+  const std::string listing = scratch().write("k.amdgcn", "k:\ns_endpgm\n");
+  const bool is_json = bytes.starts_with('{');
+  scratch().write("k.json", is_json ? bytes : R"({"name": "k", "num_warps": 1, "shared": 0})");
+  scratch().write("k.ttir", is_json ? "" : bytes);
+  may_refuse([&] { report::json_info(*replay::open_input(listing)); });
+}
+
+using Target = void (*)(const std::string&);
+
+const std::map<std::string, Target> kTargets = {
+    {"amdgpu",
+     [](const std::string& bytes) { check_input(bytes, "--config gfx1250 --shared 77776 --assume"); }},
+    {"ptx", [](const std::string& bytes) { check_input(bytes, "--shared 200000 --assume"); }},
+    {"mosaic", [](const std::string& bytes) { check_input(bytes, "--config tpu-v5e"); }},
+    {"trace", [](const std::string& bytes) { check_input(bytes, ""); }},
+    {"settings", read_settings},
+    {"objects", read_objects}};
+
+}  // namespace
+}  // namespace inflight::test
+
+// NOLINTNEXTLINE(readability-identifier-naming)
+extern "C" int LLVMFuzzerTestOneInput(const char* data, std::size_t size) {
+  static const auto kTarget = inflight::test::kTargets.at(std::getenv("INFLIGHT_FUZZ"));
+  kTarget({data, size});
+  return 0;
+}
