@@ -63,3 +63,5 @@ set_target_properties(inflight PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BIN
 inflight_embed(inflight_config config/built_in_configs.h ${PROJECT_SOURCE_DIR}/configs/*.yaml)
 inflight_embed(inflight_report report/page_files.h
                "${CMAKE_CURRENT_SOURCE_DIR}/report/web/*;${D3_SCRIPT}")
+
+include(install.cmake)

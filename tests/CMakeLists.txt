@@ -15,3 +15,14 @@ add_test(NAME unit COMMAND inflight_tests --gtest_brief=1)
 set(llvm_tools /usr/lib/llvm-22/bin)
 add_test(NAME lit COMMAND ${llvm_tools}/lit --verbose ${CMAKE_CURRENT_SOURCE_DIR}/fix/lit
                           -Dbuild=${PROJECT_BINARY_DIR} -Dllvm=${llvm_tools})
+
+# Debian's own Python is the one that sees Debian's modules.
+add_test(NAME manual COMMAND /usr/bin/python3 -B ${CMAKE_CURRENT_SOURCE_DIR}/docs/manual_test.py)
+set_tests_properties(manual PROPERTIES ENVIRONMENT INFLIGHT=$<TARGET_FILE:inflight>)
+
+if(INFLIGHT_FUZZ)
+  add_executable(inflight_fuzz fuzz/fuzz.cpp support/files.cpp)
+  target_include_directories(inflight_fuzz PRIVATE .)
+  target_link_libraries(inflight_fuzz PRIVATE inflight_cli -fsanitize=fuzzer)
+  set_target_properties(inflight_fuzz PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+endif()

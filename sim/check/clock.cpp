@@ -32,6 +32,10 @@ SparseClock SparseClock::joined(const SparseClock& other) const {
   return SparseClock(std::move(merged));
 }
 
+void Clock::learn_far(Component component, Knowledge knowledge) {
+  far_ = far_.joined(SparseClock({{component, knowledge}}));
+}
+
 void Clock::join(const Clock& other) {
   for (std::size_t i = 0; i < near_.size(); ++i) near_[i].join(other.near_[i]);
   far_ = far_.joined(other.far_);

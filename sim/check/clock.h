@@ -85,11 +85,11 @@ class Clock {
   }
   bool covers(Stamp stamp) const { return (*this)[stamp.component].epoch >= stamp.epoch; }
 
-  void learn(Component component, const Knowledge& knowledge) {
+  void learn(Component component, Knowledge knowledge) {
     if (is_near(component)) {
       near_[component - first_].join(knowledge);
     } else {
-      far_ = far_.joined(SparseClock({{component, knowledge}}));
+      learn_far(component, knowledge);
     }
   }
   void learn(Stamp stamp) { learn(stamp.component, {.epoch = stamp.epoch}); }
@@ -114,6 +114,7 @@ class Clock {
   SparseClock sparse() const;
 
  private:
+  void learn_far(Component component, Knowledge knowledge);
   bool is_near(Component component) const { return component - first_ < near_.size(); }
 
   Component first_;

@@ -62,5 +62,6 @@ std::unique_ptr<Command> sweep_command();
 std::unique_ptr<Command> info_command();
 std::unique_ptr<Command> trace_command();
 std::unique_ptr<Command> config_command();
+std::unique_ptr<Command> examples_command();
 
 }  // namespace inflight::cli

@@ -5,6 +5,7 @@
 
 #include <CLI/CLI.hpp>
 
+#include "cli/examples.h"
 #include "replay/option_values.h"
 #include "text/strings.h"
 
@@ -14,7 +15,8 @@ namespace {
 /// Replaces each @FILE by the words in it. Lines that start with '#' are comments.
 std::vector<std::string> with_option_files(const std::vector<std::string>& arguments) {
   std::vector<std::string> words;
-  for (const std::string& argument : arguments) {
+  for (const std::string& given : arguments) {
+    const std::string argument = with_example_path(given);
     if (!argument.starts_with('@')) {
       words.push_back(argument);
       continue;
@@ -40,10 +42,12 @@ void start_logging() {
 
 void add_subcommand(CLI::App& app, const Usage& usage, std::vector<std::string>& operands) {
   CLI::App* const subcommand = app.add_subcommand(usage.name, usage.summary);
-  subcommand->add_option(usage.operand, operands)
-      ->type_name("")
-      ->expected(1, usage.most_operands)
-      ->required(usage.least_operands > 0);
+  if (usage.most_operands > 0) {
+    subcommand->add_option(usage.operand, operands)
+        ->type_name("")
+        ->expected(1, usage.most_operands)
+        ->required(usage.least_operands > 0);
+  }
   for (const Flag& flag : usage.flags) {
     CLI::Option* const option =
         flag.value.empty()
@@ -65,7 +69,7 @@ ExitStatus dispatch(const std::vector<std::string>& arguments, const Console& co
   std::vector<std::string> operands;
   std::map<std::string, std::unique_ptr<Command>> commands;
   for (const auto make : {run_command, check_command, fix_command, sweep_command, info_command,
-                          trace_command, config_command}) {
+                          trace_command, config_command, examples_command}) {
     std::unique_ptr<Command> command = make();
     const Usage usage = command->usage();
     add_subcommand(app, usage, operands);

@@ -2,6 +2,7 @@
 
 #include "config/occupancy.h"
 #include "model/compute_unit.h"
+#include "model/external_memory.h"
 #include "model/l2_cache.h"
 #include "model/memory.h"
 #include "text/numbers.h"
@@ -12,18 +13,24 @@ namespace {
 /// One chip: as many units as the launch can use, a cache if it has one, and memory.
 class Device : public sc_core::sc_module {
  public:
-  Device(const sc_core::sc_module_name& name, std::uint32_t index, const Context& context)
-      : sc_module(name), dispatcher_(context.launch, index), memory_("memory", context.machine) {
+  Device(const sc_core::sc_module_name& name, std::uint32_t index, const Context& context,
+         const MemoryBinder* own_memory)
+      : sc_module(name), dispatcher_(context.launch, index) {
     const Machine& machine = context.machine;
+    using Socket = tlm_utils::multi_target_base<>;
+    Socket& memory =
+        own_memory != nullptr
+            ? static_cast<Socket&>(external_.emplace("memory", index, *own_memory).socket)
+            : memory_.emplace("memory", machine).socket;
     if (machine.l2.size > 0) {
       l2_ = std::make_unique<L2Cache>("l2", machine);
-      l2_->to_memory.bind(memory_.socket);
+      l2_->to_memory.bind(memory);
     }
     const std::uint32_t units = std::min(machine.units, context.launch.workgroups);
     for (std::uint32_t i = 0; i < units; ++i) {
       ComputeUnit& unit = units_.emplace_back(sc_core::sc_gen_unique_name("unit"),
                                               index * units + i, context, dispatcher_);
-      l2_ ? unit.bind_memory(l2_->from_units) : unit.bind_memory(memory_.socket);
+      l2_ ? unit.bind_memory(l2_->from_units) : unit.bind_memory(memory);
     }
     // Every unit gets one workgroup before any gets a second.
     const std::uint64_t resident = std::min<std::uint64_t>(
@@ -36,19 +43,21 @@ class Device : public sc_core::sc_module {
   void report(Listener& listener) const {
     for (const ComputeUnit& unit : units_) unit.report();
     if (l2_) l2_->report(listener);
-    memory_.report(listener);
+    if (memory_) memory_->report(listener);
   }
 
  private:
   Dispatcher dispatcher_;
-  Memory memory_;
+  std::optional<Memory> memory_;
+  std::optional<ExternalMemory> external_;
   std::unique_ptr<L2Cache> l2_;
   std::deque<ComputeUnit> units_;
 };
 
 }  // namespace
 
-bool simulate(const Program& program, const Machine& machine, Listener& listener) {
+bool simulate(const Program& program, const Machine& machine, Listener& listener,
+              const MemoryBinder* own_memory) {
   // A kernel warning means that the model is miswired, and SystemC would print it into the report.
   sc_core::sc_report_handler::set_actions(sc_core::SC_WARNING, sc_core::SC_THROW);
   sc_core::sc_report_handler::set_actions(sc_core::SC_INFO, sc_core::SC_DO_NOTHING);
@@ -63,7 +72,7 @@ bool simulate(const Program& program, const Machine& machine, Listener& listener
                         inlets,     listener};
   std::deque<Device> devices;
   for (std::uint32_t i = 0; i < launch.devices; ++i) {
-    devices.emplace_back(sc_core::sc_gen_unique_name("device"), i, context);
+    devices.emplace_back(sc_core::sc_gen_unique_name("device"), i, context, own_memory);
   }
 
   sc_core::sc_start();

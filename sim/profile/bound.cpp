@@ -8,7 +8,7 @@
 
 namespace inflight::profile {
 
-std::string describe_bound(const Profile& profile) {
+std::string describe_bound(const Profile& profile, Cycle barrier_cycles_on_transfers) {
   constexpr double kSaturated = 0.8;
   const auto busiest = std::ranges::max_element(profile.utilisation, {}, &Utilisation::busiest);
   if (busiest != profile.utilisation.end() && busiest->busiest >= kSaturated) {
@@ -29,6 +29,8 @@ std::string describe_bound(const Profile& profile) {
       waiting += cycles;
     }
   }
+  waiting += barrier_cycles_on_transfers;
+  synchronising -= barrier_cycles_on_transfers;
   const Cycle working = profile.wave_cycles - waiting - synchronising;
   const Cycle most = std::max({waiting, synchronising, working});
   const double share = 100.0 * static_cast<double>(most) / static_cast<double>(profile.wave_cycles);

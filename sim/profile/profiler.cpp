@@ -61,6 +61,8 @@ void Profiler::on(const model::Stall& stall) {
 
 void Profiler::on(const model::Flight& flight) {
   if (!flight.is_copy) return;
+  if (flight.site->id >= is_copy_.size()) is_copy_.resize(flight.site->id + 1);
+  is_copy_[flight.site->id] = true;
   if (flight.unit >= copies_.size()) copies_.resize(flight.unit + 1);
   UnitCopies& unit = copies_[flight.unit];
   for (; !unit.by_end.empty() && unit.by_end.top().first <= flight.begin; unit.by_end.pop()) {
@@ -108,7 +110,7 @@ Profile Profiler::finish() {
   sum_stalls();
   sum_utilisation();
   sum_capacities();
-  profile_.bound = describe_bound(profile_);
+  profile_.bound = describe_bound(profile_, barrier_cycles_on_transfers_);
   return std::move(profile_);
 }
 
@@ -119,6 +121,10 @@ void Profiler::sum_stalls() {
     for (const Bucket& bucket : buckets) {
       const std::string cause = cause_name(machine_, bucket.cause, bucket.row);
       profile_.stalls[cause] += bucket.cycles;
+      if (bucket.cause == Cause::barrier && bucket.awaited != nullptr &&
+          bucket.awaited->id < is_copy_.size() && is_copy_[bucket.awaited->id]) {
+        barrier_cycles_on_transfers_ += bucket.cycles;
+      }
       LineStall& stall = by_line[{bucket.site->line, cause}];
       stall = {bucket.site->line, cause, stall.cycles + bucket.cycles, is_blocking(bucket.cause),
                bucket.awaited != nullptr ? bucket.awaited->line : 0};

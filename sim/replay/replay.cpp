@@ -55,11 +55,12 @@ std::string add_check_with_trace(Outcome& outcome, check::Options options) {
   return writer.text();
 }
 
-void add_timing(Outcome& outcome, const std::function<void(std::uint32_t, Cycle)>& on_progress) {
+void add_timing(Outcome& outcome, const std::function<void(std::uint32_t, Cycle)>& on_progress,
+                const model::MemoryBinder* own_memory) {
   check::Result& result = outcome.result;
   if (!result.finished) return;
   const spdlog::stopwatch watch;
-  outcome.profile = run_timed_pass(*outcome.program, *outcome.machine, on_progress);
+  outcome.profile = run_timed_pass(*outcome.program, *outcome.machine, on_progress, own_memory);
   spdlog::debug("ran the model in {:.3f} s", watch);
   if (outcome.profile) return;
   result.verdict = check::Verdict::deadlock;

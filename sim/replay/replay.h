@@ -4,6 +4,7 @@
 #include <memory>
 
 #include "config/settings.h"
+#include "model/simulate.h"
 #include "replay/outcome.h"
 #include "replay/request.h"
 
@@ -19,8 +20,8 @@ void add_check(Outcome& outcome, const check::Options& options);
 /// The same, and returns what was executed, in the trace language.
 std::string add_check_with_trace(Outcome& outcome, check::Options options);
 /// Gives a checked outcome its profile, if every wave runs to its end.
-void add_timing(Outcome& outcome,
-                const std::function<void(std::uint32_t, Cycle)>& on_progress = {});
+void add_timing(Outcome& outcome, const std::function<void(std::uint32_t, Cycle)>& on_progress = {},
+                const model::MemoryBinder* own_memory = nullptr);
 
 /// What `inflight check` and `inflight run` do.
 Outcome check(std::shared_ptr<const Input> input, const Request& request);

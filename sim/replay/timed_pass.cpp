@@ -90,11 +90,12 @@ void watch_timed_pass(const Program& program, const Machine& machine, model::Lis
 
 std::optional<profile::Profile> run_timed_pass(
     const Program& program, const Machine& machine,
-    const std::function<void(std::uint32_t, Cycle)>& on_progress) {
+    const std::function<void(std::uint32_t, Cycle)>& on_progress,
+    const model::MemoryBinder* own_memory) {
   const std::string answer = run_in_child([&] {
     profile::Profiler profiler(program.launch(), machine, on_progress);
     std::string packed;
-    if (model::simulate(program, machine, profiler)) {
+    if (model::simulate(program, machine, profiler, own_memory)) {
       nlohmann::json::to_cbor(profiler.finish(), packed);
     }
     return packed;

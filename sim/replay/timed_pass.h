@@ -4,7 +4,7 @@
 #include <optional>
 
 #include "config/machine.h"
-#include "model/events.h"
+#include "model/simulate.h"
 #include "op/program.h"
 #include "profile/profile.h"
 
@@ -15,7 +15,8 @@ namespace inflight::replay {
 /// ended and the cycle.
 std::optional<profile::Profile> run_timed_pass(
     const Program& program, const Machine& machine,
-    const std::function<void(std::uint32_t, Cycle)>& on_progress = {});
+    const std::function<void(std::uint32_t, Cycle)>& on_progress = {},
+    const model::MemoryBinder* own_memory = nullptr);
 
 /// Runs the model in this process, and shows `on_op` each Op as its wave comes to it. A process can
 /// do so only once, so call it within run_in_child.

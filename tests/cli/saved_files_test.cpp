@@ -23,9 +23,12 @@ std::vector<Sample> samples() {
   const auto options = [](const std::string& file) { return "@" + project_path(file); };
   return {
       {"traces/gemm_loose_wait.trace", "#", {"run", "{}"}},
-      {"traces/triton/gluon_tdm_gemm_b3_gfx1250.s", ";",
+      {"traces/triton/gluon_tdm_gemm_b3_gfx1250.s",
+       ";",
        {"run", "{}", options("traces/triton/gemm.options"), "--arg", "5=256"}},
-      {"traces/ptx/h100_gemm_s2.ptx", "//", {"run", "{}", options("traces/ptx/h100_gemm_s2.options")}},
+      {"traces/ptx/h100_gemm_s2.ptx",
+       "//",
+       {"run", "{}", options("traces/ptx/h100_gemm_s2.options")}},
       {"traces/mosaic/stream_d2.mlir", "//", {"run", "{}", "--config", "tpu-v5e", "--data", "0=8"}},
       {"configs/gfx1250.yaml", "#", {"run", gemm, "--config", "{}"}},
       {"tests/cli/study.yaml", "#", {"sweep", "{}"}},
@@ -50,7 +53,8 @@ TEST(SavedFiles, GiveTheSameReportHoweverTheyWereSaved) {
     const auto report_for = [&](const std::string& folder_name, const std::string& bytes) {
       const TemporaryFolder folder;
       folder.write(folder_name + "/gemm.trace", project_file("traces/gemm.trace"));
-      const std::string path = folder.write(folder_name + sample.file.substr(sample.file.rfind('/')), bytes);
+      const std::string path =
+          folder.write(folder_name + sample.file.substr(sample.file.rfind('/')), bytes);
       std::vector<std::string> command = sample.command;
       std::ranges::replace(command, std::string("{}"), path);
       command.insert(command.end(), {"--format", "json"});

@@ -41,7 +41,8 @@ TEST(Config, EveryBuiltInNumberSaysWhereItIsFrom) {
 TEST(Config, TheManualListsEveryKey) {
   const std::string manual = project_file("docs/configs.md");
   for (const config::Key& key : config::all_keys()) {
-    EXPECT_TRUE(manual.find("`" + std::string(key.pattern) + "`") != std::string::npos) << key.pattern;
+    EXPECT_TRUE(manual.find("`" + std::string(key.pattern) + "`") != std::string::npos)
+        << key.pattern;
   }
 }
 
@@ -59,8 +60,9 @@ TEST(Config, AFileExtendsAnotherBesideItAndSetComesLast) {
 
 TEST(Config, MistakesAreRefusedWithLineAndCause) {
   const std::pair<std::string, std::string> cases[] = {
-      {"memory:\n  latancy: 5", "chip.yaml:3: error: unknown key 'memory.latancy'; did you mean "
-                                "'memory.latency'?"},
+      {"memory:\n  latancy: 5",
+       "chip.yaml:3: error: unknown key 'memory.latancy'; did you mean "
+       "'memory.latency'?"},
       {"units: 0", "chip.yaml:2: error:"},
       {"clock: fast", "chip.yaml:2: error:"},
       {"units: 4\nunits: 5", "chip.yaml:3: error:"},

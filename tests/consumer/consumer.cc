@@ -61,7 +61,8 @@ int main(int /*argc*/, char** argv) {
       {"a hazard", bad.verdict == Verdict::hazard && !bad.cycles},
       {"its finding", bad.findings.at(0).kind == "raw" && bad.findings[0].severity == "error" &&
                           bad.findings[0].lines.size() == 3 && !bad.findings[0].message.empty()},
-      {"a memory of our own", cycles_with_memory(gemm, 3000) - cycles_with_memory(gemm, 2000) == 11000},
+      {"a memory of our own",
+       cycles_with_memory(gemm, 3000) - cycles_with_memory(gemm, 2000) == 11000},
       {"bad input", is_refused(examples + "/absent.trace")}};
   int status = 0;
   for (const auto& [what, holds] : claims) {

@@ -35,15 +35,16 @@ std::string filled(const std::string& text, const std::string& filling) {
 }
 
 const std::string kFirstCopy = "global_load_async_to_lds_b32 v1, v1, s[4:5]";
-const std::string kTwoCopies = kFirstCopy + "|" + kFirstCopy + " offset:256|";
+const std::string kTwoCopiesToMend = kFirstCopy + "|" + kFirstCopy + " offset:256|";
 const std::string kLoads = "global_load_b32 v2, v1, s[4:5]|global_load_b32 v3, v1, s[6:7]|";
 const std::string kOtherWaves = "|s_barrier_wait -1|v_xor_b32 v9, 128, v1|ds_load_b32 v2, v9";
 
 const std::vector<Mend> kAssemblyMends = {
     // A count becomes the loosest that is safe, in the style that it had.
-    {kTwoCopies + "{}|ds_load_b32 v2, v1", "\ts_wait_asynccnt  0x5 ; why",
+    {kTwoCopiesToMend + "{}|ds_load_b32 v2, v1", "\ts_wait_asynccnt  0x5 ; why",
      "\ts_wait_asynccnt  0x1 ; why"},
-    {kTwoCopies + "{}|ds_load_b32 v2, v1", "here: S_WAIT_ASYNCCNT 2", "here: S_WAIT_ASYNCCNT 1"},
+    {kTwoCopiesToMend + "{}|ds_load_b32 v2, v1", "here: S_WAIT_ASYNCCNT 2",
+     "here: S_WAIT_ASYNCCNT 1"},
     {kLoads + "{}|v_mov_b32 v4, v2", "s_wait_loadcnt_dscnt 0x207", "s_wait_loadcnt_dscnt 0x107"},
     // One wait that is too loose is mended, and the innocent one after it is left alone.
     {kLoads + "{}|v_mov_b32 v4, v2|s_wait_loadcnt 0|v_mov_b32 v4, v3", "s_wait_loadcnt 2",
@@ -57,17 +58,19 @@ const std::vector<Mend> kAssemblyMends = {
               "offset:1024",
      "s_clause 0x1", "s_wait_loadcnt 0x1|s_clause 0x1"},
     // For another wave's sake it goes before the signal.
-    {kTwoCopies + "{}" + kOtherWaves, "s_barrier_signal -1",
+    {kTwoCopiesToMend + "{}" + kOtherWaves, "s_barrier_signal -1",
      "s_wait_asynccnt 0x1|s_barrier_signal -1"},
-    {kTwoCopies + "{}|ds_load_b32 v2, v1", "s_wait_asynccnt 0x0", "s_wait_asynccnt 0x0"},
-    {kTwoCopies + "{}|ds_load_b32 v2, v1", "s_wait_asynccnt 0x0", "s_wait_asynccnt 0x1", "--relax"},
+    {kTwoCopiesToMend + "{}|ds_load_b32 v2, v1", "s_wait_asynccnt 0x0", "s_wait_asynccnt 0x0"},
+    {kTwoCopiesToMend + "{}|ds_load_b32 v2, v1", "s_wait_asynccnt 0x0", "s_wait_asynccnt 0x1",
+     "--relax"},
     {kLoads + "{}|v_mov_b32 v4, v2", "s_wait_loadcnt_dscnt 0x0", "s_wait_loadcnt 0x1", "--relax"},
     // Each of these could go, but not both.
     {kLoads + "{}|v_mov_b32 v4, v3", "s_wait_loadcnt 0|s_wait_loadcnt 0x0", "s_wait_loadcnt 0x0",
      "--relax"},
     // Only the launch with n = 1 reads the second copy.
-    {kTwoCopies + "{}|s_cmp_eq_u32 s8, 1|s_cbranch_scc0 .Lend|ds_load_b32 v2, v1 offset:256|.Lend:|"
-                  "ds_load_b32 v3, v1",
+    {kTwoCopiesToMend +
+         "{}|s_cmp_eq_u32 s8, 1|s_cbranch_scc0 .Lend|ds_load_b32 v2, v1 offset:256|.Lend:|"
+         "ds_load_b32 v3, v1",
      "s_wait_asynccnt 2", "s_wait_asynccnt 0", "--relax --arg n=0..2"},
     // The branch is still the one that the user named once a line has gone in above it.
     {"s_load_b32 s10, s[6:7], 0|{}|s_cbranch_scc0 .Lend|v_mov_b32 v3, v4|.Lend:|" + kFirstCopy,
@@ -151,8 +154,9 @@ TEST(Fix, RefusesAFileWhoseLinesAreNotItsInstructions) {
 
 TEST(Fix, PrintsADiffThatPatchTakesAndKeepsEveryOtherByte) {
   const auto as_saved = [](const std::string& waits) {
-    const std::string text = gfx1250_kernel(kLoads + waits + "v_mov_b32 v4, v2||||||||" +
-                                            kTwoCopies + "s_wait_asynccnt {}|ds_load_b32 v5, v1");
+    const std::string text =
+        gfx1250_kernel(kLoads + waits + "v_mov_b32 v4, v2||||||||" + kTwoCopiesToMend +
+                       "s_wait_asynccnt {}|ds_load_b32 v5, v1");
     return "\xEF\xBB\xBF" + boost::replace_all_copy(text.substr(0, text.size() - 1), "\n", "\r\n");
   };
   const std::string mended = replaced(as_saved("s_wait_loadcnt 0x1|"), "{}", "1");

@@ -52,7 +52,8 @@ TEST(Amdgpu, EachCounterCoversAtNAndNotAtNPlusOne) {
        "0x2"},
       {"s_load_b32 s10, s[4:5], 0|s_load_b32 s11, s[4:5], 4|s_wait_kmcnt {}|s_mov_b32 s12, s10",
        "0", "1"},
-      {"global_store_b32 v1, v0, s[4:5]|global_store_b32 v1, v0, s[6:7]|s_wait_storecnt {}|" + kCopy,
+      {"global_store_b32 v1, v0, s[4:5]|global_store_b32 v1, v0, s[6:7]|s_wait_storecnt {}|" +
+           kCopy,
        "1", "2"},
       // An async store is of another class, so it proves nothing about the load before it.
       {kCopy + "|global_store_async_from_lds_b32 v1, v1, s[6:7] offset:128|s_wait_asynccnt {}|"
@@ -72,7 +73,8 @@ TEST(Amdgpu, FootprintsAreByteExact) {
       {one_word + "s_mov_b32 m0, {}|ds_load_addtid_b32 v2 offset:4", "504", "508"},
       {one_word + "ds_load_tr8_b64 v[2:3], v1 offset:{}", "380", "384"},
       {one_word + "global_store_b8 v1, v0, s[4:5] offset:{}", "511", "512", "war"},
-      {one_word + "v_mov_b32 v2, {}|global_store_b32 v2, v0, s[4:5] scale_offset", "127", "128", "war"},
+      {one_word + "v_mov_b32 v2, {}|global_store_b32 v2, v0, s[4:5] scale_offset", "127", "128",
+       "war"},
       {one_word + "s_mov_b64 s[12:13], s[4:5]|s_mov_b64 s[14:15], {}|"
                   "buffer_store_b32 v0, v1, s[12:15], null offen offset:512",
        "4", "5", "war"},
@@ -97,8 +99,10 @@ TEST(Amdgpu, AFlatLoadNeedsTheCounterOfEachSpaceThatItTouches) {
 
 /// Whether `code` leaves `value` in lane 5 of v2: only then is a copy to LDS left unguarded.
 void expect_lane_5(const std::string& code, std::uint32_t value, const std::string& flags = "") {
-  expect_boundaries({{code + "|s_set_vgpr_msb 0|v_readlane_b32 s20, v2, 5|s_cmp_lg_u32 s20, {}|"
-                             "s_cbranch_scc1 .Lskip|" + kCopy + "|ds_load_b32 v9, v1|.Lskip:",
+  expect_boundaries({{code +
+                          "|s_set_vgpr_msb 0|v_readlane_b32 s20, v2, 5|s_cmp_lg_u32 s20, {}|"
+                          "s_cbranch_scc1 .Lskip|" +
+                          kCopy + "|ds_load_b32 v9, v1|.Lskip:",
                       std::to_string(value + 1), std::to_string(value), "raw", flags}});
 }
 
@@ -111,25 +115,33 @@ TEST(Amdgpu, TheSliceFollowsArithmetic) {
   expect_lane_5("v_cmp_gt_u32 vcc_lo, 6, v0|v_cndmask_b32 v2, 1, v1, vcc_lo", 20);
   expect_lane_5("v_mbcnt_lo_u32_b32 v2, 0x15, 0", 3);
   expect_lane_5("v_add_co_u32 v3, vcc_lo, -1, v0|v_add_co_ci_u32 v2, null, 0, 0, vcc_lo", 1);
-  expect_lane_5("v_mov_b32 v2, v1|v_mov_b32 v3, 9|v_dual_mov_b32 v3, v2 :: v_dual_mov_b32 v2, v3", 9);
-  expect_lane_5("v_cvt_f32_u32 v3, 4|v_rcp_iflag_f32 v3, v3|v_mul_f32 v3, 0x42c80000, v3|"
-                "v_cvt_u32_f32 v2, v3", 25);
+  expect_lane_5("v_mov_b32 v2, v1|v_mov_b32 v3, 9|v_dual_mov_b32 v3, v2 :: v_dual_mov_b32 v2, v3",
+                9);
+  expect_lane_5(
+      "v_cvt_f32_u32 v3, 4|v_rcp_iflag_f32 v3, v3|v_mul_f32 v3, 0x42c80000, v3|"
+      "v_cvt_u32_f32 v2, v3",
+      25);
   expect_lane_5("s_mov_b64 s[10:11], 0x60|s_lshl_b64 s[10:11], s[10:11], 30|v_mov_b32 v2, s11", 24);
   expect_lane_5("v_add_nc_u32 v3, 4, v1|ds_bpermute_b32 v2, v3, v0|s_wait_dscnt 0", 6);
   expect_lane_5("v_mov_b32 v2, 1|v_cmpx_gt_u32 5, v0|v_mov_b32 v2, 2|s_mov_b32 exec_lo, -1", 1);
-  expect_lane_5("v_mov_b32 v3, 1|s_set_vgpr_msb 0x40|v_mov_b32 v3, 7|s_set_vgpr_msb 1|v_mov_b32 v2, v3", 7);
+  expect_lane_5(
+      "v_mov_b32 v3, 1|s_set_vgpr_msb 0x40|v_mov_b32 v3, 7|s_set_vgpr_msb 1|v_mov_b32 v2, v3", 7);
 }
 
 TEST(Amdgpu, KnownValuesSurviveMemory) {
-  expect_lane_5("scratch_store_b32 off, v1, off offset:8|scratch_load_b32 v2, off, off offset:8|"
-                "s_wait_loadcnt 0", 20);
+  expect_lane_5(
+      "scratch_store_b32 off, v1, off offset:8|scratch_load_b32 v2, off, off offset:8|"
+      "s_wait_loadcnt 0",
+      20);
   expect_lane_5("ds_store_b32 v1, v0|ds_load_b32 v2, v1 offset:4|s_wait_dscnt 0", 6);
   expect_lane_5("global_load_i8 v2, v1, s[4:5]|s_wait_loadcnt 0", 0xffffff80, "--data a=128*32");
-  expect_lane_5(kCopy + "|s_wait_asynccnt 0|ds_load_b32 v2, v1|s_wait_dscnt 0", 15, "--data a=10..41");
+  expect_lane_5(kCopy + "|s_wait_asynccnt 0|ds_load_b32 v2, v1|s_wait_dscnt 0", 15,
+                "--data a=10..41");
   expect_lane_5("s_load_b32 s10, s[6:7], 0x4|s_wait_kmcnt 0|v_mov_b32 v2, s10", 8, "--data 1=3,8");
 }
 
-/// Describes a 4 x 64 tile of f16 with rows 512 apart, 16 bytes of padding for each 128, at LDS 1024.
+/// Describes a 4 x 64 tile of f16 with rows 512 apart, 16 bytes of padding for each 128, at LDS
+/// 1024.
 const std::string kDescriptor =
     "s_mov_b32 s12, 1|s_mov_b32 s13, 1024|s_mov_b32 s14, s4|s_or_b32 s15, s5, 0x80000000|"
     "s_mov_b32 s16, 0x07110000|s_mov_b32 s17, 0x02000000|s_mov_b32 s18, 0x00640000|"
@@ -152,8 +164,8 @@ TEST(Amdgpu, TensorCopiesFollowTheirDescriptors) {
       {kDescriptor + "s_mov_b32 s18, 0x00020000|" + kTensorLoad + write, "2048", "1024", "war"},
       {kDescriptor + "s_mov_b32 s18, 0x00020000|" + kTensorLoad + read, "1584", "1583"},
       {kDescriptor + gather + write, "1024", "7168", "war"},
-      {kDescriptor + "tensor_store_from_lds s[12:15], s[16:23]|ds_store_b8 v1, v0 offset:{}", "1536",
-       "1535", "war"},
+      {kDescriptor + "tensor_store_from_lds s[12:15], s[16:23]|ds_store_b8 v1, v0 offset:{}",
+       "1536", "1535", "war"},
       // A count of 0 moves nothing, but takes its place on the counter.
       {kDescriptor + kTensorLoad + "s_mov_b32 s12, 0|" + kTensorLoad +
            "s_wait_tensorcnt {}|ds_load_u8 v2, v1 offset:1024",
@@ -172,20 +184,25 @@ TEST(Amdgpu, BarriersOrderOnlyWhatWasCoveredBeforeTheSignal) {
       {named + kCopy + "|s_wait_asynccnt 0|s_barrier_signal 3|{}|" + read_other_wave,
        "s_barrier_wait 1", "s_nop 0", "war", "--block 64"},
       {named + "s_barrier_signal {}|s_barrier_wait 1", "3", "4", "deadlock", "--block 64"},
-      {"s_barrier_signal_isfirst -1|{}|s_cselect_b32 s2, 1, 0|s_nop 0", "s_barrier_wait -1", "s_nop 0",
-       "raw", "--block 64"},
+      {"s_barrier_signal_isfirst -1|{}|s_cselect_b32 s2, 1, 0|s_nop 0", "s_barrier_wait -1",
+       "s_nop 0", "raw", "--block 64"},
   });
 }
 
 TEST(Amdgpu, APollOfAnLdsBarrierWaitsForItsPhase) {
   // Wave 0 copies and arrives in all 32 lanes; wave 1 polls, with its first trip peeled off.
-  const auto kernel = [](const std::string& count, const std::string& arrive, const std::string& wait) {
+  const auto kernel = [](const std::string& count, const std::string& arrive,
+                         const std::string& wait) {
     const std::string test = "|v_cmp_eq_u32 vcc_lo, 0, v5|";
     return "v_mov_b32 v4, 2048|s_cmp_eq_u32 s9, 1|s_cbranch_scc1 .Lready|v_mov_b32 v2, " + count +
            "|v_mov_b32 v3, v2|ds_store_b64 v4, v[2:3]|s_wait_dscnt 0|.Lready:" + kBarrier +
-           "s_cbranch_scc1 .Lconsumer|" + arrive + "|s_endpgm|.Lconsumer:|ds_load_b32 v5, v4|"
-           "s_wait_dscnt 0|v_bfe_u32 v5, v5, 29, 1" + test + "s_cbranch_vccz .Lgo|.Lpoll:|s_sleep 1|"
-           "ds_load_b32 v5, v4|" + wait + "|v_bfe_u32 v5, v5, 29, 1" + test +
+           "s_cbranch_scc1 .Lconsumer|" + arrive +
+           "|s_endpgm|.Lconsumer:|ds_load_b32 v5, v4|"
+           "s_wait_dscnt 0|v_bfe_u32 v5, v5, 29, 1" +
+           test +
+           "s_cbranch_vccz .Lgo|.Lpoll:|s_sleep 1|"
+           "ds_load_b32 v5, v4|" +
+           wait + "|v_bfe_u32 v5, v5, 29, 1" + test +
            "s_cbranch_vccnz .Lpoll|.Lgo:|v_and_b32 v1, 127, v1|ds_load_b32 v6, v1";
   };
   const std::string arrive = "ds_atomic_async_barrier_arrive_b64 v4";
@@ -201,9 +218,10 @@ TEST(Amdgpu, APollOfAnLdsBarrierWaitsForItsPhase) {
 std::string flag_kernel(const std::string& signal, const std::string& read_flag,
                         const std::string& target) {
   return "s_mov_b32 exec_lo, 1|v_mov_b32 v2, ttmp9|v_mov_b32 v3, 1|v_mov_b32 v8, 0|"
-         "s_cmp_eq_u32 ttmp9, 2|s_cbranch_scc1 .Lpoll|global_store_b32 v2, v9, s[6:7] scale_offset|" +
-         signal + "|s_endpgm|.Lpoll:|" + read_flag + "|s_wait_loadcnt 0|v_cmp_gt_i32 vcc_lo, " + target +
-         ", v4|s_cbranch_vccnz .Lpoll|global_load_b64 v[6:7], v1, s[6:7]";
+         "s_cmp_eq_u32 ttmp9, 2|s_cbranch_scc1 .Lpoll|global_store_b32 v2, v9, s[6:7] "
+         "scale_offset|" +
+         signal + "|s_endpgm|.Lpoll:|" + read_flag + "|s_wait_loadcnt 0|v_cmp_gt_i32 vcc_lo, " +
+         target + ", v4|s_cbranch_vccnz .Lpoll|global_load_b64 v[6:7], v1, s[6:7]";
 }
 const std::string kAdd = "global_atomic_add_u32 v1, v3, s[4:5] scope:SCOPE_DEV";
 const std::string kLoadFlag = "global_load_b32 v4, v1, s[4:5] scope:SCOPE_DEV";
@@ -221,7 +239,8 @@ TEST(Amdgpu, FlagsOrderWorkgroups) {
 }
 
 TEST(Amdgpu, WhatIsNotKnownEndsIncompleteAndSaysWhatToGive) {
-  const std::string loop = ".Lloop:|s_add_co_i32 s8, s8, -1|s_cmp_gt_i32 s8, 0|s_cbranch_scc1 .Lloop";
+  const std::string loop =
+      ".Lloop:|s_add_co_i32 s8, s8, -1|s_cmp_gt_i32 s8, 0|s_cbranch_scc1 .Lloop";
   const std::tuple<std::string, std::string, std::string> cases[] = {
       {loop, "", "give --arg 2=N: the loop at line 11 depends on it"},
       {".Lloop:|s_branch .Lloop", "--max-instructions 1000", "--max-instructions"},
@@ -264,10 +283,10 @@ TEST(Amdgpu, BadInputIsRefusedWithItsLineAndCause) {
 }
 
 TEST(Amdgpu, AFindingNamesConsumerProducerWaitAndSourceLine) {
-  const std::string listing =
-      replaced(project_file("traces/triton/gluon_tdm_gemm_b3_gfx1250.s"), "s_wait_tensorcnt 0x4",
-               "s_wait_tensorcnt 0x5");
-  const replay::Outcome outcome = check_text(listing, "--shared 58320 --arg 3=64 --arg 4=64 --arg 5=640");
+  const std::string listing = replaced(project_file("traces/triton/gluon_tdm_gemm_b3_gfx1250.s"),
+                                       "s_wait_tensorcnt 0x4", "s_wait_tensorcnt 0x5");
+  const replay::Outcome outcome =
+      check_text(listing, "--shared 58320 --arg 3=64 --arg 4=64 --arg 5=640");
   ASSERT_EQ(outcome.result.verdict, Verdict::hazard);
   std::vector<std::string> lines;
   for (const unsigned line : outcome.result.findings.front().lines()) {

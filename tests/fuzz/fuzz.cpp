@@ -71,7 +71,9 @@ using Target = void (*)(const std::string&);
 
 const std::map<std::string, Target> kTargets = {
     {"amdgpu",
-     [](const std::string& bytes) { check_input(bytes, "--config gfx1250 --shared 77776 --assume"); }},
+     [](const std::string& bytes) {
+       check_input(bytes, "--config gfx1250 --shared 77776 --assume");
+     }},
     {"ptx", [](const std::string& bytes) { check_input(bytes, "--shared 200000 --assume"); }},
     {"mosaic", [](const std::string& bytes) { check_input(bytes, "--config tpu-v5e"); }},
     {"trace", [](const std::string& bytes) { check_input(bytes, ""); }},

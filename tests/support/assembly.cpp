@@ -14,7 +14,8 @@ s_load_b32 s8, s[0:1], 0x10
 s_bfe_u32 s9, ttmp8, 0x50019
 v_lshlrev_b32 v1, 2, v0
 s_wait_kmcnt 0x0
-)" + lines + R"(
+)" + lines +
+         R"(
 s_endpgm
 .section .rodata
 .amdhsa_kernel k

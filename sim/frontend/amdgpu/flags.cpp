@@ -26,9 +26,10 @@ InputSet data_inputs(const Wave& wave, const LaneAccess& access) {
 
 void refuse_poll(Wave& wave, const Instruction& instruction, const Flag* flag, InputSet inputs) {
   wave.give_up(instruction,
-               flag != nullptr ? "this polls a flag to which an unknown value has been written"
-                               : fmt::format("{}: the poll at line {} depends on its flag's value",
-                                             wave.kernel().inputs().remedy(inputs), instruction.line()));
+               flag != nullptr
+                   ? "this polls a flag to which an unknown value has been written"
+                   : fmt::format("{}: the poll at line {} depends on its flag's value",
+                                 wave.kernel().inputs().remedy(inputs), instruction.line()));
 }
 
 void lose(Wave& wave, const Instruction& instruction, Flag& flag) {

@@ -8,7 +8,8 @@ using slice::has_lane;
 
 /// The dwords of an access that move.
 std::uint64_t moved_dwords(const Wave& wave, const MemoryForm& form) {
-  return form.is_block ? wave.registers.scalar(sgpr::kM0).bits : slice::low_bits((form.size + 3) / 4);
+  return form.is_block ? wave.registers.scalar(sgpr::kM0).bits
+                       : slice::low_bits((form.size + 3) / 4);
 }
 
 /// An operand that names a half itself needs no shifting.
@@ -29,8 +30,9 @@ void write_result(Registers& registers, const Operand& result, unsigned dword, L
   if (result.kind != Operand::Kind::scalar) {
     registers.write_lanes(result, dword, lanes, value);
   } else if (dword < result.count) {
-    registers.set_scalar(result.reg + dword, value.known != 0 ? Scalar::of(value.bits[0], value.inputs)
-                                                              : Scalar::unknown(value.inputs));
+    registers.set_scalar(result.reg + dword, value.known != 0
+                                                 ? Scalar::of(value.bits[0], value.inputs)
+                                                 : Scalar::unknown(value.inputs));
   }
 }
 
@@ -109,8 +111,9 @@ bool store_lanes(const Wave& wave, const Instruction& instruction, const Operand
       const Address address = access.address[lane] + 4 * dword;
       const bool known = has_lane(value.known, lane);
       const std::uint32_t bits = known ? value.bits[lane] >> half_shift(form, data) : 0;
-      memory.store(address, size,
-                   {bits, known, known ? value.inputs & wave.kernel().inputs().lasting() : value.inputs});
+      memory.store(
+          address, size,
+          {bits, known, known ? value.inputs & wave.kernel().inputs().lasting() : value.inputs});
       if (record != nullptr && all_known) record->put(address, size, bits);
     });
   });

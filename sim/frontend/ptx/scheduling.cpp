@@ -11,7 +11,8 @@ constexpr std::size_t kLongestPiece = 256;
 
 bool only_touches(const Instruction& instruction, Space space) {
   const std::string_view mnemonic = instruction.site.mnemonic;
-  return (mnemonic.starts_with("ld.") || mnemonic.starts_with("st.")) && instruction.space == space && !instruction.is_atomic;
+  return (mnemonic.starts_with("ld.") || mnemonic.starts_with("st.")) &&
+         instruction.space == space && !instruction.is_atomic;
 }
 
 /// A list scheduler: of the instructions that could issue first, the one with the longest way to
