@@ -5,10 +5,16 @@
 namespace inflight::model {
 namespace {
 
-void set_ready(Wave& wave, Cycle time) {
+[[gnu::always_inline]] inline void set_ready(Wave& wave, Cycle time) {
   for (const RegisterRange range : wave.op->writes) {
-    std::fill_n(wave.register_ready.begin() + range.first, range.count, time);
+    Cycle* const ready = &wave.register_ready[range.first];
+    if (range.count == 1) {
+      *ready = time;
+    } else {
+      std::fill_n(ready, range.count, time);
+    }
   }
+  wave.all_ready = std::max(wave.all_ready, time);
 }
 
 }  // namespace
@@ -33,10 +39,11 @@ Status Sequencer::run(Wave& wave, Cycle limit) {
   }
 }
 
-void Sequencer::fetch(Wave& wave) {
+[[gnu::always_inline]] inline void Sequencer::fetch(Wave& wave) {
   wave.op = &wave.stream->next();
   Cycle ready = 0;
   for (const RegisterRange range : wave.op->reads) {
+    if (wave.all_ready <= wave.time) break;
     for (unsigned number = range.first; number < range.end(); ++number) {
       ready = std::max(ready, wave.register_ready[number]);
     }
@@ -48,7 +55,7 @@ void Sequencer::fetch(Wave& wave) {
   }
 }
 
-void Sequencer::take_issue_slot(Wave& wave) {
+[[gnu::always_inline]] inline void Sequencer::take_issue_slot(Wave& wave) {
   if (!wave.op->continues)
     stall(wave, path_.simds[wave.simd].take_issue_slot(wave.time), Cause::issue);
 }
@@ -60,7 +67,7 @@ void Sequencer::issue(Wave& wave) {
   ++wave.issue_cycles;
 }
 
-Status Sequencer::on(Wave& wave, const Compute& compute) {
+[[gnu::always_inline]] inline Status Sequencer::on(Wave& wave, const Compute& compute) {
   take_issue_slot(wave);
   stall(wave, path_.simds[wave.simd].take_pipe(compute, wave.time), Cause::pipe,
         static_cast<std::uint8_t>(compute.pipe));

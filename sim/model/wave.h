@@ -34,6 +34,7 @@ struct Wave {
   Cycle issue_cycles = 0;
   Cycle compute_cycles = 0;
   std::vector<Cycle> register_ready;
+  Cycle all_ready = 0;  ///< No entry of `register_ready` is later.
 };
 
 }  // namespace inflight::model

@@ -6,11 +6,14 @@ namespace inflight::profile {
 namespace {
 
 /// For how long the sequencer gives the wave to an Op.
-Cycle issue_cycles_of(const Op& op) {
+Cycle issue_cycles_of(const Op& op, const Machine& machine) {
   if (const auto* compute = std::get_if<Compute>(&op.action)) {
     return compute->holds_wave ? compute->cycles : 1;
   }
-  return op.continues || std::holds_alternative<Alias>(op.action) ? 0 : 1;
+  const Cycle slot = op.continues || std::holds_alternative<Alias>(op.action) ? 0 : 1;
+  const auto* transfer = std::get_if<Transfer>(&op.action);
+  if (transfer == nullptr || transfer->weight == 0) return slot;
+  return slot + machine.operations[transfer->operation].issue_cycles - 1;
 }
 
 }  // namespace
@@ -19,7 +22,7 @@ void LineTally::add(WaveIndex wave, const Op& op) {
   const unsigned number = op.site->line;
   Line& line = lines_.at(number);
   line.hits += op.continues ? 0 : 1;
-  line.issue_cycles += issue_cycles_of(op);
+  line.issue_cycles += issue_cycles_of(op, machine_);
   if (wave >= followed_) return;
   std::visit(
       [&](const auto& action) {

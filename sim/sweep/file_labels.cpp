@@ -74,7 +74,8 @@ std::vector<FileLabel> differing_facts(std::size_t files, const std::vector<Row>
     std::set<std::string> known;
     for (const std::size_t file : read) known.insert(values[file]);
     if (known.size() > 1 && !known.contains("")) {
-      labels.push_back({{name}, values});
+      const Column column{name};
+      labels.push_back({column, values});
     }
   }
   return labels;
@@ -106,7 +107,8 @@ std::vector<FileLabel> label_files(const Texts& files, const std::vector<Row>& r
   const bool any_unread = std::ranges::any_of(
       labels, [](const FileLabel& label) { return std::ranges::count(label.values, "") > 0; });
   if (any_unread || !tell_apart(labels, files.size())) {
-    labels.push_back({{.name = "file", .follows = has_options}, short_names(files)});
+    const Column column{.name = "file", .follows = has_options};
+    labels.push_back({column, short_names(files)});
   }
   return labels;
 }

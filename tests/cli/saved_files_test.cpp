@@ -16,6 +16,7 @@ struct Sample {
   std::string comment_mark;
   /// "{}" stands for the file.
   std::vector<std::string> command;
+  std::size_t tab_width = 2;
 };
 
 std::vector<Sample> samples() {
@@ -25,7 +26,8 @@ std::vector<Sample> samples() {
       {"traces/gemm_loose_wait.trace", "#", {"run", "{}"}},
       {"traces/triton/gluon_tdm_gemm_b3_gfx1250.s",
        ";",
-       {"run", "{}", options("traces/triton/gemm.options"), "--arg", "5=256"}},
+       {"run", "{}", options("traces/triton/gemm.options"), "--arg", "5=256"},
+       8},
       {"traces/ptx/h100_gemm_s2.ptx",
        "//",
        {"run", "{}", options("traces/ptx/h100_gemm_s2.options")}},
@@ -37,15 +39,15 @@ std::vector<Sample> samples() {
 
 /// The same file, with the same line numbers, as different editors save it.
 std::vector<std::pair<std::string, std::string>> variants_of(const std::string& text,
-                                                             const std::string& comment_mark) {
+                                                             const Sample& sample) {
   return {{"CRLF", replace_all_copy(text, "\n", "\r\n")},
           {"byte-order mark", "\xEF\xBB\xBF" + text},
           {"spaces for tabs", replace_all_copy(text, "\t", "    ")},
-          {"tabs for spaces", replace_all_copy(text, "  ", "\t")},
+          {"tabs for spaces", replace_all_copy(text, std::string(sample.tab_width, ' '), "\t")},
           {"trailing blanks", replace_all_copy(text, "\n", " \t\n")},
           {"no final newline", text.substr(0, text.find_last_not_of('\n') + 1)},
           {"blank lines at the end", text + "\n \n\n"},
-          {"a UTF-8 comment", text + comment_mark + " größe → 大小\n"}};
+          {"a UTF-8 comment", text + sample.comment_mark + " größe → 大小\n"}};
 }
 
 TEST(SavedFiles, GiveTheSameReportHoweverTheyWereSaved) {
@@ -64,7 +66,7 @@ TEST(SavedFiles, GiveTheSameReportHoweverTheyWereSaved) {
     };
     const std::string text = project_file(sample.file);
     const std::string expected = report_for("plain", text);
-    for (const auto& [how, bytes] : variants_of(text, sample.comment_mark)) {
+    for (const auto& [how, bytes] : variants_of(text, sample)) {
       EXPECT_TRUE(report_for("mes données", bytes) == expected) << sample.file << " with " << how;
     }
   }

@@ -61,7 +61,12 @@ std::map<std::string, Metadata, std::less<>> parse_metadata(
     return kernels;
   } catch (const YAML::Exception& error) {
     const unsigned line = first + static_cast<unsigned>(std::max(error.mark.line, 0));
-    throw InputError(locate(std::min(line, last)), "in the metadata: " + error.msg);
+    bool has_tabs = false;
+    for (unsigned n = first; n <= std::min(line, last); ++n)
+      has_tabs |= file.line(n).starts_with('\t');
+    throw InputError(
+        locate(std::min(line, last)),
+        "in the metadata: " + error.msg + (has_tabs ? "; its tabs were taken to be 8 wide" : ""));
   }
 }
 
