@@ -114,9 +114,10 @@ operations:
   shared_store: {engine: shared}
   barrier_use: {engine: shared, noun: barrier operation}
   barrier_end: {engine: shared, noun: barrier invalidation}
+  exit: {engine: shared}
   async_load: {engine: shared, counter: async, order: async, noun: copy}
   tensor: {engine: tensor, noun: copy, issue: {value: 12, measured: primitives}}
-  async_store_read: {engine: tensor, counter: bulk_read, order: bulk_read}
+  async_store_read: {engine: tensor, counter: bulk_read, order: bulk_read, noun: copy}
   async_store:
     engine: tensor
     counter: bulk
@@ -128,6 +129,7 @@ operations:
 # docs/nvidia.md gives the reason for each.
 ordering:
   accumulate: {space: registers, earlier: [wgmma], later: [wgmma]}
+  unwaited-store: {space: shared, earlier: [async_store_read], later: [exit], is: error}
   overwritten-by-copy: {space: shared, across: unfenced, earlier: [shared_store], later: [async_load]}
   proxy-fence:
     space: shared

@@ -163,16 +163,19 @@ TEST(Ptx, CountsBytesAndPhasesOfAnMbarrier) {
 
 TEST(Ptx, BulkStoresNeedAFenceAndAWait) {
   const std::string stored = kWriteOwn + kProxyFence + kSync + kBulkStore;
+  const std::string read = "cp.async.bulk.wait_group.read 0;";
   const std::string read_back = kSync + "ld.global.b32 %r1, [%from];";
   expect_ptx({
-      {"no fence", kWriteOwn + kSync + kBulkStore, "proxy-fence"},
-      {"fence in the consumer", kWriteOwn + kSync + kProxyFence + kBulkStore},
-      {"fence too early", kProxyFence + kWriteOwn + kSync + kBulkStore, "proxy-fence"},
-      {"overwritten since", kWriteOwn + kLaneCopy + "cp.async.wait_all;" + kSync + kBulkStore,
+      {"no fence", kWriteOwn + kSync + kBulkStore + read, "proxy-fence"},
+      {"fence in the consumer", kWriteOwn + kSync + kProxyFence + kBulkStore + read},
+      {"fence too early", kProxyFence + kWriteOwn + kSync + kBulkStore + read, "proxy-fence"},
+      {"overwritten since",
+       kWriteOwn + kLaneCopy + "cp.async.wait_all;" + kSync + kBulkStore + read,
        "proxy-fence-after-copy"},
-      {"source reused", stored + kSync + kWriteOwn, "war"},
-      {"source read", stored + "cp.async.bulk.wait_group.read 0;" + kSync + kWriteOwn},
-      {"only read", stored + "cp.async.bulk.wait_group.read 0;" + read_back, "raw"},
+      {"source reused", stored + kSync + kWriteOwn + read, "war"},
+      {"source read", stored + read + kSync + kWriteOwn},
+      {"only read", stored + read + read_back, "raw"},
+      {"exit", stored + "cp.async.bulk.wait_group.read 1;", "unwaited-store"},
       {"written", stored + "cp.async.bulk.wait_group 0;" + read_back},
   });
 }
@@ -300,6 +303,13 @@ TEST(TensorMemory, RefusesABarrierOnACopy) {
   EXPECT_EQ(test::run_text(example).result.verdict, Verdict::clean);
   EXPECT_THAT(test::refusal(test::replaced(example, "24], tiles[0]", "24], tiles[0] barrier done")),
               HasSubstr("write 'commit BARRIER'"));
+}
+
+TEST(Ptx, PortableTracesRunOnItsChips) {
+  const std::string prelude =
+      "chip h100\nbuffer g global 2 x 512\nbuffer t lds 2 x 512\n"
+      "copy.async g[0], t[0]\ncopy.async t[1], g[1]\nwait async, 1\n";
+  test::expect_cases(prelude, {{"older", "store t[0]\n"}, {"younger", "load t[1]\n", "raw"}});
 }
 
 TEST(Ptx, NamesWhatItCannotReplay) {

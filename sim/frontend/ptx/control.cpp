@@ -44,6 +44,9 @@ void run_indexed_branch(Warp& warp, const Instruction& instruction) {
 void run_exit(Warp& warp, const Instruction& /*instruction*/) {
   warp.paths.end(warp.lanes());
   if (!warp.paths.has_ended()) return;
+  if (const Footprint& hold = warp.history.hold_on_shared; !hold.empty()) {
+    warp.emit_beside(Transfer{.operation = warp.target().exit, .weight = 0, .destination = hold});
+  }
   leave_barriers(warp);
   warp.emit(End{});
 }

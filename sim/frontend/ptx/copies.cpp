@@ -109,6 +109,12 @@ void run_bulk_load(Warp& warp, const Instruction& instruction) {
 }
 
 void run_bulk_store(Warp& warp, const Instruction& instruction) {
+  Kernel& kernel = warp.kernel();
+  Footprint& hold = warp.history.hold_on_shared;
+  hold = kernel.footprints().shapes().contiguous(warp.target().shared,
+                                                 kernel.shared_limit() + warp.number(), 1);
+  warp.emit_beside(
+      Transfer{.operation = warp.target().bulk_store_read, .weight = 0, .source = hold});
   for_each_lane(warp.lanes(), [&](unsigned lane) {
     const auto [destination, source] = sides_of(warp, instruction, lane);
     forget_bytes(warp, destination);

@@ -148,7 +148,7 @@ const Instruction* find_serialising_move(const std::vector<Instruction>& code) {
     if (mnemonic.starts_with("wgmma.mma_async") && instruction.writes_first_operand) {
       for_each_register(instruction[0], [&](const Operand& reg) { accumulating.insert(reg.word); });
       suspect = nullptr;
-    } else if (mnemonic.starts_with("wgmma.wait_group") && instruction[0].value == 0) {
+    } else if (mnemonic.starts_with("wgmma.wait_group.") && instruction[0].value == 0) {
       if (suspect != nullptr) return suspect;
       accumulating.clear();
     } else if (suspect == nullptr && mnemonic.starts_with("mov.") && instruction[0].is(Kind::reg) &&

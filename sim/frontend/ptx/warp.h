@@ -43,6 +43,9 @@ struct WorkgroupState {
 struct History {
   /// For each of the latest cp.async groups, how many more the arrivals after it have closed.
   std::deque<std::uint32_t> extra_groups = {0};
+  /// Once the warp has issued a bulk store: a byte that stands for its hold on shared memory. Its
+  /// stores read that byte and its exit writes it, so they must be waited for first.
+  Footprint hold_on_shared;
   bool fenced_since_arrival = false;
   bool synchronised_since_tensor_fence = false;
   bool fenced_for_wgmma = false;

@@ -102,8 +102,6 @@ void TransferForm::issue(Wave& wave, Transfer transfer) const {
   wave.transfer(transfer);
   // A count means copies on every chip, so where groups are counted each copy is one.
   if (pool_ && counter && machine.counters[*counter].counts_groups) {
-    if (const auto reader = machine.operations[operation].reads_as)
-      wave.emit_also(Commit{*machine.counter_of(*reader)});
     wave.emit_also(Commit{*counter});
   }
 }
@@ -119,6 +117,8 @@ void TransferForm::complete_as_copy(const Machine& machine, CopyLedger::Kind kin
   const bool stores = destination->space() == SpaceId::global && source->space() != SpaceId::global;
   operation =
       special ? *special : portable_operation(machine, stores ? "async_store" : "async_load");
+  // 'wait async' must cover it, which it would not if its source had a counter of its own.
+  if (machine.operations[operation].reads_as) operation = portable_operation(machine, "async_load");
 }
 
 }  // namespace inflight::trace
