@@ -4,16 +4,19 @@ namespace inflight::check {
 
 void RegisterShadow::expect(const Op& op, const Access& load) {
   const Load part{{load.done.component, load.done.epoch}, load.site, load.step, load.operation};
+  // In locals, since a store to a char could be to any of them.
+  const bool continues = op.continues;
+  unsigned newly_pending = 0;
   for (const RegisterRange range : op.writes) {
-    for (unsigned number = range.first; number < range.end(); ++number) {
-      Loads& loads = loads_[number];
-      const bool is_second = pending_[number] && op.continues;
-      loads.count = is_second ? 2 : 1;
+    char* pending = pending_.data() + range.first;
+    for (Loads& loads : std::span(loads_).subspan(range.first, range.count)) {
+      const bool was_pending = std::exchange(*pending++, 1) != 0;
+      loads.count = was_pending && continues ? 2 : 1;
       loads.parts[loads.count - 1] = part;
-      if (!pending_[number]) ++pending_count_;
-      pending_[number] = true;
+      newly_pending += was_pending ? 0 : 1;
     }
   }
+  pending_count_ += newly_pending;
 }
 
 void RegisterShadow::forget(RegisterRange range) {
@@ -42,12 +45,14 @@ void RegisterShadow::rename(const Op& op, const WaveOrder& wave, Judge& judge) {
 
 void RegisterShadow::settle(unsigned first, unsigned end, bool overwrites, const Op& op,
                             const WaveOrder& wave, Judge& judge) {
-  Epoch complete_step = -1;  // neighbouring registers mostly wait for one load
+  Epoch judged_step = -1;  // neighbouring registers mostly wait for one load
+  bool complete = false;
   for (unsigned number = first; number < end; ++number) {
     if (!pending_[number]) continue;
     const Epoch step = loads_[number].parts[loads_[number].count - 1].step;
-    if (step != complete_step && !is_complete(number, overwrites, op, wave, judge)) continue;
-    complete_step = step;
+    if (step != judged_step) complete = is_complete(number, overwrites, op, wave, judge);
+    judged_step = step;
+    if (!complete) continue;
     // Later uses know at least as much as this one, so they have nothing to add.
     pending_[number] = false;
     --pending_count_;

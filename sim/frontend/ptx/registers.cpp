@@ -15,6 +15,10 @@ Scalar Registers::read_lane(const Operand& operand, unsigned lane) const {
   if (!operand.is(Operand::Kind::reg)) return Scalar::of(static_cast<std::uint64_t>(operand.value));
   Scalar value = Scalar::of(0);
   for (unsigned word = 0; word < std::min<unsigned>(operand.words, 2); ++word) {
+    if (const slice::Patterned alike = patterned(operand, word, true); alike.pattern != nullptr) {
+      value.bits |= std::uint64_t{alike.base + alike.pattern->steps[lane]} << 32 * word;
+      continue;
+    }
     const Lanes lanes = file_.read(operand.word + word, LaneMask{1} << lane);
     value.inputs |= lanes.inputs;
     if (has_lane(lanes.known, lane)) {
@@ -27,8 +31,10 @@ Scalar Registers::read_lane(const Operand& operand, unsigned lane) const {
 }
 
 Scalar Registers::read_predicate(const Operand& operand, LaneMask lanes) const {
-  if (const slice::Patterned alike = patterned(operand, 0, true); is_uniform(alike)) {
-    return {(alike.base != 0) != operand.negated ? kAllLanes : 0, kAllLanes, 0};
+  if (const slice::Patterned alike = patterned(operand, 0, true);
+      alike.pattern != nullptr && !alike.wraps()) {
+    const LaneMask set = alike.base != 0 ? kAllLanes : alike.pattern->raised;
+    return {operand.negated ? set ^ kAllLanes : set, kAllLanes, 0};
   }
   Row spare;
   const Lanes value = read(operand, 0, lanes, spare);
@@ -62,9 +68,10 @@ void Registers::fill(const Operand& operand, LaneMask lanes, const Scalar& value
 
 void Registers::write_predicate(const Operand& operand, LaneMask lanes, const Scalar& mask) {
   const auto set = static_cast<std::uint32_t>(mask.bits);
-  if ((lanes & mask.known) == kAllLanes && mask.inputs == 0 && (set == 0 || set == kAllLanes)) {
-    write(operand, 0, uniform(set & 1));
-    return;
+  if ((lanes & mask.known) == kAllLanes && mask.inputs == 0) {
+    const slice::Patterned value =
+        set == 0 || set == kAllLanes ? uniform(set & 1) : patterns_.of_mask(set);
+    if (value.pattern != nullptr) return write(operand, 0, value);
   }
   Row row;
   for (unsigned lane = 0; lane < kLanes; ++lane) row[lane] = (set & kLaneBits[lane]) != 0 ? 1 : 0;

@@ -53,7 +53,11 @@ class Registers {
       lanes == kAllLanes ? file_.forget(word, inputs)
                          : file_.write(word, lanes, {nullptr, 0, inputs});
     }
-    for (const Operand& part : operand.parts) forget(part, lanes, inputs);
+    for (const Operand& part : operand.parts) {
+      // A matrix instruction's result is a long list of single words.
+      part.words == 1 && lanes == kAllLanes ? file_.forget(part.word, inputs)
+                                            : forget(part, lanes, inputs);
+    }
   }
 
   void copy(const Operand& to, unsigned to_word, const Operand& from, unsigned from_word,

@@ -13,6 +13,7 @@ Patterned LanePatterns::find(const std::uint32_t* values) {
   std::uint64_t hash = 0;
   for (unsigned lane = 0; lane < lanes_; ++lane) {
     wanted.steps[lane] = values[lane] - lowest;
+    wanted.raised |= LaneMask{values[lane] != lowest} << lane;
     hash = std::rotl(hash, 7) + wanted.steps[lane];
   }
   for (auto [entry, end] = by_hash_.equal_range(hash); entry != end; ++entry) {
@@ -21,6 +22,12 @@ Patterned LanePatterns::find(const std::uint32_t* values) {
   if (patterns_.size() == kMaxPatterns) return {};
   by_hash_.emplace(hash, &patterns_.emplace_back(wanted));
   return {&patterns_.back(), lowest};
+}
+
+Patterned LanePatterns::spread(LaneMask mask) {
+  LaneBuffer bits;
+  for (unsigned lane = 0; lane < kMaxLanes; ++lane) bits[lane] = mask >> lane & 1;
+  return find(bits.data());
 }
 
 Patterned LanePatterns::add(const LanePattern& a, const LanePattern& b, std::uint32_t factor) {

@@ -12,6 +12,7 @@ namespace inflight::slice {
 /// so whatever follows from it is worked out once.
 struct LanePattern {
   std::uint32_t span = 0;  ///< The largest step; 0 if all lanes are equal.
+  LaneMask raised = 0;     ///< The lanes whose step is not 0.
   LaneBuffer steps{};
 };
 
@@ -33,6 +34,10 @@ class LanePatterns {
   /// Gives no new pattern once there are too many, as there are if addresses follow data.
   Patterned find(const std::uint32_t* values);
 
+  /// 1 in the lanes of `mask`, and 0 in the others.
+  Patterned of_mask(LaneMask mask) {
+    return sums_.get({&kUniform, nullptr, mask}, [&] { return spread(mask); });
+  }
   /// `a` + `factor` * `b`, if no step of that reaches 2^32.
   Patterned sum(const LanePattern& a, const LanePattern& b, std::uint32_t factor = 1) {
     return sums_.get({&a, &b, factor}, [&] { return add(a, b, factor); });
@@ -77,6 +82,7 @@ class LanePatterns {
     std::vector<std::pair<Key, Value>> entries_{std::size_t{1} << kBits};
   };
 
+  Patterned spread(LaneMask mask);
   Patterned add(const LanePattern& a, const LanePattern& b, std::uint32_t factor);
   const Shape* lay_out(const LanePattern& pattern, std::uint32_t size, std::uint32_t distance,
                        ShapeTable& shapes) const;
