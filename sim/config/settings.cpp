@@ -9,6 +9,7 @@
 #include "config/built_in_configs.h"
 #include "config/schema.h"
 #include "text/strings.h"
+#include "text/yaml_text.h"
 
 namespace inflight::config {
 namespace {
@@ -42,24 +43,18 @@ class Settings::Loader {
       : settings_(settings), file_(file), depth_(depth) {}
 
   void load() {
+    const YamlText yaml(file_);
     try {
-      const YAML::Node root = YAML::Load(without_tabs());
+      const YAML::Node root = YAML::Load(yaml.text());
       if (!root.IsMap()) throw InputError({file_.name()}, "a config is a YAML map of keys");
       for (const auto& entry : root) read_header(key_of(entry.first), entry.second);
       read_map(root, "");
     } catch (const YAML::Exception& error) {
-      throw InputError(file_.at(static_cast<unsigned>(error.mark.line + 1)), error.msg);
+      throw InputError(file_.at(static_cast<unsigned>(error.mark.line + 1)), yaml.cause(error.msg));
     }
   }
 
  private:
-  /// YAML forbids tabs in indentation, but people type them.
-  std::string without_tabs() const {
-    std::string text;
-    for (const char c : file_.text()) text += c == '\t' ? std::string(4, ' ') : std::string(1, c);
-    return text;
-  }
-
   static std::string key_of(const YAML::Node& key) { return lower_case(key.Scalar()); }
   Location at(const YAML::Node& node) const {
     return file_.at(static_cast<unsigned>(node.Mark().line + 1));

@@ -1,5 +1,7 @@
 #include "model/memory.h"
 
+#include "model/transaction.h"
+
 #include <algorithm>
 #include <cmath>
 
@@ -16,14 +18,15 @@ Memory::Memory(const sc_core::sc_module_name& name, const Machine& machine)
 void Memory::b_transport(int /*initiator*/, tlm::tlm_generic_payload& payload,
                          sc_core::sc_time& delay) {
   const Cycle now = time_.now();
+  const std::uint64_t bytes = payload.get_extension<FootprintExtension>()->bytes;
   const double load = load_at(now);
-  const double jitter = payload.is_read() ? jitter_for(payload.get_data_length(), load) : 0;
+  const double jitter = payload.is_read() ? jitter_for(bytes, load) : 0;
   const auto extra = static_cast<Cycle>(load * static_cast<double>(config_.load_latency) + jitter);
   Cycle done =
-      bandwidth_.book(now, time_.after(delay), payload.get_data_length() / config_.bandwidth);
+      bandwidth_.book(now, time_.after(delay), static_cast<double>(bytes) / config_.bandwidth);
   // Behind a cache, a write is acknowledged by the cache.
   if (payload.is_read() || !posts_writes_) done += config_.latency + extra;
-  bytes_ += payload.get_data_length();
+  bytes_ += bytes;
   delay = time_.until(done);
   payload.set_response_status(tlm::TLM_OK_RESPONSE);
 }

@@ -11,10 +11,11 @@ namespace inflight::model {
 /// transaction's address (that of the first byte) and length (the number of bytes).
 struct FootprintExtension : tlm::tlm_extension<FootprintExtension> {
   Footprint footprint;
+  std::uint64_t bytes = 0;  ///< The transaction's length, which TLM's own field cuts to 4 GiB.
 
   tlm::tlm_extension_base* clone() const override { return new FootprintExtension(*this); }
   void copy_from(const tlm::tlm_extension_base& other) override {
-    footprint = static_cast<const FootprintExtension&>(other).footprint;
+    *this = static_cast<const FootprintExtension&>(other);
   }
 };
 
@@ -31,6 +32,7 @@ class Transaction {
   Cycle send(Socket& socket, const Timebase& time, tlm::tlm_command command,
              const Footprint& footprint, std::uint64_t bytes, Cycle start) {
     extension_.footprint = footprint;
+    extension_.bytes = bytes;
     payload_.set_command(command);
     payload_.set_address(footprint.base);
     payload_.set_data_length(static_cast<unsigned>(std::min<std::uint64_t>(bytes, UINT32_MAX)));

@@ -1,7 +1,6 @@
 #include <fmt/core.h>
 #include <yaml-cpp/yaml.h>
 
-#include <boost/algorithm/string/replace.hpp>
 #include <filesystem>
 #include <set>
 
@@ -10,6 +9,7 @@
 #include "replay/request.h"
 #include "sweep/study.h"
 #include "text/strings.h"
+#include "text/yaml_text.h"
 
 namespace inflight::sweep {
 namespace {
@@ -38,10 +38,7 @@ class StudyReader {
   explicit StudyReader(const SourceFile& file)
       : file_(file), folder_(fs::path(file.name()).parent_path()) {}
 
-  Study read() {
-    // YAML forbids tabs in indentation, but people type them.
-    const YAML::Node root =
-        YAML::Load(boost::replace_all_copy(std::string(file_.text()), "\t", "    "));
+  Study read(const YAML::Node& root) {
     if (!root.IsMap()) throw InputError(file_.at(0), "a study is a YAML map of keys");
     for_each_key(root, [&](const std::string& key, const YAML::Node& value) {
       read_key(lower_case(key), value);
@@ -164,10 +161,11 @@ bool is_study_file(const std::string& path) {
 
 Study load_study(const std::string& path) {
   const SourcePtr file = read_source(path);
+  const YamlText yaml(*file);
   try {
-    return StudyReader(*file).read();
+    return StudyReader(*file).read(YAML::Load(yaml.text()));
   } catch (const YAML::Exception& error) {
-    throw InputError(file->at(static_cast<unsigned>(error.mark.line + 1)), error.msg);
+    throw InputError(file->at(static_cast<unsigned>(error.mark.line + 1)), yaml.cause(error.msg));
   }
 }
 

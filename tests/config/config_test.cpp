@@ -63,6 +63,7 @@ TEST(Config, MistakesAreRefusedWithLineAndCause) {
       {"memory:\n  latancy: 5",
        "chip.yaml:3: error: unknown key 'memory.latancy'; did you mean "
        "'memory.latency'?"},
+      {"memory:\n  latency: 5\n\tresident: l2", "tabs were taken to be 8 wide"},
       {"units: 0", "chip.yaml:2: error:"},
       {"clock: fast", "chip.yaml:2: error:"},
       {"units: 4\nunits: 5", "chip.yaml:3: error:"},

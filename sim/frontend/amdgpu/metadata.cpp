@@ -2,6 +2,8 @@
 
 #include <yaml-cpp/yaml.h>
 
+#include "text/yaml_text.h"
+
 namespace inflight::amdgpu {
 namespace {
 
@@ -34,24 +36,15 @@ Metadata read_kernel(const YAML::Node& kernel) {
   return metadata;
 }
 
-/// Editors that convert indentation to tabs take them to be eight wide.
-void append_line(std::string& text, std::string_view line) {
-  const std::size_t start = text.size();
-  for (const char c : line)
-    text.append(c == '\t' ? 8 - (text.size() - start) % 8 : 1, c == '\t' ? ' ' : c);
-  text += '\n';
-}
-
 }  // namespace
 
 std::map<std::string, Metadata, std::less<>> parse_metadata(
     const SourceFile& file, unsigned first, unsigned last,
     const std::function<Location(unsigned)>& locate) {
-  std::string text;
-  for (unsigned line = first; line <= last; ++line) append_line(text, file.line(line));
+  const YamlText yaml(file, first, last);
   try {
     std::map<std::string, Metadata, std::less<>> kernels;
-    const YAML::Node root = YAML::Load(text);
+    const YAML::Node root = YAML::Load(yaml.text());
     for (const YAML::Node& kernel : root["amdhsa.kernels"]) {
       // The runtime goes by the symbol; hand-written kernels often have another name.
       const auto symbol = field<std::string>(kernel, ".symbol");
@@ -61,12 +54,7 @@ std::map<std::string, Metadata, std::less<>> parse_metadata(
     return kernels;
   } catch (const YAML::Exception& error) {
     const unsigned line = first + static_cast<unsigned>(std::max(error.mark.line, 0));
-    bool has_tabs = false;
-    for (unsigned n = first; n <= std::min(line, last); ++n)
-      has_tabs |= file.line(n).starts_with('\t');
-    throw InputError(
-        locate(std::min(line, last)),
-        "in the metadata: " + error.msg + (has_tabs ? "; its tabs were taken to be 8 wide" : ""));
+    throw InputError(locate(std::min(line, last)), "in the metadata: " + yaml.cause(error.msg));
   }
 }
 
