@@ -64,7 +64,7 @@ class Profiler : public model::Listener {
   Profile profile_;
   std::uint64_t stall_count_ = 0;
   std::vector<boost::container::small_vector<Bucket, 2>> buckets_;  // by site
-  std::vector<bool> is_copy_;  // by site
+  std::vector<bool> is_copy_;                                       // by site
   Cycle barrier_cycles_on_transfers_ = 0;
   std::vector<Cycle> workgroup_cycles_;
   std::vector<UnitCopies> copies_;
