@@ -34,6 +34,9 @@ inflight_folder(config USES text op LINKS yaml-cpp)
 inflight_folder(state USES text op)
 inflight_folder(check USES text op config state)
 inflight_folder(model USES text op config state LINKS PkgConfig::SystemC)
+# Their loops are over a few registers or queues, for which vector code costs more than it saves.
+target_compile_options(inflight_check PRIVATE -fno-tree-vectorize)
+target_compile_options(inflight_model PRIVATE -fno-tree-vectorize)
 inflight_folder(profile USES text op config model)
 
 inflight_folder(frontend/slice USES text op state)

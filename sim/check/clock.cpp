@@ -37,7 +37,11 @@ void Clock::learn_far(Component component, Knowledge knowledge) {
 }
 
 void Clock::join(const Clock& other) {
-  for (std::size_t i = 0; i < near_.size(); ++i) near_[i].join(other.near_[i]);
+  for (std::size_t i = 0; i < near_.size(); ++i) {
+    // Most components are unused, or were shared at the last barrier.
+    if (other.near_[i].epoch > near_[i].runner_up && other.near_[i] != near_[i])
+      near_[i].join(other.near_[i]);
+  }
   far_ = far_.joined(other.far_);
 }
 

@@ -1,5 +1,7 @@
 #include "check/register_shadow.h"
 
+#include <climits>
+
 namespace inflight::check {
 
 void RegisterShadow::expect(const Op& op, const Access& load) {
@@ -7,7 +9,9 @@ void RegisterShadow::expect(const Op& op, const Access& load) {
   // In locals, since a store to a char could be to any of them.
   const bool continues = op.continues;
   unsigned newly_pending = 0;
+  if (pending_count_ == 0) lowest_pending_ = UINT_MAX;
   for (const RegisterRange range : op.writes) {
+    lowest_pending_ = std::min<unsigned>(lowest_pending_, range.first);
     char* pending = pending_.data() + range.first;
     for (Loads& loads : std::span(loads_).subspan(range.first, range.count)) {
       const bool was_pending = std::exchange(*pending++, 1) != 0;
@@ -35,6 +39,7 @@ void RegisterShadow::rename(const Op& op, const WaveOrder& wave, Judge& judge) {
       use(range, true, op, wave, judge);
       continue;
     }
+    lowest_pending_ = std::min<unsigned>(lowest_pending_, range.first);
     for (unsigned number = range.first; number < range.end(); ++number) {
       loads_[number] = loads_[source->first];
       if (!pending_[number]) ++pending_count_;

@@ -41,6 +41,7 @@ class RegisterShadow {
 
   void use(RegisterRange range, bool overwrites, const Op& op, const WaveOrder& wave,
            Judge& judge) {
+    if (range.end() <= lowest_pending_) return;
     for (unsigned number = range.first; number < range.end(); ++number) {
       if (pending_[number]) return settle(number, range.end(), overwrites, op, wave, judge);
     }
@@ -53,6 +54,7 @@ class RegisterShadow {
   std::vector<Loads> loads_;
   std::vector<char> pending_;
   unsigned pending_count_ = 0;
+  unsigned lowest_pending_ = 0;  // or lower; it spares scalar registers the search
 };
 
 }  // namespace inflight::check

@@ -1,5 +1,7 @@
 #include "check/wave_order.h"
 
+#include <bit>
+
 namespace inflight::check {
 
 WaveOrder::WaveOrder(const Machine& machine, WaveIndex index, std::uint32_t waves_per_workgroup)
@@ -8,8 +10,10 @@ WaveOrder::WaveOrder(const Machine& machine, WaveIndex index, std::uint32_t wave
       steps_(steps_of(machine, index)),
       clock_(steps_of(machine, index - index % waves_per_workgroup),
              steps_of(machine, waves_per_workgroup)),
-      queues_(machine.queues.size()) {
+      queues_(machine.queues.size()),
+      queues_on_(machine.counters.size()) {
   for (const QueueId queue : queues_.ids()) {
+    queues_on_[machine.queues[queue].counter] |= std::uint64_t{1} << index_of(queue);
     const std::uint32_t sharers = machine.counters[machine.queues[queue].counter].shared_by;
     const WaveIndex first_sharer = index - index % waves_per_workgroup % sharers;
     queues_[queue].component = steps_of(machine, first_sharer) + 1 + index_of(queue);
@@ -41,9 +45,8 @@ void WaveOrder::commit(CounterId counter) {
 void WaveOrder::wait(const Wait& wait, const Site& site) { cover(wait.counter, wait.count, &site); }
 
 void WaveOrder::cover(CounterId counter, std::uint32_t count, const Site* site) {
-  for (std::size_t i = 0; i < queues_.size(); ++i) {
-    const auto id = static_cast<QueueId>(i);
-    if (machine_.queues[id].counter != counter) continue;
+  for (std::uint64_t left = queues_on_[counter]; left != 0; left &= left - 1) {
+    const auto id = static_cast<QueueId>(std::countr_zero(left));
     Queue& queue = queues_[id];
     if (site != nullptr) {
       queue.waits[queue.wait_total++ % kWaitsKept] = {site, count, step_, queue.issued};

@@ -70,6 +70,7 @@ class WaveOrder {
   Epoch step_ = 0;
   Clock clock_;
   IdVector<QueueId, Queue> queues_;
+  IdVector<CounterId, std::uint64_t> queues_on_;  // bit n stands for queue n
 };
 
 }  // namespace inflight::check

@@ -288,6 +288,7 @@ TEST(Amdgpu, AFindingNamesConsumerProducerWaitAndSourceLine) {
   const replay::Outcome outcome =
       check_text(listing, "--shared 58320 --arg 3=64 --arg 4=64 --arg 5=640");
   ASSERT_EQ(outcome.result.verdict, Verdict::hazard);
+  EXPECT_EQ(outcome.program->launch().register_limit, RegisterRange::kFirstVector + 92);
   std::vector<std::string> lines;
   for (const unsigned line : outcome.result.findings.front().lines()) {
     lines.emplace_back(outcome.program->source().line(line));

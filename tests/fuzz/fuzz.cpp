@@ -72,9 +72,16 @@ using Target = void (*)(const std::string&);
 const std::map<std::string, Target> kTargets = {
     {"amdgpu",
      [](const std::string& bytes) {
-       check_input(bytes, "--config gfx1250 --shared 77776 --assume");
+       check_input(
+           bytes,
+           "--config gfx1250 --shared 77776 --kernarg 24=64 --kernarg 28=64 --kernarg 32=256");
      }},
-    {"ptx", [](const std::string& bytes) { check_input(bytes, "--shared 200000 --assume"); }},
+    {"ptx",
+     [](const std::string& bytes) {
+       check_input(bytes,
+                   "--shared 200000 --arg 15=256 --tensor-map 0=64x64xf16 --tensor-map 5=64x64xf16 "
+                   "--tensor-map 10=64x64xf16");
+     }},
     {"mosaic", [](const std::string& bytes) { check_input(bytes, "--config tpu-v5e"); }},
     {"trace", [](const std::string& bytes) { check_input(bytes, ""); }},
     {"settings", read_settings},

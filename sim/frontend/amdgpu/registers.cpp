@@ -56,11 +56,11 @@ void Registers::write_uniform(const Operand& operand, unsigned dword, LaneMask a
 }
 
 void Registers::forget(const Operand& operand, InputSet inputs) {
+  if (operand.count == 0) return;
   const LaneMask active = exec();
   if (operand.kind == Kind::vector && operand.part == Operand::Part::whole &&
       active == all_lanes()) {
-    for (unsigned dword = 0; dword < operand.count; ++dword)
-      vectors_.forget(operand.reg + dword, inputs);
+    vectors_.forget(operand.reg, operand.count, inputs);
     return;
   }
   for (unsigned dword = 0; dword < operand.count; ++dword) {

@@ -22,14 +22,16 @@ void set_scc(Registers& registers, const Scalar& condition) {
 }
 u64 mask_of(const Operand& operand) { return low_bits(32 * std::max<unsigned>(operand.count, 1)); }
 
-void run_arithmetic(Wave& wave, const Instruction& instruction) {
+/// With the number of sources a constant, everything stays in the host's registers.
+template <unsigned kSources>
+void apply_function(Wave& wave, const Instruction& instruction) {
   Registers& registers = wave.registers;
   const Opcode& opcode = *instruction.opcode;
   const Arithmetic& function = opcode.arithmetic;
   std::array<Scalar, 3> in{};
   std::array<u64, 3> unknown{};
   Scalar result;
-  for (unsigned i = 0; i < function.sources; ++i) {
+  for (unsigned i = 0; i < kSources; ++i) {
     in[i] = i == 2 && (opcode.implicit & kReadsScc) != 0 ? registers.scalar(sgpr::kScc)
                                                          : registers.read(instruction.in[i]);
     unknown[i] = ~in[i].known & low_bits(8 * function.source_bytes[i]);
@@ -49,6 +51,14 @@ void run_arithmetic(Wave& wave, const Instruction& instruction) {
   if ((opcode.variant & kSccIsNonzero) != 0)
     set_scc(registers, result.any(mask_of(instruction.out[0])));
   if ((opcode.variant & kSccIsFlag) != 0) set_scc(registers, result.any(u64{1} << 32));
+}
+
+void run_arithmetic(Wave& wave, const Instruction& instruction) {
+  switch (instruction.opcode->arithmetic.sources) {
+    case 1: return apply_function<1>(wave, instruction);
+    case 2: return apply_function<2>(wave, instruction);
+    default: return apply_function<3>(wave, instruction);
+  }
 }
 
 void run_bitwise(Wave& wave, const Instruction& instruction) {

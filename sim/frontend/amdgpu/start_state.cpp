@@ -5,6 +5,7 @@
 #include <bitset>
 
 #include "frontend/amdgpu/address_map.h"
+#include "frontend/amdgpu/handlers.h"
 #include "frontend/amdgpu/hardware_registers.h"
 #include "text/strings.h"
 
@@ -195,7 +196,9 @@ bool may_reach_other_registers(const Instruction& instruction, const Listing::Fu
     return field.id == HardwareField::kMode && field.offset < 20 && field.offset + field.size > 12;
   }
   const Flow flow = instruction.opcode->flow;
-  if (instruction.index + 1 == function.end && (flow == Flow::next || flow == Flow::branch))
+  // Padding at a function's end stops the wave, and so does not fall into the next one.
+  if (instruction.index + 1 == function.end && instruction.run != run_not_understood &&
+      (flow == Flow::next || flow == Flow::branch))
     return true;
   if (flow == Flow::branch || flow == Flow::jump)
     return instruction.target < function.begin || instruction.target >= function.end;

@@ -58,6 +58,9 @@ class VectorFile {
   void forget(unsigned number, InputSet inputs) {
     briefs_[number] = {.inputs = inputs, .form = Form::unknown};
   }
+  void forget(unsigned first, unsigned count, InputSet inputs) {
+    std::fill_n(briefs_.begin() + first, count, Brief{.inputs = inputs, .form = Form::unknown});
+  }
   bool is_forgotten(unsigned number) const { return briefs_[number].form == Form::unknown; }
   InputSet inputs(unsigned number) const {
     const Brief& brief = briefs_[number];
