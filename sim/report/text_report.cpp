@@ -70,7 +70,7 @@ std::string verdict_line(const replay::Outcome& outcome, const Style& style) {
 
 std::string cycles_text(const replay::LaunchSummary& launch) {
   if (!launch.cycles) return {};
-  const std::string text = counted(*launch.cycles, "cycle");
+  std::string text = counted(*launch.cycles, "cycle");
   if (!launch.loosened_cycles) return text;
   return fmt::format("{}, {} with the waits loosened", text, with_commas(*launch.loosened_cycles));
 }

@@ -80,6 +80,7 @@ void expect_exact_advice(const std::string& text, const std::string& flags, Tall
 
 TEST(Advice, IsExactOnRandomKernels) {
   const TemporaryFolder folder;
+  // NOLINTNEXTLINE(bugprone-random-generator-seed): a failure must repeat
   std::mt19937 random(1);
   Tally tally;
   for (int i = 0; i < 50; ++i) {

@@ -167,6 +167,7 @@ TEST(Fix, PrintsADiffThatPatchTakesAndKeepsEveryOtherByte) {
   const std::string command =
       fmt::format("patch -s --binary -F0 -o '{}' '{}' '{}'", folder.path("patched"), path,
                   folder.write("diff", diff.out));
+  // NOLINTNEXTLINE(bugprone-command-processor)
   ASSERT_EQ(std::system(command.c_str()), 0) << diff.out;
   EXPECT_EQ(read_bytes(folder.path("patched")), mended);
 
@@ -185,6 +186,7 @@ TEST(Fix, MendsAndRelaxesCompilerOutputIntoWhatAssembles) {
   EXPECT_EQ(check_text(read_bytes(output), flags + "320").result.verdict, check::Verdict::clean);
   const std::string command =
       "llvm-mc-22 -triple=amdgcn-amd-amdhsa -mcpu=gfx1250 -filetype=null '" + output + "'";
+  // NOLINTNEXTLINE(bugprone-command-processor)
   EXPECT_EQ(std::system(command.c_str()), 0);
 }
 
