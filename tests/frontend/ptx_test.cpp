@@ -381,5 +381,11 @@ TEST(Ptx, AdvisesOnGroupCountsAndNamesTheSourceLine) {
   EXPECT_EQ(strict.result.waits[0].loosest, 2);
 }
 
+TEST(PtxLaunch, AClusterIsRefusedRatherThanRunAsOneWorkgroup) {
+  const std::string gemm = test::project_file("traces/ptx/h100_gemm_s2.ptx");
+  EXPECT_THAT(test::refusal(gemm, "--cluster 2"), HasSubstr("clusters of several workgroups"));
+  EXPECT_EQ(test::refusal(gemm, "--cluster 1"), "accepted");
+}
+
 }  // namespace
 }  // namespace inflight

@@ -45,6 +45,9 @@ void Kernel::check_options() const {
     throw InputError("-D sets a parameter of a trace; for PTX, use --arg");
   if (options_.devices.value_or(1) != 1) throw InputError("--devices does not apply to PTX");
   if (!options_.registers.empty()) throw InputError("--reg does not apply to PTX; use --arg");
+  if (options_.cluster && volume(*options_.cluster) > 1) {
+    throw InputError("clusters of several workgroups are not modelled for PTX");
+  }
   for (const auto& choice : options_.branches_taken) {
     const auto is_guarded_there = [&](const Instruction& instruction) {
       return instruction.line() == choice.first && instruction.guard.is(Operand::Kind::reg);
