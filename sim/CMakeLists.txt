@@ -29,6 +29,7 @@ function(inflight_embed target header pattern)
 endfunction()
 
 inflight_folder(text)
+inflight_folder(process USES text LINKS Boost::filesystem)
 inflight_folder(op USES text)
 inflight_folder(config USES text op LINKS yaml-cpp)
 inflight_folder(state USES text op)
@@ -40,21 +41,22 @@ target_compile_options(inflight_model PRIVATE -fno-tree-vectorize)
 inflight_folder(profile USES text op config model)
 
 inflight_folder(frontend/slice USES text op state)
-inflight_folder(frontend/amdgpu USES text op config state frontend/slice
-                LINKS yaml-cpp Boost::filesystem PkgConfig::LibElf)
+inflight_folder(frontend/amdgpu USES text process op config state frontend/slice
+                LINKS yaml-cpp PkgConfig::LibElf)
 inflight_folder(frontend/mosaic USES text op config state)
 inflight_folder(frontend/ptx USES text op config state frontend/slice)
 inflight_folder(frontend/trace USES text op config state)
 
-inflight_folder(replay USES text op config check model profile frontend/amdgpu frontend/mosaic
-                frontend/ptx frontend/trace
+inflight_folder(replay USES text process op config check model profile frontend/amdgpu
+                frontend/mosaic frontend/ptx frontend/trace
                 LINKS nlohmann_json::nlohmann_json spdlog::spdlog)
 inflight_folder(fix USES text op config check replay)
-inflight_folder(report USES text op config check profile replay LINKS nlohmann_json::nlohmann_json)
-inflight_folder(sweep USES text op config check replay report
+inflight_folder(report USES text process op config check profile replay
+                LINKS nlohmann_json::nlohmann_json)
+inflight_folder(sweep USES text process op config check replay report
                 LINKS nlohmann_json::nlohmann_json yaml-cpp PkgConfig::xxHash)
 inflight_folder(sweep/report USES text op check report sweep LINKS nlohmann_json::nlohmann_json)
-inflight_folder(cli USES text op config check replay fix report sweep sweep/report
+inflight_folder(cli USES text process op config check replay fix report sweep sweep/report
                 LINKS CLI11::CLI11 spdlog::spdlog)
 set_source_files_properties(cli/command_line.cpp cli/replay_command.cpp PROPERTIES
                             COMPILE_DEFINITIONS INFLIGHT_VERSION="${PROJECT_VERSION}")

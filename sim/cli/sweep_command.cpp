@@ -191,7 +191,7 @@ class SweepCommand final : public Command {
   }
 
   sweep::Study study_;
-  replay::ChildLimits limits_{.at_once = replay::core_count(), .seconds = 3600};
+  process::ChildLimits limits_{.at_once = process::core_count(), .seconds = 3600};
   std::string results_ = sweep::Store::default_folder();
   bool on_slurm_ = false;
   sweep::SlurmOptions slurm_;

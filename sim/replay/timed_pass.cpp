@@ -3,8 +3,8 @@
 #include <nlohmann/json.hpp>
 
 #include "model/simulate.h"
+#include "process/child_process.h"
 #include "profile/profiler.h"
-#include "replay/child_process.h"
 
 namespace inflight::profile {
 
@@ -92,7 +92,7 @@ std::optional<profile::Profile> run_timed_pass(
     const Program& program, const Machine& machine,
     const std::function<void(std::uint32_t, Cycle)>& on_progress,
     const model::MemoryBinder* own_memory) {
-  const std::string answer = run_in_child([&] {
+  const std::string answer = process::run_in_child([&] {
     profile::Profiler profiler(program.launch(), machine, on_progress);
     std::string packed;
     if (model::simulate(program, machine, profiler, own_memory)) {

@@ -2,8 +2,8 @@
 
 #include <fmt/core.h>
 
+#include "process/child_process.h"
 #include "profile/tracer.h"
-#include "replay/child_process.h"
 #include "replay/timed_pass.h"
 #include "report/perfetto.h"
 #include "report/run_page.h"
@@ -43,7 +43,7 @@ std::vector<std::string> Pictures::draw(const replay::Outcome& outcome) {
                     "--show-workgroups adds more",
                     workgroups_, with_commas(all)));
   }
-  replay::run_in_child([&] {
+  process::run_in_child([&] {
     fill(outcome, std::min(all, workgroups_));
     return std::string();
   });

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "replay/child_process.h"
+#include "process/child_process.h"
 #include "sweep/points.h"
 #include "sweep/store.h"
 
@@ -24,7 +24,7 @@ class Executor {
 /// A process for each job, on this machine.
 class LocalExecutor final : public Executor {
  public:
-  LocalExecutor(const Store& store, replay::ChildLimits limits) : store_(store), limits_(limits) {}
+  LocalExecutor(const Store& store, process::ChildLimits limits) : store_(store), limits_(limits) {}
 
   void run(std::span<const Job> jobs, const OnResult& on_result) const override {
     settle(jobs, true, on_result);
@@ -39,7 +39,7 @@ class LocalExecutor final : public Executor {
                                   const OnResult& on_result) const;
 
   const Store& store_;
-  replay::ChildLimits limits_;
+  process::ChildLimits limits_;
 };
 
 struct SlurmOptions {
@@ -50,7 +50,7 @@ struct SlurmOptions {
 /// A Slurm job array. The nodes must see this program, the inputs and the store at the same paths.
 class SlurmExecutor final : public Executor {
  public:
-  SlurmExecutor(const Store& store, replay::ChildLimits limits, SlurmOptions options)
+  SlurmExecutor(const Store& store, process::ChildLimits limits, SlurmOptions options)
       : store_(store), limits_(limits), options_(std::move(options)) {}
 
   void run(std::span<const Job> jobs, const OnResult& on_result) const override;
@@ -59,7 +59,7 @@ class SlurmExecutor final : public Executor {
 
  private:
   const Store& store_;
-  replay::ChildLimits limits_;
+  process::ChildLimits limits_;
   SlurmOptions options_;
 };
 

@@ -40,14 +40,14 @@ std::string attempt(const Job& job, const Store& store, bool may_run) {
 std::vector<std::size_t> LocalExecutor::settle(std::span<const Job> jobs, bool may_run,
                                                const OnResult& on_result) const {
   std::vector<std::size_t> not_run;
-  replay::run_in_children(
+  process::run_in_children(
       jobs.size(), limits_, [&](std::size_t job) { return attempt(jobs[job], store_, may_run); },
-      [&](std::size_t job, const replay::Ending& ending) {
+      [&](std::size_t job, const process::Ending& ending) {
         const std::string& text = ending.text;
-        if (ending.way == replay::Ending::Way::timed_out) {
+        if (ending.way == process::Ending::Way::timed_out) {
           on_result(job, {Status::timed_out, fmt::format("stopped after {} s", limits_.seconds)},
                     false);
-        } else if (ending.way != replay::Ending::Way::returned) {
+        } else if (ending.way != process::Ending::Way::returned) {
           on_result(job, {Status::crashed, text}, false);
         } else if (text.front() == kCannotSave) {
           throw InputError("a result could not be saved: " + text.substr(1));

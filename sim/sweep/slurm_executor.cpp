@@ -9,8 +9,9 @@
 #include <random>
 #include <set>
 
+#include "process/held_signals.h"
+#include "process/tool.h"
 #include "sweep/executor.h"
-#include "sweep/tool.h"
 #include "text/numbers.h"
 #include "text/output_file.h"
 #include "text/source_file.h"
@@ -63,7 +64,7 @@ class JobArray {
   }
 
   void run(const std::vector<std::string>& sbatch_arguments) {
-    HeldSignals signals;
+    process::HeldSignals signals;
     fs::create_directory(folder_);
     try {
       submit(sbatch_arguments);
@@ -93,16 +94,16 @@ class JobArray {
     words.insert(words.end(), {"--job-name=" + name_, fmt::format("--array=0-{}", plan_.tasks - 1),
                                "--output=" + logs, folder_ / "task.sh",
                                fs::read_symlink("/proc/self/exe"), folder_});
-    run_tool(words);
+    process::output_of({words});
   }
 
-  void follow(HeldSignals& signals) {
+  void follow(process::HeldSignals& signals) {
     for (auto next_query = Clock::now() + kQueueInterval; !missing_.empty(); collect_listed()) {
       if (signals.wait(kFolderInterval)) throw std::runtime_error("interrupted");
       if (Clock::now() < next_query) continue;
       next_query = Clock::now() + kQueueInterval;
-      if (contains(run_tool({"squeue", "--all", "--format=%j", "--name=" + name_}), name_))
-        continue;
+      const process::ToolCall query{.words = {"squeue", "--all", "--format=%j", "--name=" + name_}};
+      if (contains(process::output_of(query), name_)) continue;
       // By name, since a network file system may list a folder as it was a while ago.
       for (const std::size_t job : std::set(missing_)) collect(job);
       return;
@@ -127,7 +128,7 @@ class JobArray {
   void abandon() const {
     remove_folder();
     try {
-      run_tool({"scancel", "--name=" + name_});
+      process::run_tool({.words = {"scancel", "--name=" + name_}});
     } catch (const std::exception&) {
       // The first failure is the one to tell, and a task that finds no plan ends by itself.
       return;

@@ -5,8 +5,8 @@
 #include <filesystem>
 #include <map>
 
+#include "process/tool.h"
 #include "replay/request.h"
-#include "sweep/tool.h"
 #include "text/strings.h"
 
 namespace inflight::sweep {
@@ -58,17 +58,18 @@ std::vector<const Point*> distinct_builds(const std::vector<Point>& points) {
 /// what its output depends on.
 std::map<std::vector<std::string>, std::string> build_all(const std::vector<Point>& points,
                                                           const std::string& folder,
-                                                          const replay::ChildLimits& limits,
+                                                          const process::ChildLimits& limits,
                                                           const OnProgress& on_progress) {
   const std::vector<const Point*> builds = distinct_builds(points);
   std::map<std::vector<std::string>, std::string> failures;
   Progress progress{Progress::Stage::building, builds.size()};
-  replay::run_in_children(
-      builds.size(), limits, [&](std::size_t i) { return run_tool(builds[i]->build, folder); },
-      [&](std::size_t i, const replay::Ending& ending) {
-        if (ending.way == replay::Ending::Way::timed_out) {
+  process::run_in_children(
+      builds.size(), limits,
+      [&](std::size_t i) { return process::output_of({builds[i]->build, folder}); },
+      [&](std::size_t i, const process::Ending& ending) {
+        if (ending.way == process::Ending::Way::timed_out) {
           failures[builds[i]->build] = fmt::format("stopped after {} s", limits.seconds);
-        } else if (ending.way != replay::Ending::Way::returned) {
+        } else if (ending.way != process::Ending::Way::returned) {
           failures[builds[i]->build] = ending.text;
         }
         ++progress.done;
@@ -77,20 +78,13 @@ std::map<std::vector<std::string>, std::string> build_all(const std::vector<Poin
   return failures;
 }
 
-/// Throws the InputError whose text crossed from a child.
-[[noreturn]] void rethrow(const std::string& message) {
-  constexpr std::string_view kSeparator = ": error: ";
-  const std::size_t end = message.find(kSeparator);
-  throw InputError({message.substr(0, end)}, message.substr(end + kSeparator.size()));
-}
-
 /// A fault that every point has is in the study, not in a point.
 void require_some_accepted(const std::vector<Row>& rows) {
   const auto all_refused = [&](const auto& result_of) {
     for (const Row& row : rows) {
       if (result_of(row).status != Status::refused) return;
     }
-    rethrow(result_of(rows.front()).message);
+    throw process::error_from(result_of(rows.front()).message);
   };
   all_refused([](const Row& row) -> const Result& { return row.result; });
   if (!rows.front().baseline) return;
@@ -100,7 +94,7 @@ void require_some_accepted(const std::vector<Row>& rows) {
 }  // namespace
 
 Answer run_study(const Study& study, const Executor& executor,
-                 const replay::ChildLimits& build_limits, const OnProgress& on_progress) {
+                 const process::ChildLimits& build_limits, const OnProgress& on_progress) {
   const std::vector<Point> points = points_of(study);
   require_plausible(points);
   const auto failures = build_all(points, study.build_folder, build_limits, on_progress);

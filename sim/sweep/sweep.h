@@ -19,7 +19,7 @@ struct Progress {
 /// What `inflight sweep` does. Builds run on this machine, within `build_limits`.
 /// Throws InputError for a fault in the study, or one that all its points share.
 Answer run_study(const Study& study, const Executor& executor,
-                 const replay::ChildLimits& build_limits,
+                 const process::ChildLimits& build_limits,
                  const std::function<void(const Progress&)>& on_progress);
 
 }  // namespace inflight::sweep

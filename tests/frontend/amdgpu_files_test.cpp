@@ -51,8 +51,8 @@ amdhsa.kernels:
 
 std::string tool_output(const std::string& tool, const std::vector<std::string>& arguments,
                         std::string_view input) {
-  const amdgpu::ToolOutput output = amdgpu::run_llvm_tool(tool, arguments, input, {});
-  EXPECT_TRUE(output.succeeded) << output.err;
+  const process::ToolOutput output = amdgpu::run_llvm_tool(tool, arguments, input, {});
+  EXPECT_TRUE(output.succeeded()) << output.err;
   return output.out;
 }
 

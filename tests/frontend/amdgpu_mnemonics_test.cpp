@@ -98,12 +98,12 @@ Rows refused(const Rows& rows, const std::string& chip, bool names_halves = fals
       names.push_back(name);
     }
   }
-  const ToolOutput output =
+  const process::ToolOutput output =
       run_llvm_tool("llvm-mc",
                     {"--triple=amdgcn-amd-amdhsa", "--filetype=null", "--no-warn", "--mcpu=" + chip,
                      names_halves ? "--mattr=+real-true16" : "--mattr="},
                     text, {});
-  EXPECT_TRUE(output.succeeded || contains(output.err, "<stdin>:")) << output.err;
+  EXPECT_TRUE(output.succeeded() || contains(output.err, "<stdin>:")) << output.err;
   for (std::string_view message : split(output.err, '\n')) {
     if (!consume_prefix(message, "<stdin>:")) continue;
     names.at(static_cast<std::size_t>(parse_integer(split(message, ':').front()).value_or(0)))

@@ -6,7 +6,7 @@
 #include <csignal>
 #include <filesystem>
 
-#include "replay/child_process.h"
+#include "process/child_process.h"
 #include "support/files.h"
 #include "text/source_file.h"
 
@@ -54,9 +54,9 @@ TEST(OutputFile, LeavesTheOldFileAndNoScrapWhenWritingFailsOrIsKilled) {
     std::raise(SIGKILL);
     return std::string();
   };
-  EXPECT_THAT([&] { replay::run_in_child(run_out_of_room); },
+  EXPECT_THAT([&] { process::run_in_child(run_out_of_room); },
               ThrowsMessage<std::exception>(HasSubstr("page.html: error: cannot write")));
-  EXPECT_ANY_THROW(replay::run_in_child(be_killed));
+  EXPECT_ANY_THROW(process::run_in_child(be_killed));
   EXPECT_EQ(read_bytes(path), "old");
   EXPECT_EQ(files_in(folder), 1);
 }

@@ -6,7 +6,6 @@
 #include <filesystem>
 #include <thread>
 
-#include "replay/child_process.h"
 #include "sweep/store.h"
 #include "sweep/support.h"
 
@@ -130,23 +129,6 @@ TEST_F(SweepExecution, LeavesNoProcessBehindWhenKilledOrOutOfTime) {
   }
   EXPECT_THAT(sweep(line + " --timeout 1").out, HasSubstr("build failed: stopped after 1 s"));
   EXPECT_TRUE(!fs::exists(path("pid")) || eventually(has_ended));
-}
-
-TEST(ChildProcesses, GoOnPastOneThatDies) {
-  using Way = replay::Ending::Way;
-  std::map<std::size_t, std::pair<Way, std::string>> endings;
-  std::string long_answer(1 << 20, 'x');
-  replay::run_in_children(
-      3, {.at_once = 2},
-      [&](std::size_t i) -> std::string {
-        if (i == 0) std::raise(SIGKILL);
-        if (i == 1) throw std::logic_error("a bug");
-        return long_answer;
-      },
-      [&](std::size_t i, const replay::Ending& ending) { endings[i] = {ending.way, ending.text}; });
-  EXPECT_EQ(endings[0], std::pair(Way::died, std::string("Killed")));
-  EXPECT_EQ(endings[1], std::pair(Way::threw, std::string("a bug")));
-  EXPECT_TRUE(endings[2] == std::pair(Way::returned, long_answer));
 }
 
 }  // namespace

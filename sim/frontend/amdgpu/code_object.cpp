@@ -74,8 +74,8 @@ bool mend(std::string& bytes, const ElfFile& elf, const SourceFile& disassembly)
 
 std::string output_of(const std::string& tool, const std::vector<std::string>& arguments,
                       std::string_view bytes, const std::string& name) {
-  ToolOutput output = run_llvm_tool(tool, arguments, bytes, {name});
-  if (!output.succeeded) {
+  process::ToolOutput output = run_llvm_tool(tool, arguments, bytes, {name});
+  if (!output.succeeded()) {
     throw TextError(
         fmt::format("{} cannot read it: {}", tool, split(trim(output.err), '\n').front()));
   }

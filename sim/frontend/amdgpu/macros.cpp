@@ -84,7 +84,8 @@ class Marker {
   bool in_comment_ = false;
 };
 
-ToolOutput assemble(const SourceFile& source, const Translation& marked, std::string_view target) {
+process::ToolOutput assemble(const SourceFile& source, const Translation& marked,
+                             std::string_view target) {
   const std::vector<std::string_view> parts = split(target, ':');
   const std::filesystem::path folder = std::filesystem::path(source.name()).parent_path();
   std::vector<std::string> arguments = {"--triple=amdgcn-amd-amdhsa", "--no-warn",
@@ -95,7 +96,7 @@ ToolOutput assemble(const SourceFile& source, const Translation& marked, std::st
     arguments.push_back(
         fmt::format("--mattr={}{}", feature.back(), feature.substr(0, feature.size() - 1)));
   }
-  return run_llvm_tool("llvm-mc", arguments, marked.assembly, source.at(0));
+  return run_llvm_tool("llvm-mc", arguments, marked.assembly, source.at(0), kAssemblyLimits);
 }
 
 /// llvm-mc's first error, at the first place in the user's file that it names.
@@ -139,8 +140,8 @@ Translation expand_macros(const SourceFile& source, const std::string& chip) {
   if (is_guess) targets = {"gfx1250", "gfx950", "gfx942"};
   std::string fewest_errors;
   for (const std::string& target : targets) {
-    const ToolOutput output = assemble(source, marker.marked(), target);
-    if (output.succeeded) {
+    const process::ToolOutput output = assemble(source, marker.marked(), target);
+    if (output.succeeded()) {
       Translation translation = follow_marks(output.out);
       for (Translation::Place& place : translation.places) {
         place.line = std::min(place.line, source.line_count());
@@ -148,8 +149,9 @@ Translation expand_macros(const SourceFile& source, const std::string& chip) {
       translation.add(fmt::format(".amdgcn_target \"{}\"", marker.target()));
       return translation;
     }
-    if (fewest_errors.empty() || output.err.size() < fewest_errors.size())
+    if (fewest_errors.empty() || output.err.size() < fewest_errors.size()) {
       fewest_errors = output.err;
+    }
   }
   throw first_error(source, marker.marked(), fewest_errors);
 }

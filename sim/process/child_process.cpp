@@ -1,4 +1,4 @@
-#include "replay/child_process.h"
+#include "process/child_process.h"
 
 #include <fcntl.h>
 #include <poll.h>
@@ -18,7 +18,7 @@
 #include <utility>
 #include <vector>
 
-namespace inflight::replay {
+namespace inflight::process {
 namespace {
 
 int checked(long result, const char* call) {
@@ -33,7 +33,8 @@ void set_alarm(double seconds) {
   setitimer(ITIMER_REAL, &timer, nullptr);
 }
 
-[[noreturn]] void serve(const std::function<std::string()>& work, int pipe) {
+/// No exception may leave it, or the child would go on with the parent's work.
+[[noreturn]] void serve(const std::function<std::string()>& work, int pipe) noexcept {
   int status = EXIT_SUCCESS;
   std::string answer;
   try {
@@ -134,8 +135,15 @@ std::string run_in_child(const std::function<std::string()>& work) {
   }
   Ending ending = child.finish();
   if (ending.way == Ending::Way::returned) return std::move(ending.text);
-  throw std::runtime_error(
-      ending.way == Ending::Way::threw ? ending.text : "the simulation died: " + ending.text);
+  if (ending.way == Ending::Way::threw) throw error_from(ending.text);
+  throw InputError("the simulation died: " + ending.text);
+}
+
+InputError error_from(const std::string& message) {
+  constexpr std::string_view kSeparator = ": error: ";
+  const std::size_t end = message.find(kSeparator);
+  if (end == std::string::npos) return InputError(message);
+  return {{message.substr(0, end)}, message.substr(end + kSeparator.size())};
 }
 
 void run_in_children(std::size_t count, const ChildLimits& limits,
@@ -159,4 +167,4 @@ unsigned core_count() {
   return CPU_COUNT(&cores);
 }
 
-}  // namespace inflight::replay
+}  // namespace inflight::process

@@ -4,8 +4,10 @@
 #include <functional>
 #include <string>
 
+#include "text/error.h"
+
 /// Work in forked copies of this process. No child outlives its parent.
-namespace inflight::replay {
+namespace inflight::process {
 
 /// How a child ended.
 struct Ending {
@@ -19,8 +21,10 @@ struct ChildLimits {
   double seconds = 0;  ///< For each child; 0 for no limit.
 };
 
-/// Returns the result of `work`. Throws std::runtime_error if `work` throws or the child dies.
+/// Returns the result of `work`. Throws InputError if `work` throws or the child dies.
 std::string run_in_child(const std::function<std::string()>& work);
+/// An error again, from the text that it became on its way out of a child.
+InputError error_from(const std::string& message);
 
 /// Runs `work(0)` to `work(count - 1)`, each in a child of its own, and calls `on_end` in this
 /// process as each ends.
@@ -31,4 +35,4 @@ void run_in_children(std::size_t count, const ChildLimits& limits,
 /// The cores that this process may use.
 unsigned core_count();
 
-}  // namespace inflight::replay
+}  // namespace inflight::process
