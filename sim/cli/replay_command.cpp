@@ -44,10 +44,10 @@ class ReplayCommand final : public Command {
     const std::shared_ptr<const Input> input = replay::open_input(operands.front());
     const replay::Survey survey = advises_ ? fix::survey_with_savings(input, plan_, examine)
                                            : replay::survey(input, plan_, examine);
+    // First, since a reader of the report may close the pipe.
+    const std::vector<std::string> remarks = pictures.draw(survey.whole);
     console.out << report_of(survey, console);
-    for (const std::string& remark : pictures.draw(survey.whole)) {
-      console.err << "note: " << remark << '\n';
-    }
+    for (const std::string& remark : remarks) console.err << "note: " << remark << '\n';
     return status_of(survey.whole.result.verdict);
   }
 
