@@ -28,11 +28,6 @@ struct FlatParts {
 };
 FlatParts split_flat(const Wave& wave, const LaneAccess& flat);
 
-/// Drops what lies outside the workgroup's LDS, as hardware does. If the size of LDS is not
-/// known, they give up and return false.
-bool confine_to_lds(Wave& wave, const Instruction& instruction, LaneAccess& access);
-bool confine_to_lds(Wave& wave, const Instruction& instruction, Footprint& bytes);
-
 /// The inputs that keep a global address from being known, or 0. A made-up word is good only as
 /// half of a pointer.
 InputSet doubt_about_pointer(const Wave& wave, Address address, InputSet inputs);

@@ -5,6 +5,7 @@
 #include "frontend/amdgpu/address_map.h"
 #include "frontend/amdgpu/lane_data.h"
 #include "frontend/amdgpu/lds_barriers.h"
+#include "frontend/amdgpu/lds_bounds.h"
 
 namespace inflight::amdgpu {
 namespace {

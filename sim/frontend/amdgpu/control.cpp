@@ -3,15 +3,12 @@
 #include "frontend/amdgpu/address_map.h"
 #include "frontend/amdgpu/calling_convention.h"
 #include "frontend/amdgpu/handlers.h"
-#include "frontend/amdgpu/hardware_registers.h"
 #include "frontend/amdgpu/wave.h"
 
 namespace inflight::amdgpu {
 namespace {
 
 using slice::Role;
-
-void run_nothing(Wave& /*wave*/, const Instruction& /*instruction*/) {}
 
 void jump(Wave& wave, const Instruction& instruction, std::uint32_t statement) {
   wave.registers.pc = statement;
@@ -120,41 +117,6 @@ void run_sleep(Wave& wave, const Instruction& instruction) {
     wave.emit(instruction, Sleep{steps * kCyclesPerStep - kCyclesPerStep / 2});
 }
 
-void run_set_banks(Wave& wave, const Instruction& instruction) {
-  wave.registers.banks = static_cast<std::uint8_t>(instruction.in[0].value);
-}
-
-/// MODE holds the banks in bits 19:12, with the destination's field first rather than last.
-constexpr unsigned kBanksInMode = 12;
-std::uint64_t mode_with(VectorMode banks) {
-  return std::uint64_t{std::rotl(static_cast<std::uint8_t>(banks), 2)} << kBanksInMode;
-}
-
-void run_get_register(Wave& wave, const Instruction& instruction) {
-  const HardwareField field = HardwareField::from(instruction.in[0].value);
-  Scalar whole = Scalar::unknown(slice::Inputs::kData);
-  if (field.id == HardwareField::kClusterStatus) {
-    const std::uint64_t is_clustered = wave.kernel().geometry().is_clustered() ? 1 : 0;
-    whole = Scalar::of(is_clustered << 6 | wave.workgroup().rank_in_cluster << 21);
-  }
-  if (field.id == HardwareField::kMode && !wave.target().is_gfx9)
-    whole = {mode_with(wave.registers.banks), mode_with(UINT8_MAX), whole.inputs};
-  const std::uint64_t mask = slice::low_bits(field.size);
-  wave.registers.write(instruction.out[0], {whole.bits >> field.offset & mask,
-                                            whole.known >> field.offset | ~mask, whole.inputs});
-}
-
-void run_set_register(Wave& wave, const Instruction& instruction) {
-  const HardwareField field = HardwareField::from(instruction.in[0].value);
-  const std::uint64_t changed = slice::low_bits(field.size) << field.offset & mode_with(UINT8_MAX);
-  if (field.id != HardwareField::kMode || changed == 0 || wave.target().is_gfx9) return;
-  const auto value = wave.require(instruction, wave.registers.read(instruction.in[1]),
-                                  "the VGPR bank", changed >> field.offset);
-  if (!value) return;
-  const std::uint64_t mode = (mode_with(wave.registers.banks) & ~changed) | *value << field.offset;
-  wave.registers.banks = std::rotr(static_cast<std::uint8_t>(mode >> kBanksInMode), 2);
-}
-
 /// The variant is what it adds to its counter.
 void run_message(Wave& wave, const Instruction& instruction) {
   run_opaque(wave, instruction);
@@ -196,6 +158,8 @@ void add_branches(OpcodeTable& table) {
 
 }  // namespace
 
+void run_nothing(Wave& /*wave*/, const Instruction& /*instruction*/) {}
+
 void run_waits(Wave& wave, const Instruction& instruction) {
   wave.launch().reach(instruction, Waypoint::Kind::wait);
   for (const Wait& wait : instruction.waits) wave.emit(instruction, wait);
@@ -227,9 +191,6 @@ void add_control(OpcodeTable& table) {
   table.add("global_prefetch_b8 flat_prefetch_b8", {run_nothing, "a?b"});
   table.add("v_nop v_pipeflush v_clrexcp", {run_nothing, "", Unit::vector});
   table.add("s_sleep s_sleep_var s_monitor_sleep", {run_sleep, "s"});
-  table.add("s_set_vgpr_msb", {run_set_banks, "s"});
-  table.add("s_getreg_b32", {run_get_register, "dh", Unit::scalar});
-  table.add("s_setreg_b32 s_setreg_imm32_b32", {run_set_register, "hs", Unit::scalar});
   table.add("s_get_shader_cycles_u64", {run_opaque, "d", Unit::scalar});
   table.add("s_sendmsg", {.run = run_message, .operands = "*", .variant = 1});
   table.add("s_get_barrier_state", {.run = run_message, .operands = "ds", .variant = 1});

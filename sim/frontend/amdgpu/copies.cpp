@@ -8,6 +8,7 @@
 #include "frontend/amdgpu/handlers.h"
 #include "frontend/amdgpu/lane_data.h"
 #include "frontend/amdgpu/lds_barriers.h"
+#include "frontend/amdgpu/lds_bounds.h"
 #include "frontend/amdgpu/multicast.h"
 
 namespace inflight::amdgpu {

@@ -8,6 +8,7 @@ namespace inflight::amdgpu {
 /// The table's key for a buffer load with the `lds` modifier is its mnemonic and this.
 constexpr const char* kToLdsSuffix = "+lds";
 
+void run_nothing(Wave& wave, const Instruction& instruction);
 void run_end_of_function(Wave& wave, const Instruction& instruction);
 void run_waits(Wave& wave, const Instruction& instruction);
 void run_not_understood(Wave& wave, const Instruction& instruction);

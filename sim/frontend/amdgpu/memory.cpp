@@ -4,6 +4,7 @@
 #include "frontend/amdgpu/flags.h"
 #include "frontend/amdgpu/lane_data.h"
 #include "frontend/amdgpu/lds_barriers.h"
+#include "frontend/amdgpu/lds_bounds.h"
 #include "frontend/amdgpu/polls.h"
 
 namespace inflight::amdgpu {

@@ -51,7 +51,6 @@ struct MemoryForm {
 
 /// Registers that an instruction uses without naming them.
 enum Implicit : std::uint8_t {
-  kNothingImplicit = 0,
   kReadsScc = 1,
   kWritesScc = 2,
   kReadsVcc = 4,
@@ -62,7 +61,7 @@ enum Implicit : std::uint8_t {
 /// One row of the instruction tables.
 struct Opcode {
   Handler run = nullptr;
-  /// One letter for each operand; those after '?' may be absent. See decoder.cpp.
+  /// One letter for each operand; those after '?' may be absent. See operand_binding.cpp.
   std::string_view operands = {};
   Unit unit = Unit::control;
   std::uint8_t implicit = 0;
@@ -96,6 +95,7 @@ void add_vector_alu(OpcodeTable& table);
 void add_vector_compares(OpcodeTable& table);
 void add_cross_lane(OpcodeTable& table);
 void add_control(OpcodeTable& table);
+void add_hardware_registers(OpcodeTable& table);
 void add_vector_modes(OpcodeTable& table);
 void add_barriers(OpcodeTable& table);
 void add_memory(OpcodeTable& table);

@@ -41,4 +41,10 @@ struct Selection {
 std::shared_ptr<const Selection> decode_selection(const Syntax& syntax, const Listing& listing);
 void run_selected(Wave& wave, const Instruction& instruction);
 
+// Where `op_sel` only picks a part of each operand, the operands themselves can say so.
+/// It picks one dword of each source.
+void select_dwords(const Syntax& syntax, Instruction& instruction);
+/// It has a bit for each source, and a last one for the destination.
+void select_halves(const Syntax& syntax, Instruction& instruction);
+
 }  // namespace inflight::amdgpu

@@ -1,5 +1,4 @@
-
-
+#include "frontend/amdgpu/instruction.h"
 #include "frontend/amdgpu/selection.h"
 #include "text/strings.h"
 
@@ -115,6 +114,14 @@ bool read_dpp(const Syntax& syntax, const Listing& listing, Selection& selection
   return !selection.lanes.empty();
 }
 
+/// Whether `op_sel` has a 1 at `position`.
+bool is_selected(const Syntax& syntax, std::size_t position) {
+  const Syntax::Modifier* selection = syntax.find("op_sel");
+  if (selection == nullptr) return false;
+  const std::vector<std::string_view> bits = split(selection->value, ',');
+  return position < bits.size() && contains(bits[position], "1");
+}
+
 }  // namespace
 
 std::shared_ptr<const Selection> decode_selection(const Syntax& syntax, const Listing& listing) {
@@ -127,6 +134,25 @@ std::shared_ptr<const Selection> decode_selection(const Syntax& syntax, const Li
                            : is_sdwa ? read_sdwa(syntax, *selection)
                                      : read_dpp(syntax, listing, *selection);
   return is_followed ? selection : nullptr;
+}
+
+void select_dwords(const Syntax& syntax, Instruction& instruction) {
+  for (std::size_t i = 0; i < 2; ++i) {
+    if (!is_selected(syntax, i)) continue;
+    Operand& source = instruction.in[i];
+    source.reg += source.count > 1 ? 1 : 0;
+    source.count = 1;
+    source.value >>= 32;
+  }
+}
+
+void select_halves(const Syntax& syntax, Instruction& instruction) {
+  const Arithmetic& arithmetic = instruction.opcode->arithmetic;
+  if (arithmetic.once == nullptr || syntax.modifiers.empty()) return;
+  for (std::size_t i = 0; i < instruction.in.size(); ++i) {
+    Operand& operand = i == arithmetic.sources ? instruction.out[0] : instruction.in[i];
+    if (is_selected(syntax, i)) operand.part = Operand::Part::high;
+  }
 }
 
 }  // namespace inflight::amdgpu

@@ -1,5 +1,6 @@
 #include "frontend/amdgpu/copies.h"
 #include "frontend/amdgpu/lds_barriers.h"
+#include "frontend/amdgpu/lds_bounds.h"
 
 namespace inflight::amdgpu {
 namespace {

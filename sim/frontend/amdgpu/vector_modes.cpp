@@ -11,6 +11,10 @@ constexpr std::uint64_t kIndexInM0 = 0xff;
 constexpr unsigned kOperandsShift = 12;
 constexpr std::uint64_t kOperandsInM0 = 0xf << kOperandsShift;
 
+void run_set_banks(Wave& wave, const Instruction& instruction) {
+  wave.registers.banks = static_cast<std::uint8_t>(instruction.in[0].value);
+}
+
 void reindex(Wave& wave, const Instruction& instruction) {
   VectorMode& mode = wave.registers.banks;
   if ((mode & kIndexes) == 0) return;
@@ -64,14 +68,13 @@ void run_set_skip(Wave& wave, const Instruction& instruction) {
 
 }  // namespace
 
-void run_skipped(Wave& /*wave*/, const Instruction& /*instruction*/) {}
-
 void run_and_reindex(Wave& wave, const Instruction& instruction) {
   instruction.opcode->run(wave, instruction);
   reindex(wave, instruction);
 }
 
 void add_vector_modes(OpcodeTable& table) {
+  table.add("s_set_vgpr_msb", {run_set_banks, "s"});
   // It is guessed, and named by --branch, as a write that clears EXEC is.
   table.add("s_setvskip", {run_set_skip, "ss", Unit::scalar, kWritesExec});
   table.add("s_set_gpr_idx_on", {run_index_on, "ss", Unit::scalar});

@@ -19,9 +19,7 @@ constexpr VectorMode kIndexes = 1 << 12;
 constexpr VectorMode kSkips = 1 << 13;
 }  // namespace gfx9_mode
 
-/// For a vector instruction while s_setvskip is in force.
-void run_skipped(Wave& wave, const Instruction& instruction);
-/// For one that writes M0 while that holds the index.
+/// For an instruction that writes M0 while that holds the index.
 void run_and_reindex(Wave& wave, const Instruction& instruction);
 
 }  // namespace inflight::amdgpu
