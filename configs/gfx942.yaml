@@ -77,12 +77,14 @@ engines:
     latency: {value: 20, estimated: LLVM's scheduling model}
 
 # ISA guide 4.4. Loads, stores and direct-to-LDS loads share one queue. Flat accesses raise both
-# counters, and keep no order on either.
+# counters, and keep no order on either. The guide does not say where a write-back stands in the
+# queue, so only a wait for 0 covers one, and it proves nothing about what came before it.
 operations:
   load: {engine: vector_memory, counter: vm, order: vector_memory}
   store: {engine: vector_memory, counter: vm, order: vector_memory}
   async_load: {engine: vector_memory, counter: vm, order: vector_memory}
   flat: {engine: vector_memory, counter: vm}
+  write_back: {engine: vector_memory, counter: vm, noun: write-back}
   ds: {engine: ds, counter: lgkm, order: ds}
   flat_ds: {engine: ds, counter: lgkm}
   scalar_load: {engine: scalar_memory, counter: lgkm}
@@ -102,6 +104,12 @@ ordering:
     across: barrier
     earlier: [load, store, async_load, flat]
     later: [load, store, async_load, flat]
+  drained-by-write-back:
+    space: global
+    through: write_back
+    earlier: [load, store, async_load, flat]
+    later: [load, store, async_load, flat, scalar_load]
+    is: warning
   ds-then-copy: {space: lds, earlier: [ds, flat_ds], later: [async_load], is: error}
   ds-across-barrier:
     space: lds

@@ -11,6 +11,7 @@ Judge::Judge(const Machine& machine, const Wording& wording, Findings& findings,
       wording_(wording),
       findings_(findings),
       advice_(advice),
+      drains_(machine, wording.program().launch().waves),
       needs_fence_after_(machine.operations.size()) {
   for (const Rule& rule : machine.rules) {
     if (rule.scope != Rule::Scope::unfenced) continue;
@@ -140,6 +141,7 @@ void Judge::report(const Touch& earlier, const Touch& later, const WaveOrder& wa
     earlier.access.followed_by = later.access.operation;
   }
   if (verdict.severity == Severity::ignored) return;
+  if (verdict.severity == Severity::error && report_drained(earlier, later, wave)) return;
   if (const auto need = matters(verdict) ? shortfall(earlier.access, wave) : std::nullopt) {
     advice_.restrict(*need, guard_of(earlier, later));
   }
@@ -151,6 +153,28 @@ void Judge::report(const Touch& earlier, const Touch& later, const WaveOrder& wa
                     wording_.describe_race(finding, earlier, later, wave);
                   }
                 });
+}
+
+bool Judge::report_drained(const Touch& earlier, const Touch& later, const WaveOrder& wave) {
+  const Rule* rule = machine_.rule_for(later.bytes.space, Rule::Scope::drained,
+                                       earlier.access.operation, later.access.operation);
+  const Access* drain =
+      rule == nullptr ? nullptr : drains_.behind(earlier.access, rule->through, wave);
+  if (drain == nullptr) return false;
+
+  const Knowledge& known = wave.clock()[drain->done.component];
+  if (advice_.would_restrict(known, drain->done, drain->operation)) {
+    advice_.restrict(advice_.need_of(known, drain->done, drain->operation),
+                     guard_of(earlier, later));
+  }
+  if (rule->outcome == Rule::Outcome::ordered) return true;
+  findings_.add(rule->name,
+                rule->outcome == Rule::Outcome::warning ? Severity::warning : Severity::error,
+                later.access.site->line, earlier.access.site->line, [&](Finding& finding) {
+                  wording_.describe_race(finding, earlier, later, wave);
+                  finding.notes.push_back(wording_.drain_note(*drain));
+                });
+  return true;
 }
 
 void Judge::report_unfenced(const Touch& earlier, const Touch& later) {

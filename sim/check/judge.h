@@ -4,6 +4,7 @@
 #include <set>
 
 #include "check/access.h"
+#include "check/drains.h"
 #include "check/findings.h"
 #include "check/wait_advice.h"
 #include "check/wave_order.h"
@@ -16,6 +17,9 @@ namespace inflight::check {
 class Judge {
  public:
   Judge(const Machine& machine, const Wording& wording, Findings& findings, WaitAdvice& advice);
+
+  /// Must see each transfer that is counted.
+  void issued(const Access& access, const WaveOrder& wave) { drains_.note(access, wave); }
 
   /// `wave` is issuing `later`. Returns whether it knows `earlier` to be complete.
   bool memory(const Touch& earlier, const Touch& later, const WaveOrder& wave) {
@@ -59,13 +63,15 @@ class Judge {
   /// What the wait that failed to cover `earlier` should have been, if that is news.
   std::optional<WaitAdvice::Need> shortfall(const Access& earlier, const WaveOrder& wave) const;
   void report(const Touch& earlier, const Touch& later, const WaveOrder& wave);
-
+  /// Returns false, having done nothing, unless a drain lies between the two.
+  bool report_drained(const Touch& earlier, const Touch& later, const WaveOrder& wave);
   void report_unfenced(const Touch& earlier, const Touch& later);
 
   const Machine& machine_;
   const Wording& wording_;
   Findings& findings_;
   WaitAdvice& advice_;
+  Drains drains_;
   IdVector<OperationId, std::uint64_t> needs_fence_after_;  // sets of operations
   std::set<const Machine::Rule*> warned_of_;
   /// By wave, the step of its latest copy whose global source was overwritten while it flew.

@@ -65,6 +65,7 @@ Step Ordering::on(Wave& wave, const Op& op, const Transfer& transfer) {
   if (const auto queue = machine_.operations[transfer.operation].queue) {
     access.done = wave.order.issue(*queue, transfer.weight);
     wave.registers.expect(op, access);
+    judge_.issued(access, wave.order);
   }
   if (transfer.atomicity == Transfer::Atomicity::signal) access.done = wave.order.now();
   if (transfer.done)

@@ -76,6 +76,11 @@ void Wording::describe_race(Finding& finding, const Touch& earlier, const Touch&
   explain(finding, earlier.access, *later.access.site, later_wave);
 }
 
+Note Wording::drain_note(const Access& drain) const {
+  return {drain.site->line, fmt::format("the code relies on this {}, by {}, to drain it",
+                                        noun_for(drain), wave(drain.wave))};
+}
+
 void Wording::describe_unknown_address(Finding& finding, const Touch& earlier,
                                        const Touch& later) const {
   const Touch& vague = later.bytes.unknown != 0 ? later : earlier;

@@ -35,7 +35,7 @@ class Wording {
   void describe_unknown_address(Finding& finding, const Touch& earlier, const Touch& later) const;
   void describe_register_race(Finding& finding, const Access& load, const Site& user,
                               unsigned number, bool overwrites, const WaveOrder& wave) const;
-
+  Note drain_note(const Access& drain) const;
   void describe_missing_fence(Finding& finding, const Touch& earlier, const Touch& later) const;
   /// "lds 0x40..0x7f", or "tmem lanes 0..31, columns 8..15".
   std::string place(SpaceId space, ByteRange bytes) const;

@@ -161,6 +161,12 @@ class Builder {
       const std::string scope = choice_or(path + ".across", "wave");
       if (scope == "barrier") rule.scope = Rule::Scope::barrier;
       if (scope == "unfenced") rule.scope = Rule::Scope::unfenced;
+      if (const std::string drain = path + ".through"; has(drain)) {
+        if (has(path + ".across")) fail(drain, "it takes the place of 'across'");
+        rule.scope = Rule::Scope::drained;
+        rule.through = row(machine_.operations, "operation", drain);
+        if (!machine_.operations[rule.through].queue) fail(drain, "it has no counter");
+      }
       if (choice_or(path + ".bytes", "any") == "same") rule.extent = Rule::Extent::same_bytes;
       const std::string outcome = choice_or(path + ".is", "ordered");
       rule.transitive = outcome == "pipelined";

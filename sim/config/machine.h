@@ -97,6 +97,7 @@ struct Machine {
       wave,      ///< One wave issues both.
       barrier,   ///< Two waves of a workgroup do, and the later knows that the earlier was issued.
       unfenced,  ///< The earlier is known to be complete, but no Fence lies between the two.
+      drained,   ///< A `through` operation came after the earlier, and is known to be complete.
     };
     enum class Outcome : std::uint8_t { ordered, warning, error };
     enum class Extent : std::uint8_t { any, same_bytes };
@@ -110,6 +111,7 @@ struct Machine {
     Extent extent = Extent::any;
     /// What is ordered behind the later access is ordered behind the earlier one too.
     bool transitive = false;
+    OperationId through{};
   };
 
   struct Cache {

@@ -61,6 +61,7 @@ constexpr Key kKeys[] = {
     {"operations.*.lanes", Type::choice, 0, 0, "all|own"},
     {"ordering.*.space", Type::name},
     {"ordering.*.across", Type::choice, 0, 0, "wave|barrier|unfenced"},
+    {"ordering.*.through", Type::name},
     {"ordering.*.bytes", Type::choice, 0, 0, "any|same"},
     {"ordering.*.earlier", Type::names},
     {"ordering.*.later", Type::names},

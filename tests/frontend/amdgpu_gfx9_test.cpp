@@ -208,6 +208,57 @@ TEST(Gfx9, ScalarAtomicsAndPollsOrderWorkgroups) {
                                   {handover("s_store_dword s9, s[6:7], 0 glc"), "0", "1", flags}});
 }
 
+/// Both waves of workgroup 1 store a row, and wave 0 runs `release` and raises the flag, for which
+/// workgroup 0 waits before it reads the rows.
+std::string released_by_one_wave(const std::string& meet, const std::string& release) {
+  return gfx9_kernel(
+      "v_mov_b32 v3, 0|s_cmp_eq_u32 s2, 0|s_cbranch_scc1 poll|global_store_dword v1, v0, s[4:5]|" +
+      meet + "|v_cmp_eq_u32 vcc, 0, v0|s_and_b64 exec, exec, vcc|s_cbranch_execz done|" + release +
+      "|v_mov_b32 v2, 1|global_atomic_add v3, v2, s[6:7]|done:|s_endpgm|"
+      "poll:|global_load_dword v2, v3, s[6:7] sc1|s_waitcnt vmcnt(0)|v_cmp_eq_u32 vcc, 0, v2|"
+      "s_cbranch_vccnz poll|" +
+      kLoad);
+}
+
+const std::string kTwoByTwo = "--block 128 --grid 2 --data b=0";
+const std::string kWriteBack = "buffer_wbl2 sc1|s_waitcnt vmcnt(0)";
+
+TEST(Gfx9, AWriteBackDrainsTheStoresThatItsWaveKnowsOf) {
+  const std::string text = released_by_one_wave("s_barrier", kWriteBack);
+  const replay::Outcome drained = check_text(text, kTwoByTwo);
+  EXPECT_EQ(drained.result.verdict, Verdict::clean);
+  EXPECT_THAT(kinds_in(drained), ElementsAre("drained-by-write-back"));
+  EXPECT_THAT(report_of(drained), HasSubstr("this write-back, by wave 0 of workgroup 1"));
+  EXPECT_EQ(check_text(text, kTwoByTwo + " --error drained-by-write-back").result.verdict,
+            Verdict::hazard);
+  EXPECT_THAT(
+      kinds_in(check_text(text, kTwoByTwo + " --set ordering.drained-by-write-back.is=ordered")),
+      IsEmpty());
+
+  const std::pair<std::string, std::string> faults[] = {
+      {"s_nop 0", kWriteBack},
+      {"s_barrier", "s_waitcnt vmcnt(0)"},
+      {"s_barrier", "buffer_wbl2 sc0|s_waitcnt vmcnt(0)"},
+      {"s_waitcnt vmcnt(1)|s_barrier", "s_waitcnt vmcnt(0)|buffer_wbl2 sc1"},
+      {"s_barrier", "buffer_wbl2 sc1|" + kLoad + "s_waitcnt vmcnt(1)"}};
+  for (const auto& [meet, release] : faults) {
+    EXPECT_THAT(kinds_in(check_text(released_by_one_wave(meet, release), kTwoByTwo)),
+                testing::Contains("raw"))
+        << meet << '|' << release;
+  }
+}
+
+TEST(Gfx9, TheWaitForAWriteBackIsNeededAndProvesNothingElse) {
+  // Wave 0 has waited for its own store already.
+  const std::string text = released_by_one_wave("s_barrier", "s_waitcnt vmcnt(0)|" + kWriteBack);
+  const auto waits = check_text(text, kTwoByTwo).result.waits;
+  const auto wait = std::ranges::find(waits, kFirstBodyLine + 11, &check::WaitUse::line);
+  ASSERT_NE(wait, waits.end());
+  EXPECT_EQ(wait->loosest, 0U);
+  expect_boundaries(gfx9_kernel,
+                    {{kLoad + "buffer_wbl2 sc1|s_waitcnt vmcnt({})" + kUse, "0", "1"}});
+}
+
 TEST(Gfx9, AChainOfLoadsIsNoPoll) {
   const std::string chase =
       "v_mov_b32 v2, 0|s_mov_b32 s9, 3|next:|ds_read_b32 v2, v2|s_waitcnt lgkmcnt(0)|"

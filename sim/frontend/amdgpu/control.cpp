@@ -131,6 +131,14 @@ void run_counted(Wave& wave, const Instruction& instruction) {
   wave.emit(instruction, Transfer{.operation = wave.target().*kOperation});
 }
 
+/// Below device scope there is nothing to write back.
+void run_write_back(Wave& wave, const Instruction& instruction) {
+  const std::optional<OperationId> operation = wave.target().write_back;
+  if (operation && instruction.modifiers.device_scope) {
+    wave.emit(instruction, Transfer{.operation = *operation});
+  }
+}
+
 void add_branches(OpcodeTable& table) {
   const auto add = [&](std::string_view name, std::uint32_t variant, std::uint8_t implicit) {
     table.add(name, {run_branch, "l", Unit::control, implicit, Role::quiet, Flow::branch, variant});
@@ -185,7 +193,7 @@ void add_control(OpcodeTable& table) {
       "s_wakeup_barrier s_denorm_mode s_round_mode s_version s_incperflevel s_decperflevel "
       "s_ttracedata s_ttracedata_imm s_icache_inv s_dcache_inv s_dcache_wb s_prefetch_inst "
       "s_dcache_inv_vol s_dcache_wb_vol "
-      "s_prefetch_inst_pc_rel s_prefetch_data_pc_rel buffer_inv buffer_wbl2",
+      "s_prefetch_inst_pc_rel s_prefetch_data_pc_rel buffer_inv",
       {run_nothing, "*"});
   table.add("s_prefetch_data s_buffer_prefetch_data", {run_nothing, "s*"});
   table.add("global_prefetch_b8 flat_prefetch_b8", {run_nothing, "a?b"});
@@ -196,6 +204,7 @@ void add_control(OpcodeTable& table) {
   table.add("s_get_barrier_state", {.run = run_message, .operands = "ds", .variant = 1});
   table.add("s_sendmsg_rtn_b32 s_sendmsg_rtn_b64 s_memtime s_memrealtime",
             {.run = run_message, .operands = "d*", .variant = 2});
+  table.add("buffer_wbl2", {run_write_back, "*"});
   table.add("global_inv", {run_counted<&Target::load>});
   table.add("global_wb global_wbinv", {run_counted<&Target::store>});
   table.add("ds_nop", {run_counted<&Target::ds>});

@@ -32,6 +32,7 @@ Target::Target(const Machine& chip)
   flat_ds = find_named(chip.operations, "flat_ds").value_or(ds);
   async_store = find_named(chip.operations, "async_store");
   tensor = find_named(chip.operations, "tensor");
+  write_back = find_named(chip.operations, "write_back");
 }
 
 }  // namespace inflight::amdgpu

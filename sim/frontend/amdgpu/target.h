@@ -25,7 +25,7 @@ struct Target {
   std::array<PipeId, 5> pipes{};
   OperationId load, store, ds, scalar_load, message, async_load;
   OperationId flat_load, flat_store, flat_ds;
-  std::optional<OperationId> async_store, tensor;
+  std::optional<OperationId> async_store, tensor, write_back;
 };
 
 }  // namespace inflight::amdgpu
