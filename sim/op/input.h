@@ -29,6 +29,8 @@ struct LaunchOptions {
   std::optional<std::uint32_t> devices;
   std::map<std::string, std::string> parameters;
   std::map<std::string, std::string> arguments;
+  /// By index, names that the code lacks and that options accept. An empty one is not known.
+  std::vector<std::string> argument_names;
   std::map<std::string, std::vector<std::int32_t>> data;
   std::map<std::uint32_t, std::uint32_t> argument_words;
   std::map<std::string, std::uint32_t> registers;

@@ -97,6 +97,7 @@ class TritonKernel final : public Input {
     options.tensor_maps = by_index(given.tensor_maps, "--tensor-map");
     auto box = compilation_.boxes.begin();
     for (std::size_t i = 0; i < parameters().size(); ++i) {
+      options.argument_names.push_back(parameters()[i].name);
       require_divisible(parameters()[i], std::to_string(i), options);
       if (parameters()[i].is_tensor_map && box != compilation_.boxes.end()) {
         options.tensor_maps.emplace(std::to_string(i), *box++);

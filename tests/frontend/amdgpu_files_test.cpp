@@ -229,6 +229,39 @@ TEST_F(TritonCache, GivesTheLaunchAndTheNames) {
   EXPECT_THAT(inflight({"info", path_}).out, testing::ContainsRegex("num_stages.* 3"));
 }
 
+TEST_F(TritonCache, RemediesAndAssumptionsUseTheNames) {
+  EXPECT_THAT(check_file(path_).out, HasSubstr("give --arg K=N"));
+  EXPECT_THAT(check_file(path_, {"--assume"}).out, HasSubstr("--assume chose --arg K=4"));
+}
+
+TEST(TritonTensorMaps, TakeTheirBoxesFromTheCache) {
+  const TemporaryFolder folder;
+  // The copy fills the tile from its start, and nothing waits for it before byte 2,044 is read.
+  const std::string path = folder.write("k.ptx", R"(.version 8.8
+.target sm_90a
+.visible .entry k(.param .u32 n, .param .align 64 .b8 map[128])
+{
+  .reg .pred %first; .reg .b32 %r<2>;
+  .shared .align 1024 .b8 tile[4096]; .shared .b64 full;
+  mov.u32 %r0, %tid.x; setp.eq.u32 %first, %r0, 0;
+  @%first mbarrier.init.shared.b64 [full], 1;
+  @%first cp.async.bulk.tensor.2d.shared::cluster.global.mbarrier::complete_tx::bytes [tile], [map, {0, 0}], [full];
+  ld.shared.b32 %r1, [tile+2044];
+})");
+  folder.write("k.ttir", "tt.func public @k(%n: i32, %tiles: !tt.tensordesc<tensor<16x32xf32>>) {");
+  const auto with_element_size = [&](int bytes, const std::vector<std::string>& flags = {}) {
+    folder.write("k.json", fmt::format(R"({{"name": "k", "target": {{"warp_size": 32}},
+        "num_warps": 1, "shared": 0,
+        "tensordesc_meta": [{{"elem_size": {}, "block_size": [16, 32]}}]}})",
+                                       bytes));
+    return check_file(path, flags);
+  };
+  EXPECT_THAT(with_element_size(4).out, HasSubstr("[raw"));
+  EXPECT_EQ(with_element_size(2).status, 0);
+  EXPECT_EQ(with_element_size(4, {"--tensor-map", "tiles=8x32xf32"}).status, 0);
+  EXPECT_THAT(with_element_size(-1).err, HasSubstr("\"elem_size\" must be a whole number"));
+}
+
 TEST_F(TritonCache, RefusesWhatTheKernelWasNotCompiledFor) {
   EXPECT_THAT(check_file(path_, {"--arg", "K=3"}).err, HasSubstr("multiples of 2"));
   EXPECT_THAT(check_file(path_, {"--arg", "1=3"}).err, HasSubstr("multiples of 2"));

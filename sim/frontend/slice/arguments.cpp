@@ -52,7 +52,11 @@ Arguments::Arguments(std::string kernel, std::optional<std::vector<ArgumentInfo>
   }
   std::vector<const std::string*> given(arguments_.size());
   for (const auto& [key, value] : options.arguments) given[find("--arg", key)] = &value;
-  for (std::size_t i = 0; i < arguments_.size(); ++i) place(i, given[i], inputs);
+  for (std::size_t i = 0; i < arguments_.size(); ++i) {
+    const bool is_named = i < options.argument_names.size() && !options.argument_names[i].empty();
+    if (is_named) arguments_[i].name = options.argument_names[i];
+    place(i, is_named ? arguments_[i].name : std::to_string(i), given[i], inputs);
+  }
   for (const auto& [offset, value] : words_) store(kBase + offset, 4, value);
   for (const auto& [key, values] : options.data) place_data(key, values);
 }
@@ -71,7 +75,8 @@ std::size_t Arguments::find(std::string_view option, const std::string& key) con
                                option, key, kernel_, counted(arguments_.size(), "argument")));
 }
 
-void Arguments::place(std::size_t index, const std::string* given, Inputs& inputs) {
+void Arguments::place(std::size_t index, const std::string& key, const std::string* given,
+                      Inputs& inputs) {
   const ArgumentInfo& argument = arguments_[index];
   const Address address = kBase + argument.offset;
   const std::uint64_t region = kFirstArgumentRegion + index;
@@ -79,12 +84,12 @@ void Arguments::place(std::size_t index, const std::string* given, Inputs& input
     store(address, argument.size, parse_value(*given, argument, index));
   } else if (is_pointer(argument)) {
     store(address, argument.size, region_base(region));
-    data_inputs_[region] = inputs.add_data(fmt::format("--data {}=VALUES", index));
+    data_inputs_[region] = inputs.add_data(fmt::format("--data {}=VALUES", key));
   } else if (argument.size > 8) {
     if (argument.kind == "tensor_map") return;
     place_placeholders(argument.offset, argument.offset + argument.size, inputs);
   } else {
-    const InputSet input = inputs.add_value(fmt::format("--arg {}=N", index));
+    const InputSet input = inputs.add_value(fmt::format("--arg {}=N", key));
     for (std::uint64_t i = 0; i < argument.size; ++i)
       memory_.store(address + i, 1, {.inputs = input});
   }

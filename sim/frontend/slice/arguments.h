@@ -37,7 +37,8 @@ class Arguments {
   void store(Address address, std::uint64_t size, std::uint64_t value);
 
  private:
-  void place(std::size_t index, const std::string* given, Inputs& inputs);
+  /// Remedies call the argument `key`.
+  void place(std::size_t index, const std::string& key, const std::string* given, Inputs& inputs);
   void place_data(const std::string& key, const std::vector<std::int32_t>& values);
 
   std::string kernel_;
