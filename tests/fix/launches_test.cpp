@@ -135,6 +135,26 @@ TEST(Launches, AssumedSizesFillAPipelineWhoseDescriptorsNeedThemFirst) {
   EXPECT_THAT(verdict_on("wait_high").out, HasSubstr("s_wait_tensorcnt 0x4 would cover it"));
 }
 
+TEST(Launches, EveryWaveMakesTheSameAssumedTrips) {
+  // A wave that left early would overwrite its neighbour's word, which that still reads.
+  const std::string kernel = gfx1250_kernel(
+      ".Ltrip:|ds_load_b32 v2, v1|s_load_b32 s10, s[4:5], 0|s_wait_dscnt 0|s_wait_kmcnt 0|"
+      "s_barrier_signal -1|s_barrier_wait -1|s_add_nc_u64 s[4:5], s[4:5], 4|s_cmp_lg_u32 s10, 0|"
+      "s_cbranch_scc1 .Ltrip|v_xor_b32 v3, 128, v1|ds_store_b32 v3, v0");
+  EXPECT_EQ(report_on(kernel, "--block 64 --assume")["verdict"], "clean");
+}
+
+TEST(Launches, ALoopThatLanesLeaveOnLoadedDataIsAssumedToEnd) {
+  const std::string kernel = gfx1250_kernel(
+      "global_load_b32 v2, v1, s[4:5]|s_wait_loadcnt 0|.Ltrip:|v_cmpx_lt_i32 v0, v2|"
+      "v_add_nc_u32 v0, 1, v0|s_cbranch_execz .Ldone|s_branch .Ltrip|.Ldone:");
+  const std::string masked =
+      replaced(kernel, "s_cbranch_execz", "s_cmp_eq_u32 exec_lo, 0\ns_cbranch_scc1");
+  for (const std::string& text : {kernel, masked}) {
+    EXPECT_EQ(report_on(text, "--block 32 --assume --max-instructions 100000")["verdict"], "clean");
+  }
+}
+
 TEST(Launches, WhatTheUserGivesIsNotAssumed) {
   const std::string flags = "--config gfx1250 --kernel loop --assume";
   EXPECT_THAT(check_saved(kFunctions, flags).out,

@@ -39,10 +39,10 @@ void run_branch(Wave& wave, const Instruction& instruction) {
   const bool on_fresh_guess = reg == sgpr::kExec && wave.exec_is_fresh_guess();
   if (!taken || on_fresh_guess) {
     const InputSet unknown = taken ? wave.guess_inputs() : nonzero.inputs;
-    const auto decision = wave.is_trial()
-                              ? slice::Guesses::Decision{}
-                              : wave.launch().guesses.decide(
-                                    wave.kernel().code().branch(instruction), unknown, taken);
+    const auto decision =
+        wave.is_trial() ? slice::Guesses::Decision{}
+                        : wave.launch().guesses.decide(wave.kernel().code().branch(instruction),
+                                                       unknown, taken, &wave.assumed_trips);
     if (!decision.taken) {
       wave.give_up(instruction, decision.refusal, unknown);
       return;

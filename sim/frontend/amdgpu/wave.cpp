@@ -58,8 +58,9 @@ void Wave::settle_exec(const Instruction& instruction) {
   InputSet inputs = lanes == present_lanes_ ? 0 : exec.inputs & slice::Inputs::kGuessed;
   exec_is_fresh_guess_ = false;
   if (unsure != 0) {
-    const auto decision = is_trial_ ? slice::Guesses::Decision{}
-                                    : launch_.guesses.decide_lanes(instruction.line(), exec.inputs);
+    const auto decision =
+        is_trial_ ? slice::Guesses::Decision{}
+                  : launch_.guesses.decide_lanes(instruction.line(), exec.inputs, &assumed_trips);
     if (!decision.taken) {
       give_up(instruction, decision.refusal, exec.inputs);
     } else if (!*decision.taken) {

@@ -137,6 +137,7 @@ class Wave final : public Stream {
   std::optional<int> awaits_first_signal;
   std::int64_t cluster_waits = 0;
   std::optional<PeeledPoll> peeled_poll;
+  slice::Guesses::Trips assumed_trips;
 
  private:
   struct Emitted {

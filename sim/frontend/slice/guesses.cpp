@@ -36,7 +36,7 @@ Guesses::Seen& Guesses::seen(const Branch& branch) {
 }
 
 Guesses::Decision Guesses::decide(const Branch& branch, InputSet unknown,
-                                  std::optional<bool> leaning) {
+                                  std::optional<bool> leaning, Trips* trips) {
   if (const auto choice = chosen_.find(branch.line); choice != chosen_.end() && !leaning) {
     assumptions_.try_emplace(branch.line, choice->second
                                               ? "this branch is taken, as --branch says"
@@ -46,11 +46,11 @@ Guesses::Decision Guesses::decide(const Branch& branch, InputSet unknown,
   Seen& state = seen(branch);
   const bool taken = leaning.value_or(state.works_if_taken);
   const bool stays = state.fork.stays_in_loop == (taken ? 1 : 0);
-  if (assumes_ && stays && may_guess(unknown)) {
+  if (assumes_ && trips != nullptr && stays && may_guess(unknown)) {
     assumptions_.try_emplace(
         branch.line,
         fmt::format("this loop on loaded data was assumed to make {} trips", kAssumedTrips));
-    return {++state.guessed_trips % kAssumedTrips == 0 ? !taken : taken};
+    return {++(*trips)[branch.line] % kAssumedTrips == 0 ? !taken : taken};
   }
   if (!may_guess(unknown) ||
       (stays && (state.fork.is_only_exit || ++state.guessed_trips > kMaxGuessedTrips))) {
@@ -67,11 +67,19 @@ Guesses::Decision Guesses::decide(const Branch& branch, InputSet unknown,
   return {taken};
 }
 
-Guesses::Decision Guesses::decide_lanes(unsigned line, InputSet unknown) {
+Guesses::Decision Guesses::decide_lanes(unsigned line, InputSet unknown, Trips* trips) {
   const auto choice = chosen_.find(line);
   if (choice == chosen_.end() && !may_guess(unknown)) {
     return {std::nullopt, fmt::format("{}: the lanes that are active after line {} depend on it",
                                       inputs_.remedy(unknown), line)};
+  }
+  if (assumes_ && trips != nullptr && choice == chosen_.end() &&
+      ++(*trips)[line] % kAssumedLaneTrips == 0) {
+    assumptions_[line] = fmt::format(
+        "lanes that depend on loaded data were assumed to be switched off here once "
+        "in {} times",
+        kAssumedLaneTrips);
+    return {true};
   }
   const bool off = choice != chosen_.end() && choice->second;
   if (!assumptions_.contains(line)) {

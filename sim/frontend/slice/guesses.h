@@ -29,16 +29,21 @@ class Guesses {
     std::string refusal;
   };
 
+  /// How often one wave has been kept in each loop, by line. Waves count apart, so that they all
+  /// make the same trips.
+  using Trips = std::map<unsigned, std::uint32_t>;
+
   /// `chosen` are the user's decisions, by line. With `assumes`, whatever no number given as an
-  /// option would settle is guessed, and such a loop is left after a few trips.
+  /// option would settle is guessed, and a wave that keeps its Trips leaves such a loop after a
+  /// few.
   Guesses(const Inputs& inputs, const std::map<unsigned, bool>& chosen, bool assumes = false)
       : inputs_(inputs), chosen_(chosen), assumes_(assumes) {}
 
   /// With `leaning`, a lane mask has been guessed already, and only loops are left to judge.
   Decision decide(const Branch& branch, InputSet unknown,
-                  std::optional<bool> leaning = std::nullopt);
+                  std::optional<bool> leaning = std::nullopt, Trips* trips = nullptr);
   /// Whether lanes whose condition is unknown are switched off; as for `decide`.
-  Decision decide_lanes(unsigned line, InputSet unknown);
+  Decision decide_lanes(unsigned line, InputSet unknown, Trips* trips = nullptr);
   /// The branch went this way only because of an earlier guess.
   void follow(const Branch& branch, bool taken, InputSet unknown);
 
@@ -71,6 +76,8 @@ class Guesses {
   /// After this many guesses to stay in one loop, its other exits evidently do not end it.
   static constexpr std::uint32_t kMaxGuessedTrips = 1 << 20;
   static constexpr std::uint32_t kAssumedTrips = 4;
+  /// A lane mask may guard a loop's body or end the loop, and only a long run suggests the latter.
+  static constexpr std::uint32_t kAssumedLaneTrips = 256;
   struct Seen {
     FlowGraph::Fork fork;
     bool works_if_taken = false;
