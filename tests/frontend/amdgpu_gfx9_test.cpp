@@ -175,6 +175,9 @@ TEST(Gfx9, AShaderEndsWhereItsCodeDoesAndOtherCodeFallsThrough) {
   const std::string flags = "--config gfx942 --kernel first --block 64";
   EXPECT_EQ(check_text(text, flags).result.verdict, Verdict::clean);
   EXPECT_EQ(check_text(replaced(text, ".size", ";"), flags).result.verdict, Verdict::hazard);
+  // Compilers pad the last function of a file.
+  const std::string padded = replaced(text, "second:", ".fill 256, 4, 0xbf800000\nsecond:");
+  EXPECT_EQ(check_text(padded, flags).result.verdict, Verdict::clean);
 }
 
 TEST(Gfx9, AcrossABarrierOnlyCopiesMustHaveBeenWaitedFor) {
@@ -264,6 +267,11 @@ TEST(Gfx9, AChainOfLoadsIsNoPoll) {
       "v_mov_b32 v2, 0|s_mov_b32 s9, 3|next:|ds_read_b32 v2, v2|s_waitcnt lgkmcnt(0)|"
       "s_sub_u32 s9, s9, 1|s_cmp_lg_u32 s9, 0|s_cbranch_scc1 next";
   EXPECT_THAT(kinds_in(check_text(gfx9_kernel(chase), "--block 64")), IsEmpty());
+  // The first load lies before the loop, and an index of 0 would lead back to its word.
+  const std::string follow = "global_load_dword v2, v2, s[4:5] sc1|s_waitcnt vmcnt(0)|";
+  const std::string peeled = "v_mov_b32 v2, 0|" + follow + "next:|v_lshlrev_b32 v2, 2, v2|" +
+                             follow + "v_cmp_eq_u32 vcc, 9, v2|s_cbranch_vccz next";
+  EXPECT_THAT(kinds_in(check_text(gfx9_kernel(peeled), "--block 64 --assume")), IsEmpty());
 }
 
 TEST(Gfx9, MfmasTakeTheCyclesOfTheIsaGuides) {

@@ -175,7 +175,8 @@ void run_waits(Wave& wave, const Instruction& instruction) {
 
 void run_end_of_function(Wave& wave, const Instruction& instruction) {
   const Listing::Function& function = wave.kernel().function();
-  if (function.descriptor == nullptr && instruction.index + 1 == function.end) {
+  if (function.descriptor == nullptr && instruction.index >= function.begin &&
+      instruction.index < function.end) {
     wave.emit(instruction, End{}).continues = true;
   } else {
     wave.give_up(instruction, "the wave runs past the end of its function");

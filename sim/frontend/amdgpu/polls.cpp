@@ -34,12 +34,16 @@ bool PollProbe::rereads(const Wave& trial, const Instruction& instruction) const
   return same;
 }
 
-void PollProbe::note_next_address(const Wave& trial) {
-  const LaneAccess next = access_of(trial, load_);
+void PollProbe::note_next_address(const Wave& trial, const Instruction& load) {
+  const LaneAccess next = access_of(trial, load);
   if (next.active == 0 || next.unknown != 0) return;
-  const Address address = next.address[slice::first_lane(next.active)];
-  chases_ |= next_address_.value_or(address) != address;
-  next_address_ = address;
+  next_addresses_[load.index].insert(next.address[slice::first_lane(next.active)]);
+}
+
+bool PollProbe::chases() const {
+  return std::ranges::any_of(next_addresses_, [&](const auto& next) {
+    return rereaders_.contains(next.first) && next.second.size() > 1;
+  });
 }
 
 void PollProbe::collect_hints(const Wave& trial, const Instruction& instruction) {
@@ -66,13 +70,14 @@ bool PollProbe::exits(std::int64_t value, LaneMask odd_lanes, std::int64_t odd_v
       if (wants_hints_) collect_hints(trial, *instruction);
       trial.execute(*instruction);
     } else if (!rereads(trial, *instruction)) {
-      if (instruction->index == load_.index) note_next_address(trial);
+      if (instruction->role() == slice::Role::load) note_next_address(trial, *instruction);
       break;
     } else if (std::ranges::find(loads, instruction->index) != loads.end()) {
       loop_load_ = instruction->index;
       return false;
     } else {
       ++trial.registers.pc;
+      rereaders_.insert(instruction->index);
       serve(*instruction);
     }
   }
@@ -84,7 +89,7 @@ std::optional<slice::PollTarget> PollProbe::target() {
   exits(0);
   wants_hints_ = false;
   auto target = slice::find_poll_target([&](std::int64_t value) { return exits(value); }, hints_);
-  if (chases_) target.reset();
+  if (chases()) target.reset();
   if (target && !access_.is_uniform()) {
     for_each_address(access_, [&](Address /*address*/, LaneMask lanes) {
       if (target && exits(target->await.goal(), lanes, target->spins)) target.reset();

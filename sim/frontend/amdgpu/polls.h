@@ -1,6 +1,8 @@
 #pragma once
 
+#include <map>
 #include <optional>
+#include <set>
 
 #include "frontend/amdgpu/addressing.h"
 #include "frontend/slice/poll_target.h"
@@ -28,7 +30,9 @@ class PollProbe {
       : wave_(wave), load_(load), access_(access), loop_load_(load.index) {}
 
   bool rereads(const Wave& trial, const Instruction& instruction) const;
-  void note_next_address(const Wave& trial);
+  void note_next_address(const Wave& trial, const Instruction& load);
+  /// Whether a load of the loop goes on to a place that depends on the value loaded.
+  bool chases() const;
   void collect_hints(const Wave& trial, const Instruction& instruction);
 
   Wave& wave_;
@@ -36,8 +40,9 @@ class PollProbe {
   LaneAccess access_;
   std::uint32_t loop_load_;
   bool wants_hints_ = false;
-  std::optional<Address> next_address_;  // where the load went on to, when it left its word
-  bool chases_ = false;                  // that place depends on the value loaded
+  std::set<std::uint32_t> rereaders_ = {load_.index};
+  /// For each load that came next without reading the word, where it went instead.
+  std::map<std::uint32_t, std::set<Address>> next_addresses_;
   std::vector<std::int64_t> hints_;
 };
 
