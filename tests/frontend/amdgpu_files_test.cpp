@@ -99,6 +99,12 @@ TEST(AmdgpuFiles, DisassemblyKeepsItsOwnLinesAndFollowsNumberedBranches) {
   }
 }
 
+TEST(AmdgpuFiles, ABranchFindsATargetThatHasTwoNames) {
+  const std::string object = object_of(kernel(replaced(kLoop, "again:", "again:|once_more:")));
+  EXPECT_EQ(check_bytes(object, {"--arg", "1=1"}).status, 0);
+  EXPECT_THAT(check_bytes(object, {"--arg", "1=2"}).out, HasSubstr("[raw"));
+}
+
 TEST(AmdgpuFiles, CallsAreFollowedByAddressAndThroughRelocations) {
   const std::string call =
       "s_getpc_b64 s[4:5]|s_add_u32 s4, s4, f@rel32@lo+4|s_addc_u32 s5, s5, f@rel32@hi+12|"

@@ -56,6 +56,12 @@ class Translator {
 
   Translation translate(Functions functions) {
     for (unsigned number = first_line(); number <= source_.line_count(); ++number) read(number);
+    // Of several symbols at one address, a branch may name one and the code show another.
+    for (Entry& entry : entries_) {
+      if (entry.encoded_branch && !symbols_.contains(last_operand(entry.text))) {
+        aim(entry, *entry.encoded_branch);
+      }
+    }
     for (const Entry& entry : entries_) {
       if (entry.is_instruction && targets_.erase(entry.place.address) != 0) {
         translation_.add(label_at(entry.place.address) + ":", entry.place);
@@ -74,6 +80,8 @@ class Translator {
     std::string text;
     Translation::Place place;
     bool is_instruction = false;
+    /// For a branch to a name, unless a relocation gives that.
+    std::optional<std::uint32_t> encoded_branch = std::nullopt;
   };
 
   static std::string label_at(Address address) { return fmt::format(".Laddress_{:x}", address); }
@@ -136,15 +144,23 @@ class Translator {
     if (is_unlinked_ && is_one_of(operand, {"lit(0x0)", "lit64(0x0)"})) {
       relocate(entry, "unlinked@abs32");
     } else if (const auto dwords = parse_integer(operand); dwords && is_branch(mnemonic)) {
-      const Address target = address + 4 + 4 * Address(static_cast<std::int16_t>(*dwords));
-      targets_.insert(target);
-      relocate(entry, label_at(target));
+      aim(entry, *dwords);
     } else if (is_branch(mnemonic)) {
       named_targets_.insert(operand);
+      if (instruction.size != 0) entry.encoded_branch = instruction.first_word;
     }
   }
 
+  /// Makes a branch go by the distance in the low 16 bits of `dwords`.
+  void aim(Entry& branch, std::int64_t dwords) {
+    const Address target =
+        branch.place.address + 4 + 4 * Address(static_cast<std::int16_t>(dwords));
+    targets_.insert(target);
+    relocate(branch, label_at(target));
+  }
+
   static void relocate(Entry& entry, const std::string& operand) {
+    entry.encoded_branch.reset();
     std::size_t start = entry.text.find("lit(0x0)");
     std::size_t length = std::string_view("lit(0x0)").size();
     if (start == std::string::npos) {
@@ -177,7 +193,10 @@ std::optional<DisassembledInstruction> parse_disassembled(std::string_view line)
   const auto address = consume_suffix(digits, ":") ? parse_hex(digits) : std::nullopt;
   if (!address || digits.size() != 12) return std::nullopt;
   DisassembledInstruction instruction{trim(line.substr(0, comment)), *address};
-  while (parse_hex(take_word(words))) instruction.size += 4;
+  while (const auto word = parse_hex(take_word(words))) {
+    if (instruction.size == 0) instruction.first_word = static_cast<std::uint32_t>(*word);
+    instruction.size += 4;
+  }
   return instruction;
 }
 

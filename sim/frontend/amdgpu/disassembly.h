@@ -16,6 +16,7 @@ struct DisassembledInstruction {
   std::string_view text;
   Address address = 0;
   unsigned size = 0;
+  std::uint32_t first_word = 0;
 };
 std::optional<DisassembledInstruction> parse_disassembled(std::string_view line);
 
