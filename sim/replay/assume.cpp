@@ -78,11 +78,12 @@ class Assumer {
   static constexpr std::uint64_t kRegions = 16;
 
   /// Values that the front end refuses make no progress.
-  Trial attempt(const Values& values) const {
+  Trial attempt(const Values& values) {
     Request request = request_;
     apply(values, request);
     try {
-      return watch(*input_.bind(machine_, request.launch));
+      latest_ = input_.bind(machine_, request.launch);
+      return watch(*latest_);
     } catch (const InputError&) {
       return {};
     }
@@ -170,6 +171,8 @@ class Assumer {
   const Input& input_;
   const Machine& machine_;
   const Request& request_;
+  /// While one program lives, the next can share its decoded instructions.
+  std::unique_ptr<Program> latest_;
   Values chosen_;
   Keys steering_;
   std::uint64_t regions_used_ = 0;

@@ -71,7 +71,8 @@ class Assembly final : public Input {
                                 const LaunchOptions& options) const override {
     try {
       require_same_generation(machine);
-      return make_program(listing_, choose(listing_, options.kernel), machine, options);
+      const Function& function = choose(listing_, options.kernel);
+      return make_program(decoding_for(machine), function, options);
     } catch (const NeedsAssembler&) {
       if (!assemble_for(machine)) throw;
       return assembled_->bind(machine, options);
@@ -81,6 +82,15 @@ class Assembly final : public Input {
   }
 
  private:
+  /// A machine outlives its programs, so while one of them lives, its address identifies it.
+  std::shared_ptr<Decoding> decoding_for(const Machine& machine) const {
+    std::shared_ptr<Decoding> decoding = latest_decoding_.lock();
+    if (decoding == nullptr || &decoding->target.machine != &machine) {
+      latest_decoding_ = decoding = std::make_shared<Decoding>(listing_, machine);
+    }
+    return decoding;
+  }
+
   /// A what-if study may move code between chips that share an instruction set.
   void require_same_generation(const Machine& machine) const {
     const auto generation = [](std::string_view isa) {
@@ -111,6 +121,7 @@ class Assembly final : public Input {
   SourcePtr source_;  // null if it has been translated already
   Listing listing_;
   mutable std::unique_ptr<Assembly> assembled_;
+  mutable std::weak_ptr<Decoding> latest_decoding_;
 };
 
 }  // namespace

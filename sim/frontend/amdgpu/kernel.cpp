@@ -9,9 +9,13 @@
 
 namespace inflight::amdgpu {
 
-Kernel::Kernel(const Listing& listing, const Listing::Function& function, const Machine& machine,
+Kernel::Kernel(std::shared_ptr<Decoding> decoding, const Listing::Function& function,
                LaunchOptions options)
-    : function_(function), options_(std::move(options)), target_(machine), code_(listing, target_) {
+    : function_(function),
+      options_(std::move(options)),
+      decoding_(std::move(decoding)),
+      target_(decoding_->target),
+      code_(decoding_->code) {
   launch_.kernel = function.name;
   if (!options_.parameters.empty())
     throw InputError("-D sets a parameter of a trace; for assembly, use --arg");

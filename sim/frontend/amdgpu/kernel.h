@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <memory>
 #include <optional>
 
 #include "frontend/amdgpu/arguments.h"
@@ -12,10 +13,21 @@
 
 namespace inflight::amdgpu {
 
+/// A listing's instructions for one machine. No launch changes them, so kernels may share it.
+struct Decoding {
+  Decoding(const Listing& listing, const Machine& machine)
+      : target(machine), code(listing, target) {}
+  Decoding(const Decoding&) = delete;
+  Decoding& operator=(const Decoding&) = delete;
+
+  Target target;
+  Code code;
+};
+
 /// One function of a listing, bound to a launch and a machine: all that outlasts an execution.
 class Kernel {
  public:
-  Kernel(const Listing& listing, const Listing::Function& function, const Machine& machine,
+  Kernel(std::shared_ptr<Decoding> decoding, const Listing::Function& function,
          LaunchOptions options);
   Kernel(const Kernel&) = delete;
   Kernel& operator=(const Kernel&) = delete;
@@ -55,8 +67,9 @@ class Kernel {
 
   const Listing::Function& function_;
   LaunchOptions options_;
+  std::shared_ptr<Decoding> decoding_;
   Target target_;
-  Code code_;
+  Code& code_;
   Launch launch_;
   Geometry geometry_;
   std::uint64_t lds_bytes_ = 0;

@@ -70,9 +70,10 @@ class KernelExecution final : public Execution {
 
 class KernelProgram final : public Program {
  public:
-  KernelProgram(const Listing& listing, const Listing::Function& function, const Machine& machine,
+  KernelProgram(std::shared_ptr<Decoding> decoding, const Listing::Function& function,
                 const LaunchOptions& options)
-      : listing_(listing), kernel_(std::make_unique<Kernel>(listing, function, machine, options)) {}
+      : listing_(decoding->code.listing()),
+        kernel_(std::make_unique<Kernel>(std::move(decoding), function, options)) {}
 
   const SourceFile& source() const override { return listing_.source(); }
   const Launch& launch() const override { return kernel_->launch(); }
@@ -108,9 +109,10 @@ class KernelProgram final : public Program {
 
 }  // namespace
 
-std::unique_ptr<Program> make_program(const Listing& listing, const Listing::Function& function,
-                                      const Machine& machine, const LaunchOptions& options) {
-  return std::make_unique<KernelProgram>(listing, function, machine, options);
+std::unique_ptr<Program> make_program(std::shared_ptr<Decoding> decoding,
+                                      const Listing::Function& function,
+                                      const LaunchOptions& options) {
+  return std::make_unique<KernelProgram>(std::move(decoding), function, options);
 }
 
 }  // namespace inflight::amdgpu

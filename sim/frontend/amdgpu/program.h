@@ -2,13 +2,12 @@
 
 #include <memory>
 
-#include "frontend/amdgpu/listing.h"
-#include "op/input.h"
+#include "frontend/amdgpu/kernel.h"
 
 namespace inflight::amdgpu {
 
-/// Throws TextError if the machine cannot run AMDGPU code.
-std::unique_ptr<Program> make_program(const Listing& listing, const Listing::Function& function,
-                                      const Machine& machine, const LaunchOptions& options);
+std::unique_ptr<Program> make_program(std::shared_ptr<Decoding> decoding,
+                                      const Listing::Function& function,
+                                      const LaunchOptions& options);
 
 }  // namespace inflight::amdgpu
