@@ -105,6 +105,16 @@ TEST(AmdgpuFiles, ABranchFindsATargetThatHasTwoNames) {
   EXPECT_THAT(check_bytes(object, {"--arg", "1=2"}).out, HasSubstr("[raw"));
 }
 
+TEST(AmdgpuFiles, PaddingDoesNotCrowdOutTheArgumentThatARemedyNames) {
+  std::string arguments;
+  for (int i = 1; i <= 80; ++i) {
+    arguments += fmt::format("{{.offset: {}, .size: 4, .value_kind: by_value}},", 4 + 4 * i);
+  }
+  const std::string text = replaced(kernel(replaced(kLoop, "s[0:1], 8", "s[0:1], 324")),
+                                    "{.offset: 8, .size: 4, .value_kind: by_value}", arguments);
+  EXPECT_THAT(report_of(check_text(text)), HasSubstr("give --arg 80=N: the loop"));
+}
+
 TEST(AmdgpuFiles, CallsAreFollowedByAddressAndThroughRelocations) {
   const std::string call =
       "s_getpc_b64 s[4:5]|s_add_u32 s4, s4, f@rel32@lo+4|s_addc_u32 s5, s5, f@rel32@hi+12|"

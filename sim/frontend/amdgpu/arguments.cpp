@@ -3,15 +3,35 @@
 #include "frontend/amdgpu/address_map.h"
 
 namespace inflight::amdgpu {
+namespace {
+
+/// Hand-written kernels list their padding as arguments, and no scalar load has such an offset.
+std::function<bool(const ArgumentInfo&)> unloaded_by(Code& code, const Listing::Function& kernel) {
+  std::vector<ByteRange> loaded;
+  for (std::uint32_t statement = kernel.begin; statement < kernel.end; ++statement) {
+    const Instruction& instruction = code.at(statement);
+    const MemoryForm& form = instruction.opcode->memory;
+    if (form.family != MemoryForm::Family::scalar) continue;
+    const Address offset = instruction.modifiers.offset + instruction.in[kScalarOffset].value;
+    loaded.push_back({offset, offset + form.size});
+  }
+  return [loaded = std::move(loaded)](const ArgumentInfo& argument) {
+    return std::ranges::none_of(loaded, [&](const ByteRange& bytes) {
+      return bytes.begin < argument.offset + argument.size && argument.offset < bytes.end;
+    });
+  };
+}
+
+}  // namespace
 
 using address_map::kKernargs;
 
-Arguments::Arguments(const Listing::Function& kernel, const Geometry& geometry,
+Arguments::Arguments(Code& code, const Listing::Function& kernel, const Geometry& geometry,
                      const LaunchOptions& options, slice::Inputs& inputs)
     : slice::Arguments(
           std::string(kernel.name),
           kernel.metadata != nullptr ? std::optional(kernel.metadata->arguments) : std::nullopt,
-          options, inputs) {
+          options, inputs, unloaded_by(code, kernel)) {
   if (kernel.metadata != nullptr) {
     for (const ArgumentInfo& hidden : kernel.metadata->hidden_arguments) {
       if (!options.argument_words.contains(static_cast<std::uint32_t>(hidden.offset))) {

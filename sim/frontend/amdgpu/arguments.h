@@ -1,6 +1,6 @@
 #pragma once
 
-#include "frontend/amdgpu/listing.h"
+#include "frontend/amdgpu/code.h"
 #include "frontend/slice/arguments.h"
 
 namespace inflight::amdgpu {
@@ -19,8 +19,8 @@ struct Geometry {
 /// Adds to the explicit arguments the hidden ones and the dispatch packet.
 class Arguments : public slice::Arguments {
  public:
-  Arguments(const Listing::Function& kernel, const Geometry& geometry, const LaunchOptions& options,
-            slice::Inputs& inputs);
+  Arguments(Code& code, const Listing::Function& kernel, const Geometry& geometry,
+            const LaunchOptions& options, slice::Inputs& inputs);
 
  private:
   void place_hidden(const ArgumentInfo& argument, const Geometry& geometry);

@@ -27,7 +27,7 @@ Kernel::Kernel(std::shared_ptr<Decoding> decoding, const Listing::Function& func
   choose_cluster();
   choose_grid();
   check_branch_options();
-  arguments_.emplace(function, geometry_, options_, inputs_);
+  arguments_.emplace(code_, function, geometry_, options_, inputs_);
   common_registers_ = common_start_state(*this, inputs_);
 }
 

@@ -2,7 +2,9 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <bit>
+#include <numeric>
 
 #include "text/numbers.h"
 #include "text/strings.h"
@@ -40,7 +42,8 @@ std::uint64_t parse_value(const std::string& text, const ArgumentInfo& argument,
 }  // namespace
 
 Arguments::Arguments(std::string kernel, std::optional<std::vector<ArgumentInfo>> layout,
-                     const LaunchOptions& options, Inputs& inputs)
+                     const LaunchOptions& options, Inputs& inputs,
+                     const std::function<bool(const ArgumentInfo&)>& is_unused)
     : kernel_(std::move(kernel)),
       has_layout_(layout.has_value()),
       arguments_(std::move(layout).value_or(std::vector<ArgumentInfo>())),
@@ -52,7 +55,12 @@ Arguments::Arguments(std::string kernel, std::optional<std::vector<ArgumentInfo>
   }
   std::vector<const std::string*> given(arguments_.size());
   for (const auto& [key, value] : options.arguments) given[find("--arg", key)] = &value;
-  for (std::size_t i = 0; i < arguments_.size(); ++i) {
+  std::vector<std::size_t> order(arguments_.size());
+  std::iota(order.begin(), order.end(), 0);
+  if (is_unused && order.size() > std::size_t{std::countr_zero(Inputs::kOther)}) {
+    std::ranges::stable_partition(order, [&](std::size_t i) { return !is_unused(arguments_[i]); });
+  }
+  for (const std::size_t i : order) {
     const bool is_named = i < options.argument_names.size() && !options.argument_names[i].empty();
     if (is_named) arguments_[i].name = options.argument_names[i];
     place(i, is_named ? arguments_[i].name : std::to_string(i), given[i], inputs);

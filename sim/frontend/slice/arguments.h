@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <optional>
 #include <string>
 #include <vector>
@@ -18,9 +19,11 @@ class Arguments {
   static constexpr std::uint64_t kFirstArgumentRegion = 1;
   static constexpr std::uint64_t kFirstPlaceholderRegion = 384;
 
-  /// Throws InputError for an option that names no argument, or does not suit it.
+  /// Throws InputError for an option that names no argument, or does not suit it. If `inputs`
+  /// cannot tell all arguments apart, those that seem `is_unused` are the ones to lose out.
   Arguments(std::string kernel, std::optional<std::vector<ArgumentInfo>> layout,
-            const LaunchOptions& options, Inputs& inputs);
+            const LaunchOptions& options, Inputs& inputs,
+            const std::function<bool(const ArgumentInfo&)>& is_unused = {});
 
   const state::KnownMemory& memory() const { return memory_; }
   /// What unknown data at `address` depends on.
