@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <set>
 #include <utility>
 
 #include "check/kinds.h"
@@ -11,7 +12,7 @@
 namespace inflight::replay {
 namespace {
 
-/// Options up to their equals sign, such as "--arg 5".
+/// Options without their values, such as "--arg 5" or "--block".
 using Keys = std::vector<std::string>;
 using Values = std::map<std::string, std::int64_t>;
 
@@ -39,13 +40,23 @@ struct Trial {
   std::map<unsigned, Place> places;
   /// The lines whose unknown address could conflict with another.
   std::vector<unsigned> doubtful;
+  /// For each line that copies from an unknown global address, what that depends on.
+  std::map<unsigned, Keys> open_sources;
+  /// The lines that race with themselves, by writing the same bytes in several waves.
+  std::set<unsigned> repeated_writes;
+  bool waves_meet = false;
 };
 
+std::string spelled(const std::string& key, std::int64_t value) {
+  return fmt::format("{}{}{}", key, contains(key, " ") ? '=' : ' ', value);
+}
+
 void apply(const Values& values, Request& request) {
-  for (const auto& [option, value] : values) {
-    std::string_view key = option;
-    const std::string_view flag = take_word(key);
-    apply_option(request, flag, fmt::format("{}={}", trim(key), value));
+  for (const auto& [key, value] : values) {
+    const std::string option = spelled(key, value);
+    std::string_view rest = option;
+    const std::string_view flag = take_word(rest);
+    apply_option(request, flag, rest);
   }
 }
 
@@ -64,6 +75,8 @@ class Assumer {
         steer(trial.steering);
       } else if (doubtful != trial.doubtful.end()) {
         locate(*doubtful, trial.places.at(*doubtful));
+      } else if (!trial.progress.is_plausible && !reveal_sources(trial)) {
+        narrow_block(trial);
       }
     }
     return chosen_;
@@ -98,8 +111,12 @@ class Assumer {
       if (const auto* stop = std::get_if<GiveUp>(&op.action); stop && trial.steering.empty()) {
         trial.steering = program.options_for(stop->unknown);
       }
+      trial.waves_meet |= std::holds_alternative<Arrive>(op.action);
       const auto* transfer = std::get_if<Transfer>(&op.action);
       if (transfer == nullptr || trial.places.contains(op.site->line)) return;
+      if (transfer->source.space == SpaceId::global && transfer->is_copy()) {
+        trial.open_sources[op.site->line] = program.options_for(transfer->source.unknown);
+      }
       for (const Footprint& bytes : {transfer->source, transfer->destination}) {
         if (bytes.empty() || bytes.space == SpaceId::global) continue;
         trial.places[op.site->line] = {bytes.space, bytes.base, program.options_for(bytes.unknown)};
@@ -110,6 +127,10 @@ class Assumer {
     for (const check::Finding& finding : check::check(program, machine, options).findings) {
       if (finding.kind == check::kind::kEndlessLoop) trial.progress.ends = false;
       if (finding.is_beyond_waits()) trial.progress.is_plausible = false;
+      if (finding.is_beyond_waits() && finding.kind == check::kind::kWriteAfterWrite &&
+          finding.notes.front().line == finding.line) {
+        trial.repeated_writes.insert(finding.line);
+      }
       if (finding.kind != check::kind::kUnknownAddress) continue;
       std::ranges::copy(finding.lines(), std::back_inserter(trial.doubtful));
     }
@@ -168,6 +189,33 @@ class Assumer {
     }
   }
 
+  /// Waves may copy to the same place if they copy the same bytes, and only known addresses can
+  /// show that. Zero is no candidate, as it would make any two sources the same.
+  bool reveal_sources(const Trial& trial) {
+    for (const unsigned line : trial.repeated_writes) {
+      const auto source = trial.open_sources.find(line);
+      if (source == trial.open_sources.end() || source->second.empty()) continue;
+      for (const std::int64_t candidate : kCandidates) {
+        Values values = with(source->second, candidate);
+        if (candidate == 0 || values == chosen_) continue;
+        const Trial revealed = attempt(values);
+        if (revealed.progress < trial.progress || revealed.repeated_writes.contains(line)) continue;
+        chosen_ = std::move(values);
+        return true;
+      }
+    }
+    return false;
+  }
+
+  /// A kernel may allow a large block and be written for a small one. The signs are that its waves
+  /// never meet, and that they repeat one another's stores or run out of the regions given them.
+  void narrow_block(const Trial& trial) {
+    if (request_.launch.block || trial.waves_meet) return;
+    if (trial.repeated_writes.empty() && regions_used_ == 0) return;
+    Values values = with({"--block"}, machine_.unit.wave_size);
+    if (attempt(values).progress.is_plausible) chosen_ = std::move(values);
+  }
+
   const Input& input_;
   const Machine& machine_;
   const Request& request_;
@@ -184,7 +232,7 @@ std::string assume_inputs(const Input& input, const Machine& machine, Request& r
   const Values values = Assumer(input, machine, request).choose();
   apply(values, request);
   std::vector<std::string> options;
-  for (const auto& [key, value] : values) options.push_back(fmt::format("{}={}", key, value));
+  for (const auto& [key, value] : values) options.push_back(spelled(key, value));
   return join(options, " ");
 }
 

@@ -155,6 +155,35 @@ TEST(Launches, ALoopThatLanesLeaveOnLoadedDataIsAssumedToEnd) {
   }
 }
 
+TEST(Launches, AKernelWhoseWavesRepeatOneStoreIsAssumedToBeOneWave) {
+  const auto limited = [](const std::string& body) {
+    return replaced(gfx1250_kernel(body), "workgroup_size: 1024", "workgroup_size: 256");
+  };
+  const std::string load = "global_load_b32 v2, v1, s[6:7]|s_wait_loadcnt 0|v_mov_b32 v3, 0|";
+  const std::string store = "global_store_b32 v3, v2, s[4:5]";
+  const json alone = report_on(limited(load + store), "--assume");
+  EXPECT_EQ(alone["verdict"], "clean");
+  EXPECT_EQ(alone["launches"][0]["assumed"], "--block 32");
+
+  EXPECT_EQ(report_on(limited(load + store), "--assume --block 64")["verdict"], "hazard");
+  for (const std::string& body :
+       {load + "s_barrier_signal -1|s_barrier_wait -1|" + store,
+        load + "ds_store_b32 v1, v2|v_xor_b32 v3, 128, v1|ds_load_b32 v2, v3"}) {
+    EXPECT_EQ(report_on(limited(body), "--assume")["verdict"], "hazard") << body;
+  }
+}
+
+TEST(Launches, SourcesAreAssumedWhereWavesCopyToOnePlace) {
+  const auto copying_row = [](const std::string& row) {
+    return report_on(gfx1250_kernel("v_and_b32 v2, 127, v1|s_mul_i32 s10, s8, " + row +
+                                    "|v_add_nc_u32 v3, s10, v2|"
+                                    "global_load_async_to_lds_b32 v2, v3, s[4:5]"),
+                     "--assume --block 64");
+  };
+  EXPECT_EQ(copying_row("4")["verdict"], "clean");
+  EXPECT_EQ(copying_row("s9")["verdict"], "hazard");
+}
+
 TEST(Launches, WhatTheUserGivesIsNotAssumed) {
   const std::string flags = "--config gfx1250 --kernel loop --assume";
   EXPECT_THAT(check_saved(kFunctions, flags).out,
