@@ -45,6 +45,34 @@ struct Trial {
   /// The lines that race with themselves, by writing the same bytes in several waves.
   std::set<unsigned> repeated_writes;
   bool waves_meet = false;
+
+  /// Returns whether the line has its place now.
+  bool add_place(unsigned line, const Transfer& transfer, const Program& program) {
+    if (places.contains(line)) return true;
+    if (transfer.source.space == SpaceId::global && transfer.is_copy()) {
+      open_sources[line] = program.options_for(transfer.source.unknown);
+    }
+    for (const Footprint& bytes : {transfer.source, transfer.destination}) {
+      if (bytes.empty() || bytes.space == SpaceId::global) continue;
+      places[line] = {bytes.space, bytes.base, program.options_for(bytes.unknown)};
+    }
+    return places.contains(line);
+  }
+
+  void add_findings(const std::vector<check::Finding>& findings) {
+    using namespace check::kind;
+    progress.ends = std::ranges::count(findings, kEndlessLoop, &check::Finding::kind) == 0;
+    progress.is_plausible = std::ranges::none_of(findings, &check::Finding::is_beyond_waits);
+    for (const check::Finding& finding : findings) {
+      const std::vector<unsigned> lines = finding.lines();
+      if (finding.kind == kUnknownAddress)
+        doubtful.insert(doubtful.end(), lines.begin(), lines.end());
+      if (finding.kind == kWriteAfterWrite && finding.is_beyond_waits() &&
+          std::ranges::count(lines, finding.line) > 1) {
+        repeated_writes.insert(finding.line);
+      }
+    }
+  }
 };
 
 std::string spelled(const std::string& key, std::int64_t value) {
@@ -90,6 +118,11 @@ class Assumer {
   static constexpr std::size_t kMostTunedSingly = 6;
   static constexpr std::uint64_t kRegions = 16;
 
+  struct Seen {
+    std::uint64_t runs = 0;
+    bool is_placed = false;
+  };
+
   /// Values that the front end refuses make no progress.
   Trial attempt(const Values& values) {
     Request request = request_;
@@ -104,36 +137,22 @@ class Assumer {
 
   Trial watch(const Program& program) const {
     Trial trial;
-    std::map<const Site*, std::uint64_t> runs;
+    std::vector<Seen> seen;  // by site
     check::Options options{.instruction_limit = kTrialInstructions};
     options.on_op = [&](WaveIndex wave, const Op& op) {
-      if (wave == 0 && !op.continues && ++runs[op.site] <= kEnoughTrips) ++trial.progress.coverage;
+      if (op.site->id >= seen.size()) seen.resize(op.site->id + 1);
+      Seen& site = seen[op.site->id];
+      if (wave == 0 && !op.continues && ++site.runs <= kEnoughTrips) ++trial.progress.coverage;
       if (const auto* stop = std::get_if<GiveUp>(&op.action); stop && trial.steering.empty()) {
         trial.steering = program.options_for(stop->unknown);
       }
       trial.waves_meet |= std::holds_alternative<Arrive>(op.action);
-      const auto* transfer = std::get_if<Transfer>(&op.action);
-      if (transfer == nullptr || trial.places.contains(op.site->line)) return;
-      if (transfer->source.space == SpaceId::global && transfer->is_copy()) {
-        trial.open_sources[op.site->line] = program.options_for(transfer->source.unknown);
-      }
-      for (const Footprint& bytes : {transfer->source, transfer->destination}) {
-        if (bytes.empty() || bytes.space == SpaceId::global) continue;
-        trial.places[op.site->line] = {bytes.space, bytes.base, program.options_for(bytes.unknown)};
+      if (const auto* transfer = std::get_if<Transfer>(&op.action); transfer && !site.is_placed) {
+        site.is_placed = trial.add_place(op.site->line, *transfer, program);
       }
     };
-    trial.progress.ends = trial.progress.is_plausible = true;
     const Machine machine = program.launch().on_coprocessor ? machine_.as_coprocessor() : machine_;
-    for (const check::Finding& finding : check::check(program, machine, options).findings) {
-      if (finding.kind == check::kind::kEndlessLoop) trial.progress.ends = false;
-      if (finding.is_beyond_waits()) trial.progress.is_plausible = false;
-      if (finding.is_beyond_waits() && finding.kind == check::kind::kWriteAfterWrite &&
-          finding.notes.front().line == finding.line) {
-        trial.repeated_writes.insert(finding.line);
-      }
-      if (finding.kind != check::kind::kUnknownAddress) continue;
-      std::ranges::copy(finding.lines(), std::back_inserter(trial.doubtful));
-    }
+    trial.add_findings(check::check(program, machine, options).findings);
     return trial;
   }
 

@@ -5,9 +5,6 @@
 #include <bitset>
 
 #include "frontend/amdgpu/address_map.h"
-#include "frontend/amdgpu/handlers.h"
-#include "frontend/amdgpu/hardware_registers.h"
-#include "text/strings.h"
 
 namespace inflight::amdgpu {
 namespace {
@@ -187,23 +184,6 @@ Registers start_state(Kernel& kernel, WorkgroupIndex workgroup, std::uint32_t wa
   }
   set_given_registers(kernel, registers);
   return registers;
-}
-
-bool may_reach_other_registers(const Instruction& instruction, const Listing::Function& function) {
-  const std::string mnemonic = lower_case(instruction.op.site->mnemonic);
-  if (mnemonic.starts_with("s_setreg")) {
-    const HardwareField field = HardwareField::from(instruction.in[0].value);
-    return field.id == HardwareField::kMode && field.offset < 20 && field.offset + field.size > 12;
-  }
-  const Flow flow = instruction.opcode->flow;
-  // Padding at a function's end stops the wave, and so does not fall into the next one.
-  if (instruction.index + 1 == function.end && instruction.run != run_not_understood &&
-      (flow == Flow::next || flow == Flow::branch))
-    return true;
-  if (flow == Flow::branch || flow == Flow::jump)
-    return instruction.target < function.begin || instruction.target >= function.end;
-  return is_one_of(mnemonic, {"s_set_vgpr_msb", "s_set_gpr_idx_on"}) || contains(mnemonic, "pc_") ||
-         mnemonic.starts_with("s_call") || mnemonic.starts_with("v_movrel");
 }
 
 }  // namespace inflight::amdgpu
