@@ -142,6 +142,7 @@ TEST(Launches, EveryWaveMakesTheSameAssumedTrips) {
       "s_barrier_signal -1|s_barrier_wait -1|s_add_nc_u64 s[4:5], s[4:5], 4|s_cmp_lg_u32 s10, 0|"
       "s_cbranch_scc1 .Ltrip|v_xor_b32 v3, 128, v1|ds_store_b32 v3, v0");
   EXPECT_EQ(report_on(kernel, "--block 64 --assume")["verdict"], "clean");
+  EXPECT_THAT(check_saved(kernel, "--assume").out, HasSubstr("4 trips; give --data 0=VALUES"));
 }
 
 TEST(Launches, ALoopThatLanesLeaveOnLoadedDataIsAssumedToEnd) {

@@ -47,9 +47,11 @@ Guesses::Decision Guesses::decide(const Branch& branch, InputSet unknown,
   const bool taken = leaning.value_or(state.works_if_taken);
   const bool stays = state.fork.stays_in_loop == (taken ? 1 : 0);
   if (assumes_ && trips != nullptr && stays && may_guess(unknown)) {
-    assumptions_.try_emplace(
-        branch.line,
-        fmt::format("this loop on loaded data was assumed to make {} trips", kAssumedTrips));
+    if (!assumptions_.contains(branch.line)) {
+      assumptions_[branch.line] =
+          fmt::format("this loop on loaded data was assumed to make {} trips; {}", kAssumedTrips,
+                      inputs_.remedy(unknown));
+    }
     return {++(*trips)[branch.line] % kAssumedTrips == 0 ? !taken : taken};
   }
   if (!may_guess(unknown) ||
