@@ -1,32 +1,26 @@
 #include "config/build_machine.h"
 
-#include <fmt/core.h>
-
 #include <bit>
 
-#include "config/schema.h"
-#include "text/numbers.h"
+#include "config/typed_settings.h"
 #include "text/strings.h"
 
 namespace inflight::config {
 namespace {
 
-/// Operations are kept in 64-bit sets, and every table is indexed by one byte.
-constexpr std::size_t kMaxRows = 64;
-
-class Builder {
+class Builder : private TypedSettings {
  public:
-  explicit Builder(const Settings& settings) : settings_(settings) {}
+  using TypedSettings::TypedSettings;
 
   Machine build() {
-    machine_.name = settings_.name();
+    machine_.name = settings().name();
     machine_.description = text_or("description", "");
     machine_.isa = lower_case(text_or("isa", ""));
-    machine_.validated = choice_or("validated", "false") == "true";
+    machine_.validated = is("validated", "true");
     machine_.clock_hz = number("clock");
     machine_.units = count("units");
     read_unit();
-    if (!settings_.rows("coprocessor").empty()) {
+    if (has_section("coprocessor")) {
       machine_.coprocessor = {count("coprocessor.units"), count("coprocessor.simds")};
     }
     machine_.window_buffers = count_or("windows.buffers", 2);
@@ -79,33 +73,40 @@ class Builder {
     machine_.spaces.push_back({.name = "global"});
     for (const auto& [name, path] : rows("scratchpads")) {
       if (is_one_of(name, {"global", "registers"})) fail(path + ".size", "that name is taken");
-      machine_.spaces.push_back({name, size(path + ".size"), count_or(path + ".step", 1),
-                                 count(path + ".banks"), count(path + ".bank_width"),
-                                 count_or(path + ".ports", 1), count_or(path + ".lanes", 0),
-                                 choice_or(path + ".allocation", "launch") == "explicit",
-                                 choice_or(path + ".fill_port", "false") == "true"});
+      machine_.spaces.push_back({.name = name,
+                                 .size = size(path + ".size"),
+                                 .step = count_or(path + ".step", 1),
+                                 .banks = count(path + ".banks"),
+                                 .bank_width = count(path + ".bank_width"),
+                                 .ports = count_or(path + ".ports", 1),
+                                 .lanes = count_or(path + ".lanes", 0),
+                                 .needs_allocation = is(path + ".allocation", "explicit"),
+                                 .has_fill_port = is(path + ".fill_port", "true")});
     }
   }
 
   void read_counters() {
     for (const auto& [name, path] : rows("counters")) {
-      Machine::Counter counter{name, count(path + ".max"), std::nullopt};
-      if (has(path + ".hold")) counter.hold = count(path + ".hold");
-      counter.counts_groups = choice_or(path + ".counts", "operations") == "groups";
-      counter.barrier_only = choice_or(path + ".seen_by", "wait") == "barrier";
-      counter.shared_by = count_or(path + ".shared_by", 1);
-      counter.latency = count_or(path + ".latency", 0);
-      machine_.counters.push_back(std::move(counter));
+      machine_.counters.push_back({.name = name,
+                                   .max = count(path + ".max"),
+                                   .hold = optional_count(path + ".hold"),
+                                   .counts_groups = is(path + ".counts", "groups"),
+                                   .barrier_only = is(path + ".seen_by", "barrier"),
+                                   .shared_by = count_or(path + ".shared_by", 1),
+                                   .latency = count_or(path + ".latency", 0)});
     }
   }
 
   void read_engines() {
     for (const auto& [name, path] : rows("engines")) {
-      machine_.engines.push_back({name, count(path + ".count"), count(path + ".queue_depth"),
-                                  number(path + ".bandwidth"), count(path + ".latency"),
-                                  count_or(path + ".interval", 0)});
-      machine_.engines.back().write_bandwidth = number_or(path + ".write_bandwidth", 0);
-      if (has(path + ".backlog")) machine_.engines.back().backlog = count(path + ".backlog");
+      machine_.engines.push_back({.name = name,
+                                  .count = count(path + ".count"),
+                                  .queue_depth = count(path + ".queue_depth"),
+                                  .bandwidth = number(path + ".bandwidth"),
+                                  .latency = count(path + ".latency"),
+                                  .interval = count_or(path + ".interval", 0),
+                                  .backlog = optional_count(path + ".backlog"),
+                                  .write_bandwidth = number_or(path + ".write_bandwidth", 0)});
     }
   }
 
@@ -115,7 +116,7 @@ class Builder {
                                    .engine = row(machine_.engines, "engine", path + ".engine"),
                                    .queue = queue_of(path),
                                    .noun = text_or(path + ".noun", ""),
-                                   .own_lanes = choice_or(path + ".lanes", "all") == "own",
+                                   .own_lanes = is(path + ".lanes", "own"),
                                    .issue_cycles = count_or(path + ".issue", 1)};
       if (const std::string reader = path + ".reads_as"; has(reader)) {
         operation.reads_as = row(machine_.operations, "earlier operation", reader);
@@ -155,23 +156,21 @@ class Builder {
       Rule rule{.name = name,
                 .earlier = operation_set(path + ".earlier"),
                 .later = operation_set(path + ".later")};
-      if (lower_case(require(path + ".space").value) != "registers") {
+      if (lower_case(text(path + ".space")) != "registers") {
         rule.space = row(machine_.spaces, "space", path + ".space");
       }
-      const std::string scope = choice_or(path + ".across", "wave");
-      if (scope == "barrier") rule.scope = Rule::Scope::barrier;
-      if (scope == "unfenced") rule.scope = Rule::Scope::unfenced;
+      if (is(path + ".across", "barrier")) rule.scope = Rule::Scope::barrier;
+      if (is(path + ".across", "unfenced")) rule.scope = Rule::Scope::unfenced;
       if (const std::string drain = path + ".through"; has(drain)) {
         if (has(path + ".across")) fail(drain, "it takes the place of 'across'");
         rule.scope = Rule::Scope::drained;
         rule.through = row(machine_.operations, "operation", drain);
         if (!machine_.operations[rule.through].queue) fail(drain, "it has no counter");
       }
-      if (choice_or(path + ".bytes", "any") == "same") rule.extent = Rule::Extent::same_bytes;
-      const std::string outcome = choice_or(path + ".is", "ordered");
-      rule.transitive = outcome == "pipelined";
-      if (outcome == "warning") rule.outcome = Rule::Outcome::warning;
-      if (outcome == "error") rule.outcome = Rule::Outcome::error;
+      if (is(path + ".bytes", "same")) rule.extent = Rule::Extent::same_bytes;
+      rule.transitive = is(path + ".is", "pipelined");
+      if (is(path + ".is", "warning")) rule.outcome = Rule::Outcome::warning;
+      if (is(path + ".is", "error")) rule.outcome = Rule::Outcome::error;
       machine_.rules.push_back(std::move(rule));
     }
   }
@@ -190,19 +189,20 @@ class Builder {
   }
 
   void read_memory() {
-    if (!settings_.rows("l2").empty() && size("l2.size") > 0) read_cache();
-    machine_.memory = {number("memory.bandwidth"),
-                       count("memory.latency"),
-                       count_or("memory.load_latency", 0),
-                       choice_or("memory.resident", "memory") == "l2",
-                       count_or("memory.jitter", 0),
-                       count_or("memory.loaded_jitter", count_or("memory.jitter", 0))};
+    if (has_section("l2") && size("l2.size") > 0) read_cache();
+    const std::uint32_t jitter = count_or("memory.jitter", 0);
+    machine_.memory = {.bandwidth = number("memory.bandwidth"),
+                       .latency = count("memory.latency"),
+                       .load_latency = count_or("memory.load_latency", 0),
+                       .starts_cached = is("memory.resident", "l2"),
+                       .jitter = jitter,
+                       .loaded_jitter = count_or("memory.loaded_jitter", jitter)};
     if (machine_.memory.starts_cached && machine_.l2.size == 0) {
       fail("memory.resident", "the chip has no L2");
     }
-    if (!settings_.rows("link").empty()) {
+    if (has_section("link")) {
       machine_.link = {number("link.bandwidth"), count("link.latency"),
-                       has("link.receive_bandwidth") ? number("link.receive_bandwidth") : 0};
+                       number_or("link.receive_bandwidth", 0)};
     }
   }
 
@@ -214,23 +214,11 @@ class Builder {
     }
   }
 
-  /// Each row's name and path.
-  std::vector<std::pair<std::string, std::string>> rows(const std::string& table) const {
-    std::vector<std::pair<std::string, std::string>> named;
-    for (const std::string& name : settings_.rows(table)) {
-      named.emplace_back(name, fmt::format("{}.{}", table, name));
-    }
-    if (named.size() > kMaxRows) {
-      throw InputError({settings_.name()}, fmt::format("more than {} {}", kMaxRows, table));
-    }
-    return named;
-  }
-
   template <typename Id, typename Row>
   Id row(const IdVector<Id, Row>& table, std::string_view what, const std::string& path,
          std::string_view name = {}) const {
     try {
-      return require_named(table, what, lower_case(name.empty() ? require(path).value : name));
+      return require_named(table, what, lower_case(name.empty() ? text(path) : name));
     } catch (const TextError& error) {
       fail(path, error.what());
     }
@@ -238,83 +226,12 @@ class Builder {
 
   std::uint64_t operation_set(const std::string& path) const {
     std::uint64_t set = 0;
-    for (const std::string_view name : split(require(path).value, ',')) {
+    for (const std::string_view name : split(text(path), ',')) {
       set |= std::uint64_t{1} << index_of(row(machine_.operations, "operation", path, name));
     }
     return set;
   }
 
-  bool has(const std::string& path) const { return settings_.find(path) != nullptr; }
-
-  const Setting& require(const std::string& path) const {
-    if (const Setting* setting = settings_.find(path)) return *setting;
-    const std::string parent = path.substr(0, path.rfind('.') + 1);
-    Location where{settings_.all().empty() ? settings_.name() : settings_.all().back().where.file};
-    for (const Setting& sibling : settings_.all()) {
-      if (!parent.empty() && sibling.path.starts_with(parent)) where = sibling.where;
-    }
-    throw InputError(where, fmt::format("'{}' is missing", path));
-  }
-
-  std::string text_or(const std::string& path, const std::string& fallback) const {
-    return has(path) ? require(path).value : fallback;
-  }
-
-  std::string choice_or(const std::string& path, const std::string& fallback) const {
-    std::string value = lower_case(text_or(path, fallback));
-    const std::string_view choices = find_key(path)->choices;
-    if (std::ranges::count(split(choices, '|'), value) == 0) {
-      fail(path, fmt::format("expected one of {}", choices));
-    }
-    return value;
-  }
-
-  double number(const std::string& path) const {
-    const Key& key = *find_key(path);
-    const double value = parse(key.type, path);
-    if (value < key.least || value > key.most) {
-      fail(path, fmt::format("it must be from {} to {}", key.least, key.most));
-    }
-    return value;
-  }
-
-  double parse(Type type, const std::string& path) const {
-    const std::string& text = require(path).value;
-    const auto expect = [&](const auto& value, std::string_view what) {
-      if (!value) fail(path, fmt::format("expected {}", what));
-      return static_cast<double>(*value);
-    };
-    switch (type) {
-      case Type::size: return expect(parse_size(text), "a size, such as 64KiB");
-      case Type::frequency: return expect(parse_frequency(text), "a frequency, such as 2.4 GHz");
-      case Type::real: return expect(parse_real(text), "a number");
-      case Type::rate:
-        if (const auto per_second = parse_byte_rate(text)) return *per_second / machine_.clock_hz;
-        return expect(parse_real(text), "bytes a cycle, or a rate such as 1.2 TB/s");
-      default: return expect(parse_integer(text), "a whole number");
-    }
-  }
-
-  std::uint64_t size(const std::string& path) const {
-    return static_cast<std::uint64_t>(number(path));
-  }
-  std::uint32_t count(const std::string& path) const {
-    return static_cast<std::uint32_t>(number(path));
-  }
-  double number_or(const std::string& path, double fallback) const {
-    return has(path) ? number(path) : fallback;
-  }
-  std::uint32_t count_or(const std::string& path, std::uint32_t fallback) const {
-    return has(path) ? count(path) : fallback;
-  }
-
-  [[noreturn]] void fail(const std::string& path, const std::string& cause) const {
-    const Setting& setting = require(path);
-    throw InputError(setting.where,
-                     fmt::format("'{}' cannot be '{}': {}", path, setting.value, cause));
-  }
-
-  const Settings& settings_;
   Machine machine_;
   std::map<std::string, QueueId> queue_by_order_;
 };
