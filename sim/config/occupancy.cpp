@@ -5,6 +5,25 @@
 #include "text/numbers.h"
 
 namespace inflight {
+namespace {
+
+/// Each has its state in memory for as long as it is on a unit.
+constexpr std::uint64_t kMaxResidentWaves = 1 << 18;
+
+std::uint32_t workgroup_slots(const Launch& launch, const Machine& chip, const Location& where) {
+  const Machine host = launch.on_coprocessor ? chip.as_coprocessor() : chip;
+  try {
+    return host.units * occupancy_of(launch, host).workgroups;
+  } catch (const TextError& error) {
+    throw InputError(where, error.what());
+  }
+}
+
+}  // namespace
+
+void fail_to_fit(const Machine& machine, std::string_view cause) {
+  throw TextError(fmt::format("{} {}: {}", kMisfit, machine.name, cause));
+}
 
 Occupancy occupancy_of(const Launch& launch, const Machine& machine) {
   const Machine::Unit& unit = machine.unit;
@@ -12,10 +31,8 @@ Occupancy occupancy_of(const Launch& launch, const Machine& machine) {
   const auto limit = [&](const std::string& resource, std::uint64_t fitting, std::uint64_t needed,
                          std::uint64_t available, std::string_view measure) {
     if (fitting == 0) {
-      throw TextError(
-          fmt::format("the launch does not fit {}: a workgroup needs {} {}, and the "
-                      "limit is {}",
-                      machine.name, needed, measure, available));
+      fail_to_fit(machine, fmt::format("a workgroup needs {} {}, and the limit is {}", needed,
+                                       measure, available));
     }
     if (fitting < occupancy.workgroups) occupancy = {static_cast<std::uint32_t>(fitting), resource};
   };
@@ -48,16 +65,16 @@ void require_fit(const Launch& launch, const Machine& machine, const Location& w
     throw InputError(
         where, fmt::format("{} has no links, so it cannot run on several devices", machine.name));
   }
-  try {
-    occupancy_of(launch, machine);
-  } catch (const TextError& error) {
-    throw InputError(where, error.what());
+  const std::uint64_t resident =
+      std::min(launch.workgroups, workgroup_slots(launch, machine, where));
+  if (resident * launch.devices * launch.waves > kMaxResidentWaves) {
+    throw InputError(where, fmt::format("more than the limit of {} waves would be resident at once",
+                                        with_commas(kMaxResidentWaves)));
   }
 }
 
 std::uint32_t full_grid(const Launch& launch, const Machine& machine, const Location& where) {
-  require_fit(launch, machine, where);
-  return machine.units * occupancy_of(launch, machine).workgroups;
+  return workgroup_slots(launch, machine, where);
 }
 
 }  // namespace inflight

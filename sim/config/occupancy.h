@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <string>
+#include <string_view>
 
 #include "config/machine.h"
 #include "op/program.h"
@@ -14,10 +15,17 @@ struct Occupancy {
   std::string limit;  ///< The resource that allows no more.
 };
 
+/// How every refusal for want of room begins, by which a sweep tells it from bad input.
+constexpr std::string_view kMisfit = "the launch does not fit";
+
+/// Throws TextError, with kMisfit and the cause.
+[[noreturn]] void fail_to_fit(const Machine& machine, std::string_view cause);
+
 /// Throws TextError if not even one fits.
 Occupancy occupancy_of(const Launch& launch, const Machine& machine);
 
-/// Throws InputError at `where` if the launch is too large for the chip or the simulator.
+/// Throws InputError at `where` if the launch is too large for the simulator, or for the part of
+/// the chip that it runs on.
 void require_fit(const Launch& launch, const Machine& machine, const Location& where);
 /// The workgroups that give every unit as many as it holds.
 std::uint32_t full_grid(const Launch& launch, const Machine& machine, const Location& where);

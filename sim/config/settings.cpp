@@ -1,15 +1,15 @@
 #include "config/settings.h"
 
 #include <fmt/core.h>
-#include <yaml-cpp/yaml.h>
 
 #include <filesystem>
 #include <set>
 
 #include "config/built_in_configs.h"
 #include "config/schema.h"
+#include "config/yaml_file.h"
+#include "text/numbers.h"
 #include "text/strings.h"
-#include "text/yaml_text.h"
 
 namespace inflight::config {
 namespace {
@@ -43,22 +43,18 @@ class Settings::Loader {
       : settings_(settings), file_(file), depth_(depth) {}
 
   void load() {
-    const YamlText yaml(file_);
-    try {
-      const YAML::Node root = YAML::Load(yaml.text());
+    read_yaml(file_, [this](const YAML::Node& root) {
       if (!root.IsMap()) throw InputError({file_.name()}, "a config is a YAML map of keys");
       for (const auto& entry : root) read_header(key_of(entry.first), entry.second);
       read_map(root, "");
-    } catch (const YAML::Exception& error) {
-      throw InputError(file_.at(static_cast<unsigned>(error.mark.line + 1)), yaml.cause(error.msg));
-    }
+    });
   }
 
  private:
+  static constexpr std::size_t kMaxKeys = 2000;
+
   static std::string key_of(const YAML::Node& key) { return lower_case(key.Scalar()); }
-  Location at(const YAML::Node& node) const {
-    return file_.at(static_cast<unsigned>(node.Mark().line + 1));
-  }
+  Location at(const YAML::Node& node) const { return location_of(node.Mark(), file_); }
 
   void read_header(const std::string& key, const YAML::Node& value) {
     if (key == "version" && value.Scalar() != std::to_string(kFormatVersion)) {
@@ -68,9 +64,9 @@ class Settings::Loader {
     if (key != "extends") return;
     if (!value.IsScalar()) throw InputError(at(value), "'extends' takes one chip or file name");
     if (depth_ == kMaxExtends) {
-      throw InputError(at(value), fmt::format("'extends' goes round in a circle, or more than {} "
-                                              "deep",
-                                              kMaxExtends));
+      throw InputError(
+          at(value),
+          fmt::format("'extends' goes round in a circle, or more than {} deep", kMaxExtends));
     }
     Loader(settings_, *open_config(value.Scalar(), at(value)), depth_ + 1).load();
   }
@@ -81,6 +77,11 @@ class Settings::Loader {
       const std::string path = prefix + key_of(entry.first);
       if (!seen_.insert(path).second) {
         throw InputError(at(entry.first), fmt::format("'{}' is given twice", path));
+      }
+      // Aliases let a short file stand for any number of keys.
+      if (seen_.size() > kMaxKeys) {
+        throw InputError(at(entry.first),
+                         fmt::format("more than the limit of {} keys", with_commas(kMaxKeys)));
       }
       if (is_one_of(path, {"version", "extends"})) continue;
       if (find_key(path) != nullptr) {

@@ -17,7 +17,9 @@ class Expression::Parser {
       : scanner_(scanner), resolve_(resolve), nodes_(nodes) {}
 
   std::uint32_t binary(int weakest) {
-    if (++depth_ > kMaxNesting) throw TextError("the expression is nested too deeply");
+    if (++depth_ > kMaxNesting) {
+      throw TextError(fmt::format("the expression nests deeper than the limit of {}", kMaxNesting));
+    }
     std::uint32_t left = unary();
     bool compared = false;
     while (const Infix* infix = accept_infix(weakest)) {
@@ -116,7 +118,11 @@ class Expression::Parser {
   }
 
   std::uint32_t add(const Node& node) {
-    if (nodes_.size() == kMaxTerms) throw TextError("the expression is too long");
+    if (nodes_.size() == kMaxTerms) {
+      throw TextError(
+          fmt::format("the expression has more than the limit of {} terms and operators",
+                      with_commas(kMaxTerms)));
+    }
     nodes_.push_back(node);
     return static_cast<std::uint32_t>(nodes_.size() - 1);
   }

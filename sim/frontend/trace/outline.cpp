@@ -49,7 +49,9 @@ std::size_t Outline::depth_of(std::string_view indent) {
                       "kind of blanks",
                       lines_.back().number));
     }
-    if (indents_.size() > kMaxDepth) throw TextError("the blocks are nested too deeply");
+    if (indents_.size() > kMaxDepth) {
+      throw TextError(fmt::format("blocks nest deeper than the limit of {}", kMaxDepth));
+    }
     indents_.push_back(indent);
   } else {
     const auto open = std::ranges::find(indents_, indent);
