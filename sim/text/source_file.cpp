@@ -1,6 +1,7 @@
 #include "text/source_file.h"
 
 #include <fmt/core.h>
+#include <unistd.h>
 
 #include <array>
 #include <cerrno>
@@ -42,10 +43,10 @@ SourceFile::SourceFile(std::string name, std::string bytes)
 std::string read_bytes(const std::string& path) {
   std::error_code unknown_size;
   const std::uintmax_t size = std::filesystem::file_size(path, unknown_size);
-  if (!unknown_size) refuse_if_too_large(path, size);
+  if (!unknown_size && path != "-") refuse_if_too_large(path, size);
 
   const std::unique_ptr<std::FILE, int (*)(std::FILE*)> file(
-      std::fopen(path == "-" ? "/dev/stdin" : path.c_str(), "rb"), &std::fclose);
+      path == "-" ? fdopen(dup(STDIN_FILENO), "rb") : std::fopen(path.c_str(), "rb"), &std::fclose);
   if (!file) throw InputError({path}, std::strerror(errno));
   std::string bytes;
   std::array<char, 1 << 16> block{};
