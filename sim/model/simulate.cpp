@@ -75,7 +75,14 @@ bool simulate(const Program& program, const Machine& machine, Listener& listener
     devices.emplace_back(sc_core::sc_gen_unique_name("device"), i, context, own_memory);
   }
 
-  sc_core::sc_start();
+  try {
+    sc_core::sc_start();
+  } catch (const sc_core::sc_report& report) {
+    // SystemC wraps whatever a process throws in a report on its own workings.
+    if (report.get_msg_type() != std::string_view(sc_core::SC_ID_SIMULATION_UNCAUGHT_EXCEPTION_))
+      throw;
+    throw std::runtime_error(report.get_msg());
+  }
 
   for (const Device& device : devices) device.report(listener);
   return std::ranges::all_of(devices, &Device::finished);

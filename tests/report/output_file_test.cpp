@@ -8,6 +8,7 @@
 
 #include "process/child_process.h"
 #include "support/files.h"
+#include "support/replay.h"
 #include "text/source_file.h"
 
 namespace inflight::test {
@@ -59,6 +60,26 @@ TEST(OutputFile, LeavesTheOldFileAndNoScrapWhenWritingFailsOrIsKilled) {
   EXPECT_ANY_THROW(process::run_in_child(be_killed));
   EXPECT_EQ(read_bytes(path), "old");
   EXPECT_EQ(files_in(folder), 1);
+}
+
+TEST(OutputFile, AFullDiskIsToldPlainlyByEachCommandThatWrites) {
+  const TemporaryFolder folder;
+  const std::string path = folder.write("output", "old");
+  const std::string trace = project_path("traces/gemm_loose_wait.trace");
+  for (const auto& [command, flag] :
+       {std::pair("run", "--html"), {"run", "--timeline"}, {"run", "--stall-csv"}, {"fix", "-o"}}) {
+    const std::vector<std::string> arguments = {command, trace, flag, path};
+    const auto run_out_of_room = [&] {
+      const rlimit limit{100, 100};
+      setrlimit(RLIMIT_FSIZE, &limit);
+      std::signal(SIGXFSZ, SIG_IGN);
+      return inflight(arguments).err;
+    };
+    EXPECT_EQ(process::run_in_child(run_out_of_room),
+              path + ": error: cannot write: File too large\n");
+    EXPECT_EQ(read_bytes(path), "old");
+    EXPECT_EQ(files_in(folder), 1);
+  }
 }
 
 TEST(OutputFile, RefusesAPlaceThatCannotBeWrittenBeforeAnyWork) {
