@@ -17,8 +17,7 @@ std::string Wording::noun_for(const Access& access) const {
 std::string Wording::wave(WaveIndex index) const {
   const Launch& launch = program_.launch();
   const WorkgroupIndex workgroup = index / launch.waves;
-  std::string name = fmt::format("wave {}", index % launch.waves);
-  if (launch.workgroups > 1) name += fmt::format(" of workgroup {}", workgroup % launch.workgroups);
+  std::string name = program_.wave_name(workgroup % launch.workgroups, index % launch.waves);
   if (launch.devices > 1) name += fmt::format(" on device {}", workgroup / launch.workgroups);
   return name;
 }
@@ -38,6 +37,11 @@ std::string Wording::place(SpaceId space, ByteRange bytes) const {
     const std::uint64_t last = (bytes.end - 1) / 4;
     return fmt::format("{} lanes {}..{}, columns {}..{}", machine_.spaces[space].name,
                        first % lanes, last % lanes, first / lanes, last / lanes);
+  }
+  if (const auto named =
+          space == SpaceId::global ? std::nullopt : program_.buffer_holding(space, bytes)) {
+    return fmt::format("{} {} {:#x}..{:#x}", machine_.spaces[space].name, named->buffer,
+                       named->bytes.begin, named->bytes.end - 1);
   }
   const std::uint64_t region = region_of(bytes.begin);
   const Address base = region_base(region);

@@ -61,6 +61,12 @@ struct Waypoint {
   bool reached = false;
 };
 
+/// Some bytes of a buffer, counted from its start.
+struct NamedBytes {
+  std::string buffer;
+  ByteRange bytes;
+};
+
 /// One pass over a program, from fresh memory.
 class Execution {
  public:
@@ -87,6 +93,12 @@ class Program {
   /// "matmul.py:41", if the input says where a line was compiled from.
   virtual std::string origin(unsigned /*line*/) const { return {}; }
   virtual std::string buffer_name(std::uint64_t region) const = 0;
+  /// For bytes of a scratchpad, if the input names its buffers rather than their addresses.
+  virtual std::optional<NamedBytes> buffer_holding(SpaceId /*space*/, ByteRange /*bytes*/) const {
+    return std::nullopt;
+  }
+  /// `workgroup` counts within a device.
+  virtual std::string wave_name(std::uint32_t workgroup, std::uint32_t wave) const;
   virtual std::string barrier_name(std::uint32_t id) const = 0;
   virtual std::string semaphore_name(std::uint64_t index) const {
     return "semaphore " + std::to_string(index);
@@ -101,6 +113,11 @@ class Program {
   /// Null if the waits cannot be rewritten. It must not outlive the program.
   virtual std::unique_ptr<WaitEditor> wait_editor() const { return nullptr; }
 };
+
+inline std::string Program::wave_name(std::uint32_t workgroup, std::uint32_t wave) const {
+  const std::string name = "wave " + std::to_string(wave);
+  return launch().workgroups > 1 ? name + " of workgroup " + std::to_string(workgroup) : name;
+}
 
 inline std::string Program::register_name(unsigned number) const {
   return number < RegisterRange::kFirstVector
