@@ -6,6 +6,7 @@
 #include "frontend/amdgpu/handlers.h"
 #include "frontend/amdgpu/hardware_registers.h"
 #include "frontend/amdgpu/start_state.h"
+#include "op/launch_options.h"
 #include "text/numbers.h"
 #include "text/strings.h"
 
@@ -40,10 +41,10 @@ Kernel::Kernel(std::shared_ptr<Decoding> decoding, const Listing::Function& func
       target_(decoding_->target),
       code_(decoding_->code) {
   launch_.kernel = function.name;
-  if (!options_.parameters.empty())
-    throw InputError("-D sets a parameter of a trace; for assembly, use --arg");
-  if (options_.devices.value_or(1) != 1)
-    throw InputError("--devices does not apply to AMDGPU code");
+  require_only(options_,
+               {"--block", "--grid", "--grid full", "--cluster", "--shared", "--arg", "--kernarg",
+                "--reg", "--data", "--branch"},
+               "AMDGPU code");
   size_registers();
   size_lds();
   choose_block();

@@ -1,0 +1,33 @@
+#include "op/launch_options.h"
+
+#include <fmt/format.h>
+
+#include "text/strings.h"
+
+namespace inflight {
+
+void require_only(const LaunchOptions& options, std::initializer_list<std::string_view> used,
+                  std::string_view subject) {
+  // Every launch has at least one device, and one workgroup in a cluster.
+  const std::pair<std::string_view, bool> given[] = {
+      {"--block", options.block.has_value()},
+      {"--grid", options.grid.has_value()},
+      {"--grid full", options.fill_chip},
+      {"--cluster", options.cluster && volume(*options.cluster) > 1},
+      {"--shared", options.shared_bytes.has_value()},
+      {"--devices", options.devices.value_or(1) > 1},
+      {"-D", !options.parameters.empty()},
+      {"--arg", !options.arguments.empty()},
+      {"--data", !options.data.empty()},
+      {"--kernarg", !options.argument_words.empty()},
+      {"--reg", !options.registers.empty()},
+      {"--branch", !options.branches_taken.empty()},
+      {"--tensor-map", !options.tensor_maps.empty()}};
+  for (const auto& [flag, is_given] : given) {
+    if (!is_given || is_one_of(flag, used)) continue;
+    throw InputError(fmt::format("{} does not apply to {}, whose launch takes {}", flag, subject,
+                                 fmt::join(used, ", ")));
+  }
+}
+
+}  // namespace inflight

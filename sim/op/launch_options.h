@@ -1,0 +1,34 @@
+#pragma once
+
+#include <initializer_list>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "op/input.h"
+
+namespace inflight {
+
+/// Throws InputError if `options` hold any but the flags in `used`, so that a front end never
+/// ignores one silently. `subject` is what they were given for: "a trace".
+void require_only(const LaunchOptions& options, std::initializer_list<std::string_view> used,
+                  std::string_view subject);
+
+/// The index of the kernel named `wanted` or, if that is empty, of the only one. Throws InputError.
+template <typename Kernel>
+std::size_t choose_kernel(const std::vector<Kernel>& kernels, const std::string& wanted,
+                          const SourceFile& file) {
+  if (wanted.empty() && kernels.size() == 1) return 0;
+  std::vector<std::string> names;
+  for (const Kernel& kernel : kernels) {
+    if (!wanted.empty() && kernel.name == wanted) return names.size();
+    names.emplace_back(kernel.name);
+  }
+  try {
+    fail_to_choose_kernel(wanted, names);
+  } catch (const TextError& error) {
+    throw InputError(file.at(0), error.what());
+  }
+}
+
+}  // namespace inflight
