@@ -177,7 +177,7 @@ TEST(TraceLanguage, RefusesBadInputWithItsLineAndCause) {
   EXPECT_THAT(test::refusal(kHeader + "param DEPTH = 1", "-D DEPHT=2"),
               HasSubstr("did you mean 'DEPTH'?"));
   EXPECT_THAT(test::refusal(kHeader, "--data h=1"), HasSubstr("no such buffer or flag"));
-  EXPECT_THAT(test::refusal(kHeader, "--arg 0=1"), HasSubstr("-D NAME=VALUE"));
+  EXPECT_THAT(test::refusal(kHeader, "--arg 0=1"), HasSubstr("whose launch takes -D"));
 }
 
 TEST(TraceLanguage, EndlessLoopsEndAsIncomplete) {

@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "frontend/trace/declarations.h"
+#include "frontend/trace/overrides.h"
 #include "frontend/trace/wave.h"
 #include "text/strings.h"
 
@@ -14,15 +14,21 @@ const Statement* find_in(std::span<const Statement> table, std::string_view name
   return found == table.end() ? nullptr : &*found;
 }
 
+std::vector<Statement> joined(std::initializer_list<std::span<const Statement>> tables) {
+  std::vector<Statement> all;
+  for (const auto table : tables) all.insert(all.end(), table.begin(), table.end());
+  return all;
+}
+
+const std::vector<Statement>& declarations() {
+  static const std::vector<Statement> all = joined({launch_declarations(), storage_declarations()});
+  return all;
+}
+
 const std::vector<Statement>& instructions() {
-  static const std::vector<Statement> all = [] {
-    std::vector<Statement> joined;
-    for (const auto table : {work_statements(), transfer_statements(), indexed_statements(),
-                             barrier_statements(), word_statements(), async_engine_statements()}) {
-      joined.insert(joined.end(), table.begin(), table.end());
-    }
-    return joined;
-  }();
+  static const std::vector<Statement> all =
+      joined({work_statements(), transfer_statements(), indexed_statements(), barrier_statements(),
+              word_statements(), async_engine_statements()});
   return all;
 }
 

@@ -6,6 +6,7 @@
 #include "frontend/trace/compiler.h"
 #include "frontend/trace/wait_editor.h"
 #include "frontend/trace/wave.h"
+#include "op/launch_options.h"
 #include "text/strings.h"
 
 namespace inflight::trace {
@@ -91,11 +92,6 @@ class TraceProgram final : public Program {
   std::unique_ptr<Script> script_;
 };
 
-/// The part of the chip that runs the launch.
-Machine host_of(const Script& script) {
-  return script.launch.on_coprocessor ? script.machine.as_coprocessor() : script.machine;
-}
-
 class TraceInput final : public Input {
  public:
   explicit TraceInput(SourcePtr source) : source_(std::move(source)), outline_(*source_) {}
@@ -113,7 +109,10 @@ class TraceInput final : public Input {
 
   std::unique_ptr<Program> bind(const Machine& machine,
                                 const LaunchOptions& options) const override {
-    refuse_foreign(options);
+    require_only(options,
+                 {"-D", "--block", "--grid", "--grid full", "--shared", "--devices", "--data"},
+                 "a trace");
+    choose_kernel(kernels(), options.kernel, *source_);
     const Location where{source_->name()};
     std::unique_ptr<Script> script;
     if (options.fill_chip) {
@@ -121,32 +120,16 @@ class TraceInput final : public Input {
       LaunchOptions sized = options;
       sized.grid = {machine.units, 1, 1};
       script = compile(outline_, machine, sized);
-      sized.grid = {full_grid(script->launch, host_of(*script), where), 1, 1};
+      sized.grid = {full_grid(script->launch, machine, where), 1, 1};
       script = compile(outline_, machine, sized);
     } else {
       script = compile(outline_, machine, options);
     }
-    require_fit(script->launch, host_of(*script), where);
+    require_fit(script->launch, machine, where);
     return std::make_unique<TraceProgram>(std::move(script));
   }
 
  private:
-  void refuse_foreign(const LaunchOptions& options) const {
-    const Location where{source_->name()};
-    if (!options.arguments.empty() || !options.argument_words.empty() ||
-        !options.registers.empty() || !options.branches_taken.empty() ||
-        !options.tensor_maps.empty()) {
-      throw InputError(
-          where,
-          "--arg, --kernarg, --reg, --branch and --tensor-map are for compiled kernels; set a "
-          "trace's parameters with -D NAME=VALUE");
-    }
-    if (!options.kernel.empty() && options.kernel != "main") {
-      throw InputError(where,
-                       fmt::format("no kernel '{}'; a trace holds only 'main'", options.kernel));
-    }
-  }
-
   SourcePtr source_;
   Outline outline_;
 };

@@ -61,7 +61,8 @@ struct Statement {
   Step::Effect (*read)(Reader&);
 };
 
-std::span<const Statement> declarations();
+std::span<const Statement> launch_declarations();
+std::span<const Statement> storage_declarations();
 std::span<const Statement> work_statements();
 std::span<const Statement> transfer_statements();
 std::span<const Statement> indexed_statements();

@@ -14,6 +14,8 @@
 
 namespace inflight::trace {
 
+constexpr std::uint32_t kMaxDevices = 4096;
+
 class Wave;
 struct Tiles;
 
@@ -120,6 +122,14 @@ template <typename T>
 T require_unsigned(std::int64_t value, std::string_view what) {
   return static_cast<T>(require_within(value, 0, std::numeric_limits<T>::max(), what));
 }
+
+/// The same for 32 bits, signed or not.
+inline std::int32_t require_word(std::int64_t value, std::string_view what) {
+  return static_cast<std::int32_t>(require_within(value, INT32_MIN, UINT32_MAX, what));
+}
+
+/// Throws TextError if the words are more than the `room` that `name` has.
+InitialData listed_data(std::vector<std::int32_t> words, std::uint64_t room, std::string_view name);
 
 /// Returns `index`, or throws TextError if `array` has no such element.
 std::uint64_t require_index(std::int64_t index, std::uint64_t count, std::string_view array);

@@ -34,8 +34,7 @@ std::optional<std::int32_t> SharedState::initial_word(const InitialData& data,
   variables[kDevice] = workgroup / script.launch.workgroups;
   variables[kElement] = static_cast<std::int64_t>(element);
   try {
-    return static_cast<std::int32_t>(
-        require_within(data.formula->evaluate(variables), INT32_MIN, UINT32_MAX, "a word"));
+    return require_word(data.formula->evaluate(variables), "a word");
   } catch (const TextError& error) {
     throw InputError(script.source.at(data.line), error.what());
   }

@@ -16,7 +16,9 @@ Mapping read_mapping(Reader& in) {
                                           "block",    "modulo", "launch_wave"};
   const std::string name = in.keyword("a mapping");
   const auto found = std::ranges::find(names, name);
-  if (found == names.end()) fail_missing_row("mapping", name, names);
+  if (found == names.end()) {
+    throw TextError("there is no mapping '" + name + "'" + suggestion(name, names));
+  }
   return static_cast<Mapping>(found - names.begin());
 }
 

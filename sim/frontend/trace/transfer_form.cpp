@@ -76,7 +76,7 @@ Contents TransferForm::contents(const Wave& wave, std::uint64_t size) const {
     if (size > kMaxKnownBytes) {
       throw TextError("'value' is limited to a place of " + format_size(kMaxKnownBytes));
     }
-    const std::int64_t word = require_within(wave(*value_), INT32_MIN, UINT32_MAX, "the value");
+    const std::int32_t word = require_word(wave(*value_), "the value");
     auto bytes = std::make_shared<Bytes>(size);
     for (std::uint64_t i = 0; i < size; ++i)
       (*bytes)[i] = static_cast<std::uint8_t>(word >> i % 4 * 8);

@@ -91,10 +91,6 @@ Effect access(Reader& in) {
   return issuing(std::move(form));
 }
 
-void emit_all(Wave& wave, CopyLedger::Waits waits) {
-  for (Op::Action& wait : waits) wave.emit(std::move(wait));
-}
-
 std::uint32_t wait_count(const Wave& wave, const Expression& count) {
   return require_unsigned<std::uint32_t>(wave(count), "the count");
 }
@@ -117,7 +113,7 @@ Effect wait(Reader& in) {
   // What has neither a counter nor a semaphore is interlocked by the hardware.
   if (name != "async" && name != "tensor") return [count](Wave& wave) { wait_count(wave, count); };
   return [count, kind = name == "async" ? Kind::async : Kind::tensor](Wave& wave) {
-    emit_all(wave, wave.copies().take(kind, wait_count(wave, count)));
+    wave.emit_all(wave.copies().take(kind, wait_count(wave, count)));
   };
 }
 
@@ -127,7 +123,7 @@ Effect asyncmark(Reader& /*in*/) {
 
 Effect wait_asyncmark(Reader& in) {
   return [count = in.expression()](Wave& wave) {
-    emit_all(wave, wave.copies().wait_for_marks(wait_count(wave, count)));
+    wave.emit_all(wave.copies().wait_for_marks(wait_count(wave, count)));
   };
 }
 

@@ -88,6 +88,10 @@ void Wave::emit(Op::Action action) {
   }
 }
 
+void Wave::emit_all(CopyLedger::Waits waits) {
+  for (Op::Action& wait : waits) emit(std::move(wait));
+}
+
 void Wave::emit_also(Op::Action action) {
   emit(std::move(action));
   ops_.back().continues = true;
@@ -126,7 +130,7 @@ state::KnownMemory& Wave::memory_of(const Footprint& bytes) {
 }
 
 void Wave::end() {
-  for (Op::Action& wait : copies_.take_all()) emit(std::move(wait));
+  emit_all(copies_.take_all());
   emit(End{});
 }
 

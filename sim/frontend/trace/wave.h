@@ -27,6 +27,7 @@ class Wave final : public Stream {
 
   /// The statement's first Op gets its registers.
   void emit(Op::Action action);
+  void emit_all(CopyLedger::Waits waits);
   /// Emits a further effect of the same instruction.
   void emit_also(Op::Action action);
   /// Emits a transfer, counts it, and follows the known bytes that it moves.

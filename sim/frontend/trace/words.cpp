@@ -97,7 +97,7 @@ Effect expect(Reader& in) {
 /// Every wave of the launch completes its copies, and then waits for all the others.
 Effect sync(Reader& /*in*/) {
   return [](Wave& wave) {
-    for (Op::Action& wait : wave.copies().wait_for_all()) wave.emit(std::move(wait));
+    wave.emit_all(wave.copies().wait_for_all());
     const Launch& launch = wave.script().launch;
     const Word meeting{.kind = Word::Kind::rendezvous, .index = wave.syncs++};
     wave.emit(Signal{meeting});

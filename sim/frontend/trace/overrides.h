@@ -8,6 +8,8 @@ namespace inflight::trace {
 
 /// Every -D must name a parameter.
 void require_parameters(const Outline& outline, const LaunchOptions& options);
+/// What -D gives a parameter, read with the names that `in` has in scope.
+std::optional<std::int64_t> given_parameter(const Reader& in, const std::string& name);
 /// The launch before any declaration.
 Launch initial_launch(const Machine& machine, const LaunchOptions& options);
 void apply_data(Script& script, const LaunchOptions& options);

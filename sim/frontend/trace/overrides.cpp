@@ -1,0 +1,77 @@
+#include "frontend/trace/overrides.h"
+
+#include <fmt/core.h>
+
+#include "text/numbers.h"
+#include "text/strings.h"
+
+namespace inflight::trace {
+namespace {
+
+std::uint32_t given_count(std::uint64_t count, std::uint32_t most, std::string_view what) {
+  return static_cast<std::uint32_t>(
+      require_within(static_cast<std::int64_t>(count), 1, most, what));
+}
+
+}  // namespace
+
+void require_parameters(const Outline& outline, const LaunchOptions& options) {
+  std::vector<std::string> names;
+  for (const auto& parameter : outline.parameters()) names.push_back(parameter.first);
+  for (const auto& [name, value] : options.parameters) {
+    if (std::ranges::count(names, name) > 0) continue;
+    throw TextError(
+        fmt::format("-D {}: the trace has no such parameter{}", name, suggestion(name, names)));
+  }
+}
+
+std::optional<std::int64_t> given_parameter(const Reader& in, const std::string& name) {
+  const auto given = in.options.parameters.find(name);
+  if (given == in.options.parameters.end()) return std::nullopt;
+  try {
+    Reader text(given->second, in.script, in.names, in.options);
+    const std::int64_t value = text.constant();
+    text.expect_end();
+    return value;
+  } catch (const TextError& error) {
+    throw TextError(fmt::format("-D {}={}: {}", name, given->second, error.what()));
+  }
+}
+
+Launch initial_launch(const Machine& machine, const LaunchOptions& options) {
+  Launch launch{.kernel = "main", .register_limit = 0};
+  launch.scratchpad_bytes.resize(machine.spaces.size());
+  if (options.shared_bytes) {
+    if (machine.spaces.size() == 1) throw TextError("--shared: the chip has no scratchpad");
+    launch.scratchpad_bytes[SpaceId{1}] = *options.shared_bytes;
+  }
+  if (options.grid) {
+    launch.workgroups =
+        given_count(volume(*options.grid), Launch::kMaxWorkgroups, "the number of workgroups");
+  }
+  if (options.block) {
+    launch.waves = given_count(divide_up(volume(*options.block), machine.unit.wave_size),
+                               UINT16_MAX, "the number of waves");
+  }
+  if (options.devices) {
+    launch.devices = given_count(*options.devices, kMaxDevices, "the number of devices");
+  }
+  return launch;
+}
+
+void apply_data(Script& script, const LaunchOptions& options) {
+  for (const auto& [name, listed] : options.data) {
+    const auto buffer = std::ranges::find(script.buffers, name, &Buffer::name);
+    const auto flags = std::ranges::find(script.flags, name, &Words::name);
+    if (buffer != script.buffers.end()) {
+      buffer->initial = listed_data(listed, buffer->bytes / 4, name);
+    } else if (flags != script.flags.end()) {
+      flags->initial = listed_data(listed, flags->count, name);
+    } else {
+      throw TextError(fmt::format("--data {}: the trace has no such buffer or flag{}", name,
+                                  suggestion(name, names_of(script.buffers))));
+    }
+  }
+}
+
+}  // namespace inflight::trace
