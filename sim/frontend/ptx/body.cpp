@@ -5,8 +5,9 @@
 #include <bit>
 #include <cctype>
 #include <charconv>
-#include <unordered_map>
 
+#include "frontend/ptx/declarations.h"
+#include "frontend/ptx/scopes.h"
 #include "text/numbers.h"
 #include "text/strings.h"
 
@@ -14,9 +15,6 @@ namespace inflight::ptx {
 namespace {
 
 using Kind = Operand::Kind;
-
-constexpr std::size_t kMaxRegisterWords = 65000;
-constexpr std::size_t kMaxNesting = 64;
 
 std::optional<std::int64_t> parse_digits(std::string_view digits, int base) {
   std::uint64_t value = 0;
@@ -34,18 +32,17 @@ std::optional<std::int64_t> parse_literal(std::string_view text) {
   return parse_digits(text, 8);
 }
 
-/// Registers and labels are local to the braces around them, and inline assembly repeats names.
 class BodyReader {
  public:
   BodyReader(Lexer& lexer, Module& module, Function& function)
-      : lexer_(lexer), module_(module), function_(function) {}
+      : lexer_(lexer), module_(module), function_(function), scopes_(lexer, function) {}
 
   void read() {
     module_.origins[lexer_.line()] = {};
-    open_scope();
-    while (!scopes_.empty()) {
+    scopes_.open();
+    while (scopes_.depth() > 0) {
       if (lexer_.accept("{")) {
-        open_scope();
+        scopes_.open();
       } else if (lexer_.peek() == "}") {
         close_scope();
       } else if (lexer_.peek().starts_with('.')) {
@@ -57,44 +54,11 @@ class BodyReader {
   }
 
  private:
-  struct Declaration {
-    std::uint8_t words = 0;
-    bool is_predicate = false;
-    std::uint64_t count = 0;  // of "%r<count>"
-  };
-  struct Scope {
-    std::size_t first_statement = 0;
-    std::unordered_map<std::string_view, Declaration> declared;
-    std::unordered_map<std::string_view, Declaration> families;
-    std::unordered_map<std::string_view, Operand> registers;
-    std::unordered_map<std::string_view, Operand> labels;
-  };
-
-  void open_scope() {
-    if (scopes_.size() == kMaxNesting) lexer_.fail("braces nest too deeply");
-    scopes_.push_back({function_.statements.size()});
-  }
-
   void close_scope() {
     // A kernel may fall off its end.
-    if (scopes_.size() == 1) function_.statements.push_back({lexer_.line(), {}, "ret", {}});
-    const Scope& scope = scopes_.back();
-    for (std::size_t i = scope.first_statement; i < function_.statements.size(); ++i) {
-      Statement& statement = function_.statements[i];
-      if (!statement.opcode.starts_with("br")) continue;
-      for (Operand& operand : statement.operands) resolve_labels(operand, scope, true);
-    }
-    scopes_.pop_back();
+    if (scopes_.depth() == 1) function_.statements.push_back({lexer_.line(), {}, "ret", {}});
+    scopes_.close();
     lexer_.take();
-  }
-
-  static void resolve_labels(Operand& operand, const Scope& scope, bool may_be_table) {
-    const auto label = scope.labels.find(operand.name);
-    if (operand.is(Kind::symbol) && label != scope.labels.end() &&
-        (may_be_table || label->second.is(Kind::label))) {
-      operand = label->second;
-    }
-    for (Operand& part : operand.parts) resolve_labels(part, scope, false);
   }
 
   void read_directive() {
@@ -120,14 +84,13 @@ class BodyReader {
 
   void read_registers() {
     const Variable type = read_specifiers(lexer_);
-    const auto words = static_cast<std::uint8_t>(divide_up(type.size, 4));
     do {
       const std::string_view name = lexer_.word("a register's name");
       if (lexer_.accept("<")) {
-        scopes_.back().families[name] = {words, type.is_predicate, read_count(lexer_, INT32_MAX)};
+        scopes_.declare_family(name, type, read_count(lexer_, INT32_MAX));
         lexer_.expect(">");
       } else {
-        scopes_.back().declared[name] = {words, type.is_predicate};
+        scopes_.declare_register(name, type);
       }
     } while (lexer_.accept(","));
     lexer_.expect(";");
@@ -153,18 +116,20 @@ class BodyReader {
   void read_label(std::string_view name) {
     Operand label{.kind = Kind::label,
                   .value = static_cast<std::int64_t>(function_.statements.size())};
-    if (scopes_.back().labels.contains(name)) {
+    if (scopes_.has_label(name)) {
       lexer_.fail(fmt::format("the label '{}' is defined twice", name));
     }
     if (lexer_.accept(".branchtargets")) {
       label = {.kind = Kind::list, .parts = read_operands(0)};
       lexer_.expect(";");
     }
-    scopes_.back().labels[name] = std::move(label);
+    scopes_.define_label(name, std::move(label));
   }
 
   std::vector<Operand> read_operands(std::size_t depth) {
-    if (depth == kMaxNesting) lexer_.fail("operands nest too deeply");
+    if (depth == Scopes::kMaxNesting) {
+      lexer_.fail(fmt::format("operands nest deeper than the limit of {}", Scopes::kMaxNesting));
+    }
     std::vector<Operand> operands;
     do {
       operands.push_back(read_operand(depth));
@@ -216,7 +181,7 @@ class BodyReader {
     const std::string_view text = lexer_.peek();
     Operand term = minus || std::isdigit(static_cast<unsigned char>(text.front())) != 0
                        ? number(text, minus)
-                       : named(text);
+                       : scopes_.operand_named(text);
     term.negated = negated;
     lexer_.take();
     return term;
@@ -234,67 +199,10 @@ class BodyReader {
                                   : std::bit_cast<std::uint32_t>(static_cast<float>(real))};
   }
 
-  Operand named(std::string_view name) {
-    if (name == "_") return {};
-    if (name == "WARP_SZ") return {.kind = Kind::immediate, .value = 32};
-    for (auto scope = scopes_.rbegin(); scope != scopes_.rend(); ++scope) {
-      if (const auto used = scope->registers.find(name); used != scope->registers.end()) {
-        return used->second;
-      }
-      if (const Declaration* declaration = find_declaration(*scope, name)) {
-        return scope->registers[name] = new_register(name, *declaration);
-      }
-    }
-    if (!name.starts_with('%')) return {.kind = Kind::symbol, .name = name};
-    if (!is_special(name)) lexer_.fail(fmt::format("the register {} is not declared", name));
-    const Operand special = scopes_.front().registers[name] = new_register(name, {.words = 2});
-    function_.special_registers.push_back(special.word);
-    return special;
-  }
-
-  static bool is_special(std::string_view name) {
-    const auto starts = [&](std::string_view stem) { return name.substr(1).starts_with(stem); };
-    static constexpr std::string_view kStems[] = {
-        "tid.",          "ntid.",        "ctaid.",     "nctaid.",     "lane",
-        "warp",          "nwarp",        "smid",       "nsmid",       "gridid",
-        "clock",         "cluster",      "ncluster",   "is_explicit", "pm",
-        "envreg",        "global",       "total_smem", "aggr_smem",   "dynamic_smem",
-        "reserved_smem", "current_graph"};
-    return std::ranges::any_of(kStems, starts);
-  }
-
-  static const Declaration* find_declaration(const Scope& scope, std::string_view name) {
-    if (const auto one = scope.declared.find(name); one != scope.declared.end()) {
-      return &one->second;
-    }
-    const std::size_t stem = name.find_last_not_of("0123456789") + 1;
-    const auto family = scope.families.find(name.substr(0, stem));
-    const std::optional<std::int64_t> number = parse_digits(name.substr(stem), 10);
-    const bool is_member = family != scope.families.end() && number &&
-                           static_cast<std::uint64_t>(*number) < family->second.count;
-    return is_member ? &family->second : nullptr;
-  }
-
-  Operand new_register(std::string_view name, const Declaration& declaration) {
-    const std::uint8_t words = declaration.words;
-    std::vector<std::string_view>& names = function_.register_names;
-    if (names.size() + words > kMaxRegisterWords) {
-      lexer_.fail(
-          fmt::format("more than the limit of {} registers", with_commas(kMaxRegisterWords)));
-    }
-    const auto word = static_cast<std::uint16_t>(names.size());
-    names.insert(names.end(), words, name);
-    return {.kind = Kind::reg,
-            .is_predicate = declaration.is_predicate,
-            .word = word,
-            .words = words,
-            .name = name};
-  }
-
   Lexer& lexer_;
   Module& module_;
   Function& function_;
-  std::vector<Scope> scopes_;
+  Scopes scopes_;
   bool has_doubles_ = false;
 };
 

@@ -3,20 +3,9 @@
 #include "frontend/ptx/lexer.h"
 #include "frontend/ptx/module.h"
 
-/// The grammar of a function's body, and the declarations that may also stand outside one.
 namespace inflight::ptx {
 
-std::uint64_t read_count(Lexer& lexer, std::uint64_t limit);
-/// ".shared .align 16 .b8": a variable that has no name yet, with the size of one element.
-Variable read_specifiers(Lexer& lexer);
-/// "tile[4][256]".
-Variable read_declarator(Lexer& lexer, Variable variable);
-/// A whole declaration, up to its semicolon.
-void read_variables(Lexer& lexer, std::vector<Variable>& variables);
-/// What follows ".file" on line `line`.
-void read_file_directive(Lexer& lexer, Module& module, unsigned line);
-
-/// Everything after the opening brace, up to the closing one.
+/// Reads a function's body: everything after the opening brace, up to the closing one.
 void read_body(Lexer& lexer, Module& module, Function& function);
 
 }  // namespace inflight::ptx

@@ -91,9 +91,8 @@ void run_bulk_load(Warp& warp, const Instruction& instruction) {
   const bool is_tensor = (instruction.variant & kTensor) != 0;
   const std::size_t barrier = is_tensor ? 2 : 3;
   for_each_lane(warp.lanes(), [&](unsigned lane) {
-    if ((instruction.variant & kMulticast) != 0 &&
-        (warp.require(instruction[barrier + 1], lane, "the mask") & 0xffff) != 1) {
-      warp.give_up("a multicast to other workgroups of a cluster is not replayed");
+    if ((instruction.variant & kMulticast) != 0) {
+      require_own_workgroup(warp, instruction[barrier + 1], lane);
     }
     const auto [source, destination] = sides_of(warp, instruction, lane);
     if (is_tensor || source.unknown != 0) {

@@ -62,9 +62,15 @@ void run_vote(Warp& warp, const Instruction& instruction) {
   const LaneMask noes = ~votes.bits & votes.known & lanes;
   bool settled = votes.is_known(lanes);
   std::uint64_t result = ayes;
-  if (instruction.variant == kAll) result = noes == 0 ? 1 : 0, settled |= noes != 0;
-  if (instruction.variant == kAny) result = ayes != 0 ? 1 : 0, settled |= ayes != 0;
-  if (instruction.variant == kUniform) result = ayes == 0 || noes == 0 ? 1 : 0;
+  if (instruction.variant == kAll) {
+    result = noes == 0 ? 1 : 0;
+    settled |= noes != 0;
+  } else if (instruction.variant == kAny) {
+    result = ayes != 0 ? 1 : 0;
+    settled |= ayes != 0;
+  } else if (instruction.variant == kUniform) {
+    result = ayes == 0 || noes == 0 ? 1 : 0;
+  }
   warp.registers.fill(instruction[0], lanes,
                       settled ? Scalar::of(result, votes.inputs) : Scalar::unknown(votes.inputs));
 }

@@ -1,8 +1,9 @@
+#include "frontend/ptx/declarations.h"
+
 #include <fmt/core.h>
 
 #include <bit>
 
-#include "frontend/ptx/body.h"
 #include "text/numbers.h"
 #include "text/strings.h"
 

@@ -5,6 +5,7 @@
 #include "frontend/ptx/barriers.h"
 #include "frontend/ptx/special_registers.h"
 #include "frontend/ptx/warp.h"
+#include "op/launch_options.h"
 #include "text/numbers.h"
 #include "text/strings.h"
 
@@ -123,23 +124,15 @@ class PtxInput final : public Input {
 
   std::unique_ptr<Program> bind(const Machine& machine,
                                 const LaunchOptions& options) const override {
-    return std::make_unique<PtxProgram>(module_, choose(options.kernel), machine, options);
+    require_only(options,
+                 {"--block", "--grid", "--grid full", "--cluster", "--shared", "--arg", "--kernarg",
+                  "--data", "--tensor-map", "--branch"},
+                 "PTX");
+    const std::size_t chosen = choose_kernel(module_.kernels, options.kernel, *module_.source);
+    return std::make_unique<PtxProgram>(module_, module_.kernels[chosen], machine, options);
   }
 
  private:
-  const Function& choose(const std::string& name) const {
-    if (name.empty() && module_.kernels.size() == 1) return module_.kernels.front();
-    std::vector<std::string> names;
-    for (const Function& kernel : module_.kernels) {
-      if (kernel.name == name) return kernel;
-      names.emplace_back(kernel.name);
-    }
-    throw InputError(module_.source->at(0),
-                     name.empty()
-                         ? "choose a kernel with --kernel: " + join(names)
-                         : fmt::format("there is no kernel '{}'{}", name, suggestion(name, names)));
-  }
-
   Module module_;
 };
 

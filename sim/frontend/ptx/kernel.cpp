@@ -41,10 +41,6 @@ Kernel::Kernel(const Module& module, const Function& function, const Machine& ma
 }
 
 void Kernel::check_options() const {
-  if (!options_.parameters.empty())
-    throw InputError("-D sets a parameter of a trace; for PTX, use --arg");
-  if (options_.devices.value_or(1) != 1) throw InputError("--devices does not apply to PTX");
-  if (!options_.registers.empty()) throw InputError("--reg does not apply to PTX; use --arg");
   if (options_.cluster && volume(*options_.cluster) > 1) {
     throw InputError("clusters of several workgroups are not modelled for PTX");
   }

@@ -179,6 +179,11 @@ Mbarrier::Mbarrier(const Warp& warp, const Operand& address, unsigned lane)
                   state == known.end() ? "before it is initialised" : "after it is invalidated"));
 }
 
+void require_own_workgroup(const Warp& warp, const Operand& mask, unsigned lane) {
+  if ((warp.require(mask, lane, "the mask") & 0xffff) == 1) return;
+  warp.give_up("a multicast to other workgroups of a cluster is not replayed");
+}
+
 void emit_paying(Warp& warp, Transfer copy, const Mbarrier& mbarrier) {
   Transfer payment = mbarrier.access(copy.operation);
   payment.barrier = copy.barrier = mbarrier.barrier;

@@ -22,6 +22,9 @@ struct Mbarrier {
   Barrier barrier;
 };
 
+/// Gives up unless the mask of a multicast names only the issuer's own workgroup.
+void require_own_workgroup(const Warp& warp, const Operand& mask, unsigned lane);
+
 /// Emits a copy that pays its bytes to an mbarrier.
 void emit_paying(Warp& warp, Transfer copy, const Mbarrier& mbarrier);
 

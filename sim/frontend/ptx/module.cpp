@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "frontend/ptx/body.h"
+#include "frontend/ptx/declarations.h"
 #include "text/numbers.h"
 #include "text/strings.h"
 

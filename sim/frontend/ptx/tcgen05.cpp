@@ -135,10 +135,7 @@ void run_mma(Warp& warp, const Instruction& instruction) {
 
 void run_tmem_commit(Warp& warp, const Instruction& instruction) {
   for_each_lane(warp.lanes(), [&](unsigned lane) {
-    if (instruction.operands.size() > 1 &&
-        (warp.require(instruction[1], lane, "the mask") & 0xffff) != 1) {
-      warp.give_up("a multicast to other workgroups of a cluster is not replayed");
-    }
+    if (instruction.operands.size() > 1) require_own_workgroup(warp, instruction[1], lane);
     const Mbarrier mbarrier(warp, instruction[0], lane);
     warp.emit(mbarrier.access(tmem_of(warp).commit, 1));
     warp.emit(Arrive{.barrier = mbarrier.barrier, .after = tmem_of(warp).commit});
