@@ -302,5 +302,12 @@ TEST(MosaicTiming, ARemoteDmaTakesItsBytesOverTheLinkAndOneHop) {
   EXPECT_EQ(cycles_with("--set link.latency=2000") - cycles_with("--set link.latency=1000"), 3000);
 }
 
+TEST(MosaicFindings, NameTheBufferAndTheCore) {
+  const std::string report = report_of(
+      check_text(kernel(copy("%x", "%b", "%s") + read("%b") + wait("%s")), "--config tpu-v5e"));
+  EXPECT_THAT(report, HasSubstr("reads vmem %b 0x0..0xfff while"));
+  EXPECT_THAT(report, HasSubstr("issued by core 0"));
+}
+
 }  // namespace
 }  // namespace inflight::test::mosaic

@@ -71,7 +71,7 @@ TEST(MosaicSyntax, KernelPicksFromTheWholeDebugOutput) {
            module;
   };
   const std::string dump = printed(kernel("")) + printed(kernel(copy("%x", "%a", "%s")));
-  EXPECT_THAT(refusal(dump, kChip), HasSubstr("--kernel with one of k, k.2"));
+  EXPECT_THAT(refusal(dump, kChip), HasSubstr("choose one with --kernel: k, k.2"));
   EXPECT_EQ(kinds_in(check_text(dump, "--config tpu-v5e --kernel k")), Kinds{});
   const auto second = check_text(dump, "--config tpu-v5e --kernel k.2");
   ASSERT_EQ(kinds_in(second), Kinds{"semaphore-leftover"});

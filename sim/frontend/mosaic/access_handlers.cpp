@@ -83,7 +83,6 @@ class Access {
   }
 
   Footprint bytes_by_lane(Core& core, const View& box) const {
-    ShapeTable& shapes = core.plan().footprints.shapes();
     std::vector<ByteRange> ranges;
     bool located = type_.elements() <= Value::kMaxLanes;
     for (std::int64_t lane = 0; located && lane < type_.elements(); ++lane) {
@@ -93,10 +92,7 @@ class Access {
       located = one.unknown == 0;
       one.append_ranges(ranges);
     }
-    if (!located) return core.footprint(box, core.id());
-    Footprint bytes = shapes.footprint(box.buffer->space.value_or(SpaceId::global), ranges);
-    bytes.base += core.plan().layout.address(*box.buffer, core.id());
-    return bytes;
+    return located ? core.footprint(*box.buffer, ranges) : core.footprint(box, core.id());
   }
 
   /// Nothing if the lane is masked off, out of bounds or not located.
@@ -128,7 +124,6 @@ class Access {
 
   void store(Core& core, const View& box, const Footprint& bytes) const {
     state::KnownMemory& memory = core.world().memory(bytes.space, core.id());
-
     memory.forget(bytes.unknown == 0 ? bytes : core.whole_buffer(*box.buffer, core.id()));
     const Value& value = core[value_];
     if (!follows_contents_ || adds_ ||

@@ -22,6 +22,10 @@ bool is_terminator(const Operation& operation) {
   return is_one_of(operation.name, {"func.return", "scf.yield", "scf.condition", "tpu.yield"});
 }
 
+bool has_memref(const Module& module, const std::vector<ValueId>& values) {
+  return std::ranges::any_of(values, [&](ValueId value) { return module.type(value).is_memref(); });
+}
+
 /// An operation with no handler is harmless if all it can do is turn numbers into numbers.
 bool only_computes(const Module& module, const Operation& operation) {
   return !operation.results.empty() && operation.regions.empty() &&

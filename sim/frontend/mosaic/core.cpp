@@ -116,6 +116,13 @@ Footprint Core::footprint(const View& view, const CoreId& owner) const {
   return bytes;
 }
 
+Footprint Core::footprint(const Buffer& buffer, std::vector<ByteRange>& ranges) const {
+  Footprint bytes =
+      plan_.footprints.shapes().footprint(buffer.space.value_or(SpaceId::global), ranges);
+  bytes.base += plan_.layout.address(buffer, id_);
+  return bytes;
+}
+
 Footprint Core::whole_buffer(const Buffer& buffer, const CoreId& owner) const {
   return plan_.footprints.shapes().contiguous(buffer.space.value_or(SpaceId::global),
                                               plan_.layout.address(buffer, owner), buffer.bytes);

@@ -43,6 +43,8 @@ class Core final : public Stream {
   void remark(Remark::Level level, std::string_view kind, std::string message);
 
   Footprint footprint(const View& view, const CoreId& owner) const;
+  /// Ranges that count from the start of this core's own copy of a buffer.
+  Footprint footprint(const Buffer& buffer, std::vector<ByteRange>& ranges) const;
   Footprint whole_buffer(const Buffer& buffer, const CoreId& owner) const;
   Word semaphore(const View& view, const CoreId& owner) const;
 

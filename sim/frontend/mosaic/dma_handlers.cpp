@@ -166,12 +166,9 @@ class IndirectDma {
                                 offset.bits, table.buffer->name));
       }
     }
-    ShapeTable& shapes = core.plan().footprints.shapes();
-    const SpaceId space = table.buffer->space.value_or(SpaceId::global);
-    if (unknown != 0) return shapes.unlocated(space, dense.bytes(), unknown);
-    Footprint bytes = shapes.footprint(space, ranges);
-    bytes.base += core.plan().layout.address(*table.buffer, core.id());
-    return bytes;
+    if (unknown == 0) return core.footprint(*table.buffer, ranges);
+    return core.plan().footprints.shapes().unlocated(table.buffer->space.value_or(SpaceId::global),
+                                                     dense.bytes(), unknown);
   }
 
   bool gathers_;

@@ -6,6 +6,7 @@
 #include "frontend/mosaic/core.h"
 #include "frontend/mosaic/dead_code.h"
 #include "frontend/mosaic/dump.h"
+#include "op/launch_options.h"
 #include "text/strings.h"
 
 namespace inflight::mosaic {
@@ -36,8 +37,7 @@ class MosaicProgram final : public Program {
   MosaicProgram(const SourceFile& source, const Kernel& kernel, const Machine& machine,
                 const LaunchOptions& options)
       : plan_(source, kernel, machine, options) {
-    require_fit(plan_.launch, plan_.chip.sparse ? machine.as_coprocessor() : machine,
-                source.at(kernel.function->line));
+    require_fit(plan_.launch, machine, source.at(kernel.function->line));
   }
 
   const SourceFile& source() const override { return plan_.source; }
@@ -49,6 +49,13 @@ class MosaicProgram final : public Program {
   std::string origin(unsigned line) const override { return origin_of(*plan_.kernel.module, line); }
   std::string buffer_name(std::uint64_t region) const override {
     return plan_.layout.region_name(region);
+  }
+  std::optional<NamedBytes> buffer_holding(SpaceId space, ByteRange bytes) const override {
+    return plan_.layout.buffer_holding(space, bytes);
+  }
+  std::string wave_name(std::uint32_t workgroup, std::uint32_t wave) const override {
+    const std::string core = fmt::format("core {}", workgroup);
+    return launch().waves == 1 ? core : fmt::format("subcore {} of {}", wave, core);
   }
   std::string barrier_name(std::uint32_t /*id*/) const override { return "the subcore barrier"; }
   std::string semaphore_name(std::uint64_t index) const override {
@@ -90,7 +97,10 @@ class MosaicInput final : public Input {
 
   std::unique_ptr<Program> bind(const Machine& machine,
                                 const LaunchOptions& options) const override {
-    return std::make_unique<MosaicProgram>(*source_, choose(options.kernel), machine, options);
+    require_only(options, {"--grid", "--devices", "--arg", "--data", "--branch"},
+                 "a Mosaic kernel");
+    const Kernel& kernel = kernels_[choose_kernel(kernels_, options.kernel, *source_)];
+    return std::make_unique<MosaicProgram>(*source_, kernel, machine, options);
   }
 
  private:
@@ -104,16 +114,6 @@ class MosaicInput final : public Input {
     } catch (const TextError& error) {
       throw InputError(source_->at(function.line), error.what());
     }
-  }
-
-  const Kernel& choose(const std::string& name) const {
-    if (name.empty() && kernels_.size() == 1) return kernels_.front();
-    const auto found = std::ranges::find(kernels_, name, &Kernel::name);
-    if (found != kernels_.end()) return *found;
-    const std::string problem =
-        name.empty() ? "there are several kernels" : fmt::format("there is no kernel '{}'", name);
-    throw InputError(source_->at(0), fmt::format("{}; give --kernel with one of {}", problem,
-                                                 join(names_of(kernels_))));
   }
 
   SourcePtr source_;

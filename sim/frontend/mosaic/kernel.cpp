@@ -13,8 +13,6 @@ namespace {
 
 using Role = Parameter::Role;
 
-bool is_on_chip(const Type& type) { return is_one_of(type.space, {"vmem", "smem"}); }
-
 GridAxis::Kind axis_kind(std::string_view semantics) {
   if (semantics == "parallel") return GridAxis::Kind::parallel;
   if (semantics == "core_parallel") return GridAxis::Kind::cores;
@@ -36,8 +34,8 @@ void read_grid(Kernel& kernel) {
     }
     const bool is_dynamic = bound == std::numeric_limits<std::int64_t>::min();
     if (bound < 0 && !is_dynamic) throw TextError("one of iteration_bounds is negative");
-    kernel.grid.push_back({axis_kind(inside(semantics[axis])),
-                           is_dynamic ? std::nullopt : std::optional(bound), arguments[axis]});
+    kernel.grid.push_back(
+        {axis_kind(inside(semantics[axis])), is_dynamic ? std::nullopt : std::optional(bound)});
   }
 }
 
@@ -71,7 +69,7 @@ void read_window(const Kernel& kernel, Parameter& parameter, std::string_view di
   Attributes window;
   read_dictionary(inside(dictionary), window);
   std::string_view map = window["transform_indices"];
-  if (!is_on_chip(kernel.module->type(parameter.value)) || !consume_prefix(map, "@")) return;
+  if (!kernel.module->type(parameter.value).is_on_core() || !consume_prefix(map, "@")) return;
   parameter.index_map = kernel.module->function(map);
   if (parameter.index_map == nullptr) {
     throw TextError(fmt::format("the index map @{} is not in the module", map));
@@ -112,7 +110,8 @@ void find_outputs(Kernel& kernel) {
     undecided.push_back(&parameter);
     if (written.contains(parameter.value)) {
       for (Parameter* output : std::exchange(undecided, {})) output->role = Role::output;
-    } else if (used.contains(parameter.value) && is_on_chip(kernel.module->type(parameter.value))) {
+    } else if (used.contains(parameter.value) &&
+               kernel.module->type(parameter.value).is_on_core()) {
       break;
     }
   }
@@ -122,10 +121,6 @@ void find_outputs(Kernel& kernel) {
 
 bool is_kernel(const Operation& function) {
   return function.attributes.contains("dimension_semantics");
-}
-
-bool has_memref(const Module& module, const std::vector<ValueId>& values) {
-  return std::ranges::any_of(values, [&](ValueId value) { return module.type(value).is_memref(); });
 }
 
 Kernel describe_kernel(const Module& module, const Operation& function) {

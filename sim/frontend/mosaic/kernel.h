@@ -12,7 +12,6 @@ struct GridAxis {
   enum class Kind : std::uint8_t { arbitrary, parallel, cores, subcores };
   Kind kind = Kind::arbitrary;
   std::optional<std::int64_t> bound;  ///< Absent if it is dynamic.
-  ValueId program_id{};
 };
 
 /// A memref parameter.
@@ -45,6 +44,5 @@ struct Kernel {
 bool is_kernel(const Operation& function);
 /// Throws TextError.
 Kernel describe_kernel(const Module& module, const Operation& function);
-bool has_memref(const Module& module, const std::vector<ValueId>& values);
 
 }  // namespace inflight::mosaic

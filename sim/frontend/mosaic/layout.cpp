@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "config/occupancy.h"
 #include "text/error.h"
 #include "text/numbers.h"
 
@@ -54,9 +55,9 @@ void Layout::place_on_chip(Buffer& buffer) {
   top_[id] = buffer.base + buffer.bytes;
   peak_[id] = std::max(peak_[id], top_[id]);
   if (top_[id] <= room) return;
-  throw TextError(fmt::format("with {} the kernel needs {} of {}, and a core of {} has {}",
-                              buffer.name, format_size(top_[id]), space.name, chip_.machine.name,
-                              format_size(room)));
+  fail_to_fit(chip_.machine,
+              fmt::format("with {} the kernel needs {} of {}, and a core has {}", buffer.name,
+                          format_size(top_[id]), space.name, format_size(room)));
 }
 
 Address Layout::address(const Buffer& buffer, const CoreId& owner) const {
@@ -70,6 +71,21 @@ std::string Layout::region_name(std::uint64_t region) const {
   const std::string& name = buffers_[(region - 1) % buffers_.size()].name;
   const std::uint64_t device = (region - 1) / buffers_.size();
   return device == 0 ? name : fmt::format("device {}'s {}", device, name);
+}
+
+std::optional<NamedBytes> Layout::buffer_holding(SpaceId space, ByteRange bytes) const {
+  std::optional<NamedBytes> found;
+  for (const Buffer& buffer : buffers_) {
+    if (buffer.space != space) continue;
+    for (std::uint32_t subcore = 0; subcore < (buffer.shared_by_subcores ? 1 : chip_.subcores);
+         ++subcore) {
+      const Address base = address(buffer, {.subcore = subcore});
+      if (bytes.begin < base || bytes.end > base + buffer.bytes) continue;
+      if (found) return std::nullopt;
+      found = {buffer.name, {bytes.begin - base, bytes.end - base}};
+    }
+  }
+  return found;
 }
 
 std::string Layout::semaphore_name(std::uint64_t number) const {

@@ -4,6 +4,7 @@
 #include <string>
 
 #include "frontend/mosaic/chip.h"
+#include "op/program.h"
 
 namespace inflight::mosaic {
 
@@ -40,6 +41,8 @@ class Layout {
   /// Where a core's copy of a buffer starts, or the number of its first semaphore.
   Address address(const Buffer& buffer, const CoreId& owner) const;
   std::string region_name(std::uint64_t region) const;
+  /// Nothing unless just one does: the buffers of different scopes share addresses.
+  std::optional<NamedBytes> buffer_holding(SpaceId space, ByteRange bytes) const;
   std::string semaphore_name(std::uint64_t number) const;
 
  private:

@@ -11,13 +11,11 @@ namespace {
 
 void compile_allocation(Compiler& compiler, const Operation& operation) {
   const ValueId result = operation.result();
-  const ValueInfo& info = compiler.plan().kernel.module->values[result];
-  const std::string_view noun = info.type.is_semaphore() ? "semaphore " : "";
-  const Buffer& buffer =
-      compiler.plan().layout.allocate(fmt::format("{}{}", noun, info.name), info.type);
-  if (info.type.is_semaphore()) compiler.scoped_semaphores().push_back(&buffer);
+  const Type& type = compiler.type(result);
+  const Buffer& buffer = compiler.plan().allocate(result);
+  if (type.is_semaphore()) compiler.scoped_semaphores().push_back(&buffer);
   compiler.emit(
-      [result, view = View::whole(buffer, info.type)](Core& core) { core[result].view = view; });
+      [result, view = View::whole(buffer, type)](Core& core) { core[result].view = view; });
 }
 
 /// Compiles an operation whose result is its first operand after `change(core, view)`.

@@ -11,16 +11,6 @@ namespace {
 
 using Role = Parameter::Role;
 
-void refuse_foreign_options(const LaunchOptions& options) {
-  const std::pair<bool, std::string_view> foreign[] = {
-      {options.block.has_value(), "--block"}, {options.shared_bytes.has_value(), "--shared"},
-      {!options.parameters.empty(), "-D"},    {!options.argument_words.empty(), "--kernarg"},
-      {!options.registers.empty(), "--reg"},  {options.fill_chip, "--grid full"}};
-  for (const auto& [given, flag] : foreign) {
-    if (given) throw InputError(fmt::format("{} does not apply to a Mosaic kernel", flag));
-  }
-}
-
 std::size_t parameter_named(const Kernel& kernel, const std::string& key) {
   for (std::size_t i = 0; i < kernel.parameters.size(); ++i) {
     const std::string_view name = kernel.module->values[kernel.parameters[i].value].name;
@@ -51,7 +41,7 @@ Plan::Plan(const SourceFile& source, const Kernel& kernel, const Machine& machin
       layout(chip),
       launch{.kernel = kernel.name, .register_limit = 1, .on_coprocessor = chip.sparse},
       branches_taken(options.branches_taken) {
-  refuse_foreign_options(options);
+  check_branch_options();
   choose_bounds(options);
   choose_cores(options);
   read_data(options);
@@ -69,6 +59,18 @@ Plan::Plan(const SourceFile& source, const Kernel& kernel, const Machine& machin
   launch.scratchpad_bytes = layout.peak();
 } catch (const TextError& error) {
   throw InputError(source.at(kernel.function->line), error.what());
+}
+
+void Plan::check_branch_options() const {
+  std::map<unsigned, bool> unmatched = branches_taken;
+  for (const Operation& function : kernel.module->functions) {
+    walk(function, [&](const Operation& operation) {
+      if (operation.name == "scf.if") unmatched.erase(operation.line);
+    });
+  }
+  if (unmatched.empty()) return;
+  throw InputError(source.at(unmatched.begin()->first),
+                   "--branch names this line, but it has no scf.if");
 }
 
 void Plan::choose_bounds(const LaunchOptions& options) {
@@ -146,12 +148,11 @@ void Plan::read_data(const LaunchOptions& options) {
 void Plan::place_parameter(std::size_t index) {
   const Parameter& parameter = kernel.parameters[index];
   const ValueInfo& info = kernel.module->values[parameter.value];
-  if (parameter.role != Role::scratch && is_one_of(info.type.space, {"vmem", "smem"})) {
+  if (parameter.role != Role::scratch && info.type.is_on_core()) {
     add_window(index);
     homes.push_back(windows.back().home);
   } else {
-    const std::string_view noun = info.type.is_semaphore() ? "semaphore " : "";
-    homes.push_back(&layout.allocate(fmt::format("{}{}", noun, info.name), info.type));
+    homes.push_back(&allocate(parameter.value));
   }
 }
 
@@ -175,6 +176,12 @@ void Plan::add_window(std::size_t index) {
   window.start_site = add_site(line, mnemonics_.emplace_back("the " + copy));
   window.wait_site = add_site(line, mnemonics_.emplace_back("the wait for the " + copy));
   windows.push_back(window);
+}
+
+const Buffer& Plan::allocate(ValueId memref) {
+  const ValueInfo& info = kernel.module->values[memref];
+  const std::string_view noun = info.type.is_semaphore() ? "semaphore " : "";
+  return layout.allocate(fmt::format("{}{}", noun, info.name), info.type);
 }
 
 const Site* Plan::add_site(unsigned line, std::string_view mnemonic) {

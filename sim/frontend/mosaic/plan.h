@@ -48,6 +48,8 @@ struct Plan {
   WorkgroupIndex workgroup(const CoreId& id) const {
     return id.device * launch.workgroups + id.core;
   }
+  /// Storage under the name of a value.
+  const Buffer& allocate(ValueId memref);
   const Site* add_site(unsigned line, std::string_view mnemonic);
   std::string remedy(InputSet unknown) const;
 
@@ -71,6 +73,7 @@ struct Plan {
   mutable Footprints footprints;
 
  private:
+  void check_branch_options() const;
   void choose_bounds(const LaunchOptions& options);
   void choose_cores(const LaunchOptions& options);
   void read_data(const LaunchOptions& options);

@@ -25,6 +25,7 @@ struct Type {
   bool is_integer() const { return element.starts_with('i'); }
   bool is_semaphore() const { return element.starts_with("!tpu.") && element.ends_with("aphore"); }
   bool is_regular_semaphore() const { return element == "!tpu.semaphore"; }
+  bool is_on_core() const { return space == "vmem" || space == "smem"; }
   bool is_dynamic() const;
   /// A dynamic size counts as 1.
   std::int64_t elements() const;

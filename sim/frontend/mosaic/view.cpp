@@ -83,8 +83,11 @@ void View::narrow(std::size_t axis, const Scalar& start, std::int64_t size, std:
 
 void View::squeeze(const std::vector<std::int64_t>& shape) {
   for (std::size_t i = 0; i < axes.size() && axes.size() > shape.size();) {
-    const bool stays = axes[i].size != 1 || (i < shape.size() && shape[i] == 1);
-    stays ? void(++i) : void(axes.erase(axes.begin() + static_cast<std::ptrdiff_t>(i)));
+    if (axes[i].size != 1 || (i < shape.size() && shape[i] == 1)) {
+      ++i;
+    } else {
+      axes.erase(axes.begin() + static_cast<std::ptrdiff_t>(i));
+    }
   }
 }
 
