@@ -55,7 +55,8 @@ inflight_folder(report USES text process op config check profile replay
                 LINKS nlohmann_json::nlohmann_json)
 inflight_folder(sweep USES text process op config check replay report
                 LINKS nlohmann_json::nlohmann_json yaml-cpp PkgConfig::xxHash)
-inflight_folder(sweep/report USES text op check report sweep LINKS nlohmann_json::nlohmann_json)
+inflight_folder(sweep/report USES text op config check report sweep
+                LINKS nlohmann_json::nlohmann_json)
 inflight_folder(cli USES text process op config check replay fix report sweep sweep/report
                 LINKS CLI11::CLI11 spdlog::spdlog)
 set_source_files_properties(cli/command_line.cpp cli/replay_command.cpp PROPERTIES

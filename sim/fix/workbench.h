@@ -41,7 +41,6 @@ class Workbench {
 
  private:
   replay::Plan plan_;
-
   replay::Survey original_;
   std::unique_ptr<WaitEditor> editor_;
 };

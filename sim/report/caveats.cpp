@@ -7,7 +7,6 @@
 #include "text/strings.h"
 
 namespace inflight::report {
-
 namespace {
 
 constexpr std::size_t kMaxListed = 12;

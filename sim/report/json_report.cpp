@@ -1,33 +1,18 @@
 #include "report/json_report.h"
 
-#include <nlohmann/json.hpp>
-
 #include "config/occupancy.h"
 #include "report/advice_text.h"
 #include "report/caveats.h"
+#include "report/json.h"
 
 namespace inflight::report {
 namespace {
 
-using Json = nlohmann::ordered_json;
-
-std::string dump(const Json& json) {
-  return json.dump(2, ' ', false, Json::error_handler_t::replace) + '\n';
-}
-
-template <typename Items, typename Convert>
-Json array_of(const Items& items, const Convert& convert) {
-  Json array = Json::array();
-  for (const auto& item : items) array.push_back(convert(item));
-  return array;
-}
-
-Json or_null(const std::string& text) { return text.empty() ? Json() : Json(text); }
-Json or_null(unsigned line) { return line == 0 ? Json() : Json(line); }
+Json line_or_null(unsigned line) { return line == 0 ? Json() : Json(line); }
 
 Json notes_json(const std::vector<check::Note>& notes, const Program& program) {
   return array_of(notes, [&](const check::Note& note) {
-    return Json{{"line", or_null(note.line)},
+    return Json{{"line", line_or_null(note.line)},
                 {"origin", or_null(program.origin(note.line))},
                 {"message", note.text}};
   });
@@ -53,7 +38,7 @@ Json wait_json(const check::WaitUse& wait, const replay::Outcome& outcome) {
                {"origin", or_null(outcome.program->origin(wait.line))},
                {"counter", outcome.machine->counters[wait.counter].name},
                {"value", wait.value},
-               {"loosest", wait.loosest ? Json(*wait.loosest) : Json()},
+               {"loosest", or_null(wait.loosest)},
                {"guards", wait.guard ? guard_json(*wait.guard) : Json()}};
   if (const std::optional<Cycle> cycles = stall_cycles(wait, outcome)) {
     json["stall_cycles"] = *cycles;
@@ -87,7 +72,7 @@ Json profile_json(const profile::Profile& profile, const Machine& machine) {
     return Json{{"line", stall.line},
                 {"cause", stall.cause},
                 {"cycles", stall.cycles},
-                {"awaited_line", or_null(stall.awaited_line)}};
+                {"awaited_line", line_or_null(stall.awaited_line)}};
   };
   const auto utilisation = [](const profile::Utilisation& use) {
     return Json{{"kind", use.kind},
@@ -168,14 +153,14 @@ std::string json_report(const replay::Survey& survey) {
   json["launches"] = array_of(survey.launches, launch_json);
   json["unreached"] = unreached_json(result.waypoints);
   json["notes"] = notes_json(caveats(survey), program);
-  return dump(json);
+  return indented(json);
 }
 
 std::string json_info(const Input& input) {
-  return dump({{"schema", kJsonSchema},
-               {"format", input.format()},
-               {"target", or_null(input.target())},
-               {"kernels", array_of(input.kernels(), kernel_json)}});
+  return indented({{"schema", kJsonSchema},
+                   {"format", input.format()},
+                   {"target", or_null(input.target())},
+                   {"kernels", array_of(input.kernels(), kernel_json)}});
 }
 
 std::string json_settings(const config::Settings& settings) {
@@ -185,11 +170,11 @@ std::string json_settings(const config::Settings& settings) {
                             {"basis", or_null(setting.basis)},
                             {"source", or_null(setting.source)}};
   }
-  return dump({{"schema", kJsonSchema}, {"name", settings.name()}, {"settings", values}});
+  return indented({{"schema", kJsonSchema}, {"name", settings.name()}, {"settings", values}});
 }
 
 std::string json_chips() {
-  return dump({{"schema", kJsonSchema}, {"configs", config::built_in_names()}});
+  return indented({{"schema", kJsonSchema}, {"configs", config::built_in_names()}});
 }
 
 }  // namespace inflight::report

@@ -2,18 +2,13 @@
 
 #include <fmt/core.h>
 
-#include <nlohmann/json.hpp>
-
+#include "report/json.h"
 #include "report/style.h"
 
 namespace inflight::report {
 namespace {
 
 constexpr unsigned kRowsPerWave = 1 << 17;  // more than any queue holds
-
-std::string literal(std::string_view text) {
-  return nlohmann::json(text).dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
-}
 
 std::string microseconds(Cycle cycles) {
   return fmt::format("{}.{:03}", cycles / 1000, cycles % 1000);
@@ -28,13 +23,13 @@ PerfettoWriter::PerfettoWriter(const replay::Outcome& outcome, std::uint32_t sho
   file_.write(
       fmt::format(R"({{"displayTimeUnit":"ns","otherData":{{"schema":1,"kernel":{},"config":{},)"
                   R"("workgroups":{},"shown_workgroups":{}}},"traceEvents":[)",
-                  literal(launch.kernel), literal(outcome.machine->name), launch.all_workgroups(),
+                  compact(launch.kernel), compact(outcome.machine->name), launch.all_workgroups(),
                   shown_workgroups));
   for (WorkgroupIndex i = 0; i < shown_workgroups; ++i) {
     file_.write(
         fmt::format(R"({}{{"ph":"M",{},"name":"process_name","args":{{"name":{}}}}})",
                     i == 0 ? "\n" : ",\n", process_of(i * launch.waves),
-                    literal(fmt::format("workgroup {} of {}", i, printable(launch.kernel)))));
+                    compact(fmt::format("workgroup {} of {}", i, printable(launch.kernel)))));
   }
 }
 
@@ -65,7 +60,7 @@ void PerfettoWriter::add(const Count& count) {
       fmt::format(",\n"
                   R"({{"ph":"C",{},"ts":{},"name":"wave {}","args":{{{}:{}}}}})",
                   process_of(count.wave), microseconds(count.time),
-                  count.wave % program_.launch().waves, literal(count.counter), count.value));
+                  count.wave % program_.launch().waves, compact(count.counter), count.value));
 }
 
 void PerfettoWriter::finish() {
@@ -96,13 +91,13 @@ void PerfettoWriter::slice(const Span& span, unsigned row, std::string_view cate
       fmt::format(",\n"
                   R"({{"ph":"X",{},"ts":{},"dur":{},"cat":"{}","name":{},"args":{{{}}}}})",
                   track, microseconds(span.begin), microseconds(span.end - span.begin), category,
-                  literal(name), arguments));
+                  compact(name), arguments));
 }
 
 std::string PerfettoWriter::about_line(unsigned line) const {
   const std::string origin = program_.origin(line);
   return fmt::format(R"("line":{}{})", line,
-                     origin.empty() ? "" : R"(,"origin":)" + literal(origin));
+                     origin.empty() ? "" : R"(,"origin":)" + compact(origin));
 }
 
 }  // namespace inflight::report

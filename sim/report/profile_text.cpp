@@ -16,8 +16,6 @@ using profile::Profile;
 constexpr std::size_t kMaxCauses = 8;
 constexpr std::size_t kMaxWaits = 4;
 
-std::string percent(double share) { return fmt::format("{:.1f}%", 100 * share); }
-
 std::string share_of_waves(Cycle cycles, const Profile& profile) {
   return percent(static_cast<double>(cycles) / static_cast<double>(profile.wave_cycles));
 }

@@ -2,12 +2,12 @@
 
 #include <fmt/core.h>
 
-#include <nlohmann/json.hpp>
 #include <numeric>
 #include <ranges>
 
 #include "config/occupancy.h"
 #include "report/caveats.h"
+#include "report/json.h"
 #include "report/page.h"
 #include "report/style.h"
 #include "text/numbers.h"
@@ -16,8 +16,6 @@
 namespace inflight::report {
 namespace {
 
-using PageJson = nlohmann::json;
-
 constexpr std::size_t kMaxLines = 8000;
 constexpr std::size_t kMaxListingBytes = 3 << 20;
 constexpr std::size_t kMaxLineLength = 240;
@@ -25,11 +23,7 @@ constexpr std::size_t kMaxFindingsOnPage = 100;
 constexpr std::size_t kMaxNotes = 50;
 constexpr std::size_t kMaxMessageOnPage = 500;
 
-std::string compact(const PageJson& json) {
-  return json.dump(-1, ' ', false, PageJson::error_handler_t::replace);
-}
-
-PageJson note_json(const check::Note& note) {
+Json note_json(const check::Note& note) {
   return {{"line", note.line}, {"text", printable(note.text, kMaxMessageOnPage)}};
 }
 
@@ -44,23 +38,23 @@ class RunPage {
     for (const check::WaitUse& wait : outcome.result.waits) waits_[wait.line].push_back(&wait);
   }
 
-  PageJson json(const profile::Excerpt& excerpt) {
+  Json json(const profile::Excerpt& excerpt) {
     const Launch& launch = program_.launch();
     const Occupancy occupancy = occupancy_of(launch, *outcome_.machine);
-    PageJson json = {{"kernel", printable(launch.kernel)},
-                     {"file", program_.source().name()},
-                     {"config", outcome_.machine->name},
-                     {"verdict", name_of(outcome_.result.verdict)},
-                     {"workgroups", launch.all_workgroups()},
-                     {"waves", launch.waves},
-                     {"instructions", outcome_.result.instructions},
-                     {"occupancy", occupancy.workgroups},
-                     {"occupancyLimit", occupancy.limit}};
+    Json json = {{"kernel", printable(launch.kernel)},
+                 {"file", program_.source().name()},
+                 {"config", outcome_.machine->name},
+                 {"verdict", name_of(outcome_.result.verdict)},
+                 {"workgroups", launch.all_workgroups()},
+                 {"waves", launch.waves},
+                 {"instructions", outcome_.result.instructions},
+                 {"occupancy", occupancy.workgroups},
+                 {"occupancyLimit", occupancy.limit}};
     json["findings"] = findings();
     json["lines"] = listing();
     json["notes"] = notes();
     if (outcome_.profile) {
-      json["profile"] = profile_json(*outcome_.profile);
+      json["profile"] = timing(*outcome_.profile);
       json["timeline"] = timeline(excerpt);
     }
     json["leftOut"] = left_out_;
@@ -68,14 +62,14 @@ class RunPage {
   }
 
  private:
-  PageJson findings() {
+  Json findings() {
     const std::vector<check::Finding>& all = outcome_.result.findings;
-    PageJson shown = PageJson::array();
+    Json shown = Json::array();
     for (const check::Finding& finding : all | std::views::take(kMaxFindingsOnPage)) {
-      PageJson notes = PageJson::array();
+      Json notes = Json::array();
       for (const check::Note& note : finding.notes | std::views::take(kMaxNotes))
         notes.push_back(note_json(note));
-      PageJson json = note_json({finding.line, finding.message});
+      Json json = note_json({finding.line, finding.message});
       json.update({{"severity", name_of(finding.severity)},
                    {"kind", finding.kind},
                    {"count", finding.count},
@@ -86,9 +80,9 @@ class RunPage {
     return shown;
   }
 
-  PageJson notes() {
+  Json notes() {
     const std::vector<check::Note> all = caveats(outcome_);
-    PageJson shown = PageJson::array();
+    Json shown = Json::array();
     for (const check::Note& note : all | std::views::take(kMaxNotes))
       shown.push_back(note_json(note));
     leave_out(all.size() - shown.size(), "note", "--format json lists them");
@@ -118,8 +112,8 @@ class RunPage {
     return lines;
   }
 
-  PageJson listing() {
-    std::map<unsigned, PageJson> shown;
+  Json listing() {
+    std::map<unsigned, Json> shown;
     std::size_t bytes = 0;
     for (const unsigned line : lines_by_interest()) {
       if (shown.size() == kMaxLines || bytes > kMaxListingBytes) break;
@@ -128,17 +122,17 @@ class RunPage {
     }
     leave_out(program_.source().line_count() - shown.size(), "line",
               "they took the least time, and --stall-csv lists all that ran");
-    PageJson lines = PageJson::array();
+    Json lines = Json::array();
     for (auto& entry : shown) lines.push_back(std::move(entry.second));
     return lines;
   }
 
-  PageJson line_json(unsigned line) {
+  Json line_json(unsigned line) {
     const std::string_view text = program_.source().line(line);
-    PageJson json = {{"line", line},
-                     {"text", fmt::format("{}{}", text.substr(0, kMaxLineLength),
-                                          text.size() > kMaxLineLength ? "..." : "")},
-                     {"hits", tally_.lines()[line].hits}};
+    Json json = {{"line", line},
+                 {"text", fmt::format("{}{}", text.substr(0, kMaxLineLength),
+                                      text.size() > kMaxLineLength ? "..." : "")},
+                 {"hits", tally_.lines()[line].hits}};
     if (const std::string origin = program_.origin(line); !origin.empty()) {
       json["origin"] = printable(origin.substr(origin.rfind('/') + 1));
     }
@@ -155,7 +149,7 @@ class RunPage {
     return json;
   }
 
-  PageJson profile_json(const profile::Profile& profile) const {
+  Json timing(const profile::Profile& profile) const {
     return {{"cycles", profile.cycles},
             {"seconds", static_cast<double>(profile.cycles) / outcome_.machine->clock_hz},
             {"bound", profile.bound},
@@ -163,7 +157,7 @@ class RunPage {
             {"stalls", profile.stalls}};
   }
 
-  PageJson timeline(const profile::Excerpt& excerpt) {
+  Json timeline(const profile::Excerpt& excerpt) {
     const Launch& launch = program_.launch();
     leave_out(
         launch.all_workgroups() - excerpt.waves.size() / launch.waves, "workgroup",
@@ -174,12 +168,12 @@ class RunPage {
     }
     left_out_.push_back(fmt::format("In the timeline, stalls under {} cycles that are not waits.",
                                     profile::Excerpt::kShortestContention));
-    PageJson waves = PageJson::array();
+    Json waves = Json::array();
     for (const profile::Timeline::Span& life : excerpt.waves)
       waves.push_back({life.wave, life.begin, life.end});
     return {{"waves", waves},           {"names", excerpt.names},
             {"stalls", excerpt.stalls}, {"flights", excerpt.flights},
-            {"counts", excerpt.counts}, {"cut", excerpt.cut ? PageJson(*excerpt.cut) : PageJson()}};
+            {"counts", excerpt.counts}, {"cut", or_null(excerpt.cut)}};
   }
 
   void leave_out(std::size_t count, std::string_view noun, std::string_view remedy) {

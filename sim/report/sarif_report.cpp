@@ -3,16 +3,15 @@
 #include <fmt/core.h>
 
 #include <cctype>
-#include <nlohmann/json.hpp>
 
 #include "replay/kinds.h"
 #include "report/caveats.h"
+#include "report/json.h"
+#include "report/style.h"
 #include "text/strings.h"
 
 namespace inflight::report {
 namespace {
-
-using Json = nlohmann::ordered_json;
 
 std::string uri_of(std::string_view path) {
   std::string uri = path.starts_with('/') ? "file://" : "";
@@ -51,8 +50,7 @@ Json result_json(const check::Finding& finding, const replay::Survey& survey) {
   std::vector<std::string> sentences = {with_origin(program, finding.line, finding.message)};
   Json related = Json::array();
   for (const check::Note& note : finding.notes) {
-    sentences.push_back(note.line == 0 ? note.text
-                                       : fmt::format("line {}: {}", note.line, note.text));
+    sentences.push_back(with_line(note));
     if (note.line == 0) continue;
     Json place = location(program, note.line);
     place["id"] = related.size();
@@ -116,7 +114,7 @@ std::string sarif_report(const replay::Survey& survey, std::string_view version)
   const Json log = {{"$schema", "https://json.schemastore.org/sarif-2.1.0.json"},
                     {"version", "2.1.0"},
                     {"runs", Json::array({run})}};
-  return log.dump(2, ' ', false, Json::error_handler_t::replace) + '\n';
+  return indented(log);
 }
 
 }  // namespace inflight::report

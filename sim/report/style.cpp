@@ -44,4 +44,10 @@ std::string printable(std::string_view text, std::size_t limit) {
   return line;
 }
 
+std::string with_line(const check::Note& note) {
+  return note.line == 0 ? note.text : fmt::format("line {}: {}", note.line, note.text);
+}
+
+std::string percent(double share) { return fmt::format("{:.1f}%", 100 * share); }
+
 }  // namespace inflight::report

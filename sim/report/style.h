@@ -22,5 +22,9 @@ class Style {
 
 /// Users' text on one line, with no control characters to steer a terminal, cut to `limit`.
 std::string printable(std::string_view text, std::size_t limit = 160);
+/// "line 12: text", or only the text of a note on no line.
+std::string with_line(const check::Note& note);
+/// "12.5%" for 0.125.
+std::string percent(double share);
 
 }  // namespace inflight::report

@@ -134,8 +134,7 @@ std::string caveats_text(const replay::Survey& survey) {
   std::size_t about_lines = 0;
   for (const check::Note& note : caveats(survey)) {
     if (note.line != 0 && ++about_lines > kMaxCaveats) continue;
-    text += fmt::format("note: {}{}\n", note.line == 0 ? "" : fmt::format("line {}: ", note.line),
-                        printable(note.text, kMaxMessage));
+    text += fmt::format("note: {}\n", printable(with_line(note), kMaxMessage));
   }
   if (about_lines > kMaxCaveats) {
     text += fmt::format("note: --format json lists {}\n",

@@ -6,15 +6,13 @@
 #include "replay/formats.h"
 #include "replay/replay.h"
 #include "report/caveats.h"
+#include "report/style.h"
 #include "text/numbers.h"
 #include "text/read_log.h"
 #include "text/strings.h"
 
 namespace inflight::sweep {
 namespace {
-
-/// How every front end begins to say so.
-constexpr std::string_view kMisfit = "the launch does not fit";
 
 void apply_variable(replay::Request& request, const Variable& variable,
                     const std::vector<KernelInfo>& kernels) {
@@ -55,8 +53,8 @@ std::string gravest_finding(const check::Result& result) {
   if (result.verdict == check::Verdict::clean) return {};
   const auto finding = std::ranges::max_element(result.findings, {}, &check::Finding::severity);
   if (finding == result.findings.end()) return {};
-  return fmt::format("{}{} [{}]", finding->line == 0 ? "" : fmt::format("line {}: ", finding->line),
-                     finding->message, finding->kind);
+  return fmt::format("{} [{}]", report::with_line({finding->line, finding->message}),
+                     finding->kind);
 }
 
 void describe_launch(const replay::Outcome& outcome, Result& result) {
@@ -126,8 +124,7 @@ Result Trial::run() {
   result.message = gravest_finding(outcome_.result);
   result.instructions = outcome_.result.instructions;
   for (const check::Note& note : report::caveats(outcome_)) {
-    result.notes.push_back(note.line == 0 ? note.text
-                                          : fmt::format("line {}: {}", note.line, note.text));
+    result.notes.push_back(report::with_line(note));
   }
   if (const std::optional<profile::Profile>& profile = outcome_.profile) {
     result.cycles = profile->cycles;

@@ -1,8 +1,8 @@
 #include <algorithm>
 #include <cmath>
-#include <nlohmann/json.hpp>
 
 #include "report/csv.h"
+#include "report/json.h"
 #include "report/json_report.h"
 #include "report/page.h"
 #include "sweep/report/formats.h"
@@ -11,19 +11,13 @@
 namespace inflight::sweep {
 namespace {
 
-using Json = nlohmann::ordered_json;
+using report::Json;
+using report::or_null;
 
 template <typename Value>
 Json when(bool known, const Value& value) {
   return known ? Json(value) : Json();
 }
-
-template <typename Value>
-Json or_null(const std::optional<Value>& value) {
-  return value ? Json(*value) : Json();
-}
-
-Json or_null(const std::string& text) { return when(!text.empty(), text); }
 
 /// A number wherever the whole column is numeric, so that it sorts and plots.
 Json value_json(const Answer& answer, const Row& row, std::size_t column) {
@@ -102,10 +96,6 @@ Json points_json(const Answer& answer) {
   return points;
 }
 
-std::string dump(const Json& json, int indent) {
-  return json.dump(indent, ' ', false, Json::error_handler_t::replace);
-}
-
 Json answer_json(const Answer& answer) {
   const std::vector<std::string> fields = column_fields(answer);
   Json axes = Json::array();
@@ -138,10 +128,11 @@ Json answer_json(const Answer& answer) {
 
 }  // namespace
 
-std::string json_of(const Answer& answer) { return dump(answer_json(answer), 2) + '\n'; }
+std::string json_of(const Answer& answer) { return report::indented(answer_json(answer)); }
 
 std::string html_of(const Answer& answer) {
-  return report::page("sweep.html", {"charts.js", "sweep.js"}, dump(answer_json(answer), -1));
+  return report::page("sweep.html", {"charts.js", "sweep.js"},
+                      report::compact(answer_json(answer)));
 }
 
 std::string csv_of(const Answer& answer) {
@@ -154,7 +145,7 @@ std::string csv_of(const Answer& answer) {
     for (const Json& value : point) {
       fields.push_back(value.is_null()     ? ""
                        : value.is_string() ? value.get<std::string>()
-                                           : dump(value, -1));
+                                           : report::compact(value));
     }
     text += report::csv_record(fields);
   }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "config/occupancy.h"
 #include "report/table.h"
 #include "sweep/report/formats.h"
 #include "text/numbers.h"
@@ -10,6 +11,7 @@
 namespace inflight::sweep {
 namespace {
 
+using report::percent;
 using report::printable;
 using report::Table;
 using Cells = std::vector<std::string>;
@@ -23,8 +25,6 @@ constexpr std::size_t kMaxSentence = 400;
 void append(Cells& cells, const Cells& more) {
   cells.insert(cells.end(), more.begin(), more.end());
 }
-
-std::string percent(double share) { return fmt::format("{:.1f}%", 100 * share); }
 
 /// A table whose rows start with the values of a point, and end with left-aligned text.
 class PointTable {
@@ -81,7 +81,7 @@ Cells figures_of(const Row& row, const Cells& causes, bool with_grid) {
 std::string verdict_of(const Result& result) {
   std::string text(name_of(result.status));
   std::string_view message = result.message;
-  if (result.status == Status::does_not_fit) consume_prefix(message, "the launch does not fit");
+  if (result.status == Status::does_not_fit) consume_prefix(message, kMisfit);
   if (message.empty()) return text;
   return text + (message.starts_with(' ') ? " " : ": ") + printable(message);
 }
