@@ -124,6 +124,10 @@ std::vector<std::int32_t> parse_data(std::string_view text) {
   return values;
 }
 
+bool is_list(std::string_view text) {
+  return !contains(text, "(") && (contains(text, ",") || contains(text, ".."));
+}
+
 std::vector<std::string> parse_list(std::string_view text) {
   std::vector<std::string> values;
   for (const std::string_view item : split(text, ',')) {

@@ -26,6 +26,8 @@ Dim3 parse_dim3(std::string_view text);
 /// Items "5", "0..7" (both ends included) and "0*128" between commas or blanks, or "@FILE".
 std::vector<std::int32_t> parse_data(std::string_view text);
 
+/// Whether it is a list or a range. The commas of an expression such as min(A, 4) make none.
+bool is_list(std::string_view text);
 /// The values of "64,96,128..512:64", as text. A range includes both its ends, and its step is 1
 /// unless one is given. An item that is no range is kept as written, so "l2,hbm" is a list too.
 std::vector<std::string> parse_list(std::string_view text);

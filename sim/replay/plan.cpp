@@ -19,8 +19,7 @@ void Plan::apply_list(std::string_view flag, std::string_view assignment) {
   try {
     const auto [key, text] = parse_assignment(assignment);
     axis.key = key;
-    // The commas of an expression such as min(A, 4) make no list.
-    axis.values = contains(text, "(") ? std::vector{text} : parse_list(text);
+    axis.values = is_list(text) ? parse_list(text) : std::vector{text};
   } catch (const TextError& error) {
     throw InputError(fmt::format("{} {}: {}", flag, assignment, error.what()));
   }

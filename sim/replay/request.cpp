@@ -92,7 +92,7 @@ const RequestOption& find_option(Text flag) {
     if (option.flag == flag) return option;
     flags.emplace_back(option.flag);
   }
-  throw InputError(fmt::format("unknown option '{}'{}", flag, suggestion(flag, flags)));
+  throw TextError(fmt::format("unknown option '{}'{}", flag, suggestion(flag, flags)));
 }
 
 }  // namespace
@@ -107,13 +107,24 @@ void apply_option(Request& request, Text flag, Text value) {
   }
 }
 
-void apply_options(Request& request, std::span<const std::string> words) {
+std::vector<Option> pair_options(std::span<const std::string> words) {
+  std::vector<Option> options;
   for (auto word = words.begin(); word != words.end(); ++word) {
-    const RequestOption& option = find_option(*word);
-    if (!option.value.empty() && ++word == words.end()) {
-      throw InputError(fmt::format("{} needs {}", option.flag, option.value));
-    }
-    apply_option(request, option.flag, option.value.empty() ? "" : *word);
+    const RequestOption& known = find_option(*word);
+    Option& option = options.emplace_back(Option{*word});
+    if (known.value.empty()) continue;
+    if (++word == words.end()) throw TextError(fmt::format("{} needs {}", known.flag, known.value));
+    option.value = *word;
+  }
+  return options;
+}
+
+void apply_options(Request& request, std::span<const std::string> words) {
+  try {
+    for (const Option& option : pair_options(words))
+      apply_option(request, option.flag, option.value);
+  } catch (const TextError& error) {
+    throw InputError(error.what());
   }
 }
 

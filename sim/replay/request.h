@@ -26,7 +26,15 @@ struct RequestOption {
   void (*apply)(Request&, std::string_view value);
 };
 
+/// An option as it was written.
+struct Option {
+  std::string flag;
+  std::string value = {};
+};
+
 std::span<const RequestOption> request_options();
+/// Gives each flag among `words` the value after it. Throws TextError.
+std::vector<Option> pair_options(std::span<const std::string> words);
 /// Throws InputError for an unknown flag or a value that does not suit it.
 void apply_option(Request& request, std::string_view flag, std::string_view value);
 /// The same for flags and values in turn, as in {"--grid", "4", "-D", "DEPTH=2"}.

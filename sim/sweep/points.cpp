@@ -14,7 +14,9 @@ namespace inflight::sweep {
 namespace {
 
 /// "grid" is --grid, "arg.5" is --arg 5=, and "memory.latency" is --set memory.latency=.
-std::optional<Option> option_for(const std::string& name, const std::string& value) {
+std::optional<Option> option_for(const Axis& axis, const std::string& value) {
+  if (axis.is_parameter) return std::nullopt;
+  const std::string& name = axis.name;
   const std::size_t dot = name.find('.');
   const bool has_key = dot != std::string::npos;
   const std::string flag = "--" + name.substr(0, dot);
@@ -91,7 +93,7 @@ Point point_at(const Study& study, const std::vector<std::size_t>& steps) {
 
   for (std::size_t i = 0; i < study.axes.size(); ++i) {
     const std::string& name = study.axes[i].name;
-    if (const std::optional<Option> option = option_for(name, point.values[i])) {
+    if (const std::optional<Option> option = option_for(study.axes[i], point.values[i])) {
       add(*option);
     } else {
       job.variables.push_back({name, point.values[i], placeholders.was_used(name)});

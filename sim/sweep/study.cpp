@@ -1,20 +1,25 @@
 #include "sweep/study.h"
 
 #include "replay/option_values.h"
+#include "replay/plan.h"
 #include "text/numbers.h"
 #include "text/strings.h"
 
 namespace inflight::sweep {
 
 void Study::add_option(Option option) {
-  const bool is_list =
-      !contains(option.value, "{") && (contains(option.value, "..") || contains(option.value, ","));
-  if (!is_one_of(option.flag, {"--arg", "-D"}) || !is_list) {
-    options.push_back(std::move(option));
-    return;
+  // A placeholder's expression may hold commas, which make no list.
+  if (replay::Plan::takes_list(option.flag) && !contains(option.value, "{")) {
+    const auto [key, text] = replay::parse_assignment(option.value);
+    if (replay::is_list(text)) {
+      const bool is_parameter = option.flag == "-D";
+      axes.push_back({.name = is_parameter ? key : option.flag.substr(2) + "." + key,
+                      .values = replay::parse_list(text),
+                      .is_parameter = is_parameter});
+      return;
+    }
   }
-  const auto [name, values] = replay::parse_assignment(option.value);
-  axes.push_back({option.flag == "-D" ? name : "arg." + name, replay::parse_list(values)});
+  options.push_back(std::move(option));
 }
 
 void Study::overlay(const Study& later) {

@@ -4,6 +4,8 @@
 #include <string>
 #include <vector>
 
+#include "replay/request.h"
+
 namespace inflight::sweep {
 
 struct Axis {
@@ -11,13 +13,11 @@ struct Axis {
   std::vector<std::string> values;
   /// It moves in step with the axis before it or, if there is none, with the files.
   bool follows = false;
+  /// It came from -D, so it is a trace's parameter even if it is named like an option.
+  bool is_parameter = false;
 };
 
-/// An option of a replay, as on the command line.
-struct Option {
-  std::string flag;
-  std::string value;
-};
+using replay::Option;
 
 /// What to replay, and what to vary. Files, option values and the words of the build command may
 /// hold placeholders.
@@ -30,7 +30,7 @@ struct Study {
   std::string build_folder;
   std::optional<double> fail_slower;  ///< In percent.
 
-  /// An `--arg` or `-D` with a list or a range for its value becomes an axis.
+  /// An option that gives a key a list or a range of values becomes an axis.
   void add_option(Option option);
   /// Adds what `later` says, which wins where both speak.
   void overlay(const Study& later);

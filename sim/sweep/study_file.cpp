@@ -1,15 +1,14 @@
 #include <fmt/core.h>
-#include <yaml-cpp/yaml.h>
 
 #include <filesystem>
 #include <set>
 
 #include "config/settings.h"
+#include "config/yaml_file.h"
 #include "replay/option_values.h"
 #include "replay/request.h"
 #include "sweep/study.h"
 #include "text/strings.h"
-#include "text/yaml_text.h"
 
 namespace inflight::sweep {
 namespace {
@@ -59,8 +58,7 @@ class StudyReader {
       try {
         visit(entry.first.Scalar(), entry.second);
       } catch (const TextError& error) {
-        throw InputError(file_.at(static_cast<unsigned>(entry.first.Mark().line + 1)),
-                         error.what());
+        throw InputError(config::location_of(entry.first.Mark(), file_), error.what());
       }
     }
   }
@@ -121,17 +119,8 @@ class StudyReader {
   }
 
   void read_options(const std::vector<std::string>& words) {
-    const auto options = replay::request_options();
-    for (auto word = words.begin(); word != words.end(); ++word) {
-      const auto known = std::ranges::find(options, *word, &replay::RequestOption::flag);
-      if (known == options.end()) throw TextError(fmt::format("unknown option '{}'", *word));
-      Option option{*word};
-      if (!known->value.empty()) {
-        if (++word == words.end()) {
-          throw TextError(fmt::format("{} needs {}", known->flag, known->value));
-        }
-        option.value = option.flag == "--config" ? located_config(*word) : *word;
-      }
+    for (Option& option : replay::pair_options(words)) {
+      if (option.flag == "--config") option.value = located_config(option.value);
       if (const std::size_t mark = option.value.find("=@"); mark != std::string::npos) {
         option.value = option.value.substr(0, mark + 2) + located(option.value.substr(mark + 2));
       }
@@ -161,12 +150,9 @@ bool is_study_file(const std::string& path) {
 
 Study load_study(const std::string& path) {
   const SourcePtr file = read_source(path);
-  const YamlText yaml(*file);
-  try {
-    return StudyReader(*file).read(YAML::Load(yaml.text()));
-  } catch (const YAML::Exception& error) {
-    throw InputError(file->at(static_cast<unsigned>(error.mark.line + 1)), yaml.cause(error.msg));
-  }
+  Study study;
+  config::read_yaml(*file, [&](const YAML::Node& root) { study = StudyReader(*file).read(root); });
+  return study;
 }
 
 }  // namespace inflight::sweep

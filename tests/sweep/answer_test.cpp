@@ -26,6 +26,21 @@ json field(const json& items, const char* name) {
   return values;
 }
 
+TEST_F(Sweep, TakesAListOfAParameterWhateverItsNameAndAnExpressionAsOneValue) {
+  write("named.trace",
+        "chip gfx1250\nparam block = 1\nparam N = 1\nfor i in 0 .. block * N:\n  sleep 1");
+  const json points = answer("~/named.trace -D block=10,20 -D 'N=min(3, 4)'")["points"];
+  ASSERT_EQ(points.size(), 2);
+  EXPECT_EQ(points[1]["instructions"].get<int>() - points[0]["instructions"].get<int>(), 30);
+}
+
+TEST_F(Sweep, TellsAMosaicKernelThatDoesNotFitFromBadInput) {
+  const json result = answer(project_path("traces/mosaic/matmul.mlir") +
+                             " --config tpu-v5e --vary scratchpads.vmem.size=1KiB,128MiB");
+  EXPECT_EQ(field(result["points"], "verdict"), json({"does not fit", "clean"}));
+  EXPECT_EQ(result["verdict"], "clean");
+}
+
 TEST_F(Sweep, PutsTheKneeWhereLatencyAndTileTimeDo) {
   for (const std::string chip : {"gfx1250", "tpu-v5e"}) {
     const json knees = answer(
