@@ -22,7 +22,8 @@ void require_only(const LaunchOptions& options, std::initializer_list<std::strin
       {"--kernarg", !options.argument_words.empty()},
       {"--reg", !options.registers.empty()},
       {"--branch", !options.branches_taken.empty()},
-      {"--tensor-map", !options.tensor_maps.empty()}};
+      {"--tensor-map", !options.tensor_maps.empty()},
+      {"--assume", options.assume}};
   for (const auto& [flag, is_given] : given) {
     if (!is_given || is_one_of(flag, used)) continue;
     throw InputError(fmt::format("{} does not apply to {}, whose launch takes {}", flag, subject,

@@ -43,7 +43,7 @@ Kernel::Kernel(std::shared_ptr<Decoding> decoding, const Listing::Function& func
   launch_.kernel = function.name;
   require_only(options_,
                {"--block", "--grid", "--grid full", "--cluster", "--shared", "--arg", "--kernarg",
-                "--reg", "--data", "--branch"},
+                "--reg", "--data", "--branch", "--assume"},
                "AMDGPU code");
   size_registers();
   size_lds();
