@@ -115,6 +115,15 @@ TEST(AmdgpuFiles, PaddingDoesNotCrowdOutTheArgumentThatARemedyNames) {
   EXPECT_THAT(report_of(check_text(text)), HasSubstr("give --arg 80=N: the loop"));
 }
 
+TEST(AmdgpuFiles, AResourceArgumentHasNoBoundUnlessOneIsGiven) {
+  std::string text = kernel(
+      "s_load_dwordx4 s[4:7], s[0:1], 0|s_waitcnt lgkmcnt(0)|"
+      "buffer_store_dword v9, off, s[4:7], 0 offset:64");
+  text = replaced(replaced(text, ".size: 8", ".size: 16"), ".offset: 8", ".offset: 16");
+  EXPECT_THAT(kinds_in(check_text(text, "--grid 2")), testing::ElementsAre("waw"));
+  EXPECT_EQ(check_text(text, "--grid 2 --kernarg 8=64").result.verdict, Verdict::clean);
+}
+
 TEST(AmdgpuFiles, CallsAreFollowedByAddressAndThroughRelocations) {
   const std::string call =
       "s_getpc_b64 s[4:5]|s_add_u32 s4, s4, f@rel32@lo+4|s_addc_u32 s5, s5, f@rel32@hi+12|"

@@ -33,6 +33,9 @@ Arguments::Arguments(Code& code, const Listing::Function& kernel, const Geometry
           kernel.metadata != nullptr ? std::optional(kernel.metadata->arguments) : std::nullopt,
           options, inputs, unloaded_by(code, kernel)) {
   if (kernel.metadata != nullptr) {
+    for (const ArgumentInfo& argument : kernel.metadata->arguments) {
+      if (argument.kind == "global_buffer") complete_resource(argument, options);
+    }
     for (const ArgumentInfo& hidden : kernel.metadata->hidden_arguments) {
       if (!options.argument_words.contains(static_cast<std::uint32_t>(hidden.offset))) {
         place_hidden(hidden, geometry);
@@ -43,6 +46,17 @@ Arguments::Arguments(Code& code, const Listing::Function& kernel, const Geometry
     place_placeholders(0, kBytesWithoutMetadata, inputs);
   }
   place_dispatch_packet(geometry);
+}
+
+/// A pointer of more than 8 bytes is a buffer resource, perhaps with an offset after it. It gets
+/// the largest size, so that no access is dropped.
+void Arguments::complete_resource(const ArgumentInfo& pointer, const LaunchOptions& options) {
+  constexpr std::uint64_t kSizeField = 8;
+  for (std::uint64_t field = kSizeField; field + 4 <= pointer.size; field += 4) {
+    const std::uint64_t offset = pointer.offset + field;
+    if (options.argument_words.contains(static_cast<std::uint32_t>(offset))) continue;
+    store(kKernargs + offset, 4, field == kSizeField ? UINT32_MAX : 0);
+  }
 }
 
 void Arguments::place_hidden(const ArgumentInfo& argument, const Geometry& geometry) {

@@ -23,6 +23,7 @@ class Arguments : public slice::Arguments {
             const LaunchOptions& options, slice::Inputs& inputs);
 
  private:
+  void complete_resource(const ArgumentInfo& pointer, const LaunchOptions& options);
   void place_hidden(const ArgumentInfo& argument, const Geometry& geometry);
   void place_dispatch_packet(const Geometry& geometry);
 };

@@ -91,7 +91,7 @@ void Arguments::place(std::size_t index, const std::string& key, const std::stri
   if (given != nullptr) {
     store(address, argument.size, parse_value(*given, argument, index));
   } else if (is_pointer(argument)) {
-    store(address, argument.size, region_base(region));
+    store(address, std::min<std::uint64_t>(argument.size, 8), region_base(region));
     data_inputs_[region] = inputs.add_data(fmt::format("--data {}=VALUES", key));
   } else if (argument.size > 8) {
     if (argument.kind == "tensor_map") return;
