@@ -33,7 +33,8 @@ inflight_folder(process USES text LINKS Boost::filesystem)
 inflight_folder(op USES text)
 inflight_folder(config USES text op LINKS yaml-cpp)
 inflight_folder(state USES text op)
-inflight_folder(check USES text op config state)
+inflight_folder(tape USES op)
+inflight_folder(check USES text op config state tape)
 inflight_folder(model USES text op config state LINKS PkgConfig::SystemC)
 # Their loops are over a few registers or queues, for which vector code costs more than it saves.
 target_compile_options(inflight_check PRIVATE -fno-tree-vectorize)
@@ -47,7 +48,7 @@ inflight_folder(frontend/mosaic USES text op config state)
 inflight_folder(frontend/ptx USES text op config state frontend/slice)
 inflight_folder(frontend/trace USES text op config state)
 
-inflight_folder(replay USES text process op config check model profile frontend/amdgpu
+inflight_folder(replay USES text process op config tape check model profile frontend/amdgpu
                 frontend/mosaic frontend/ptx frontend/trace
                 LINKS nlohmann_json::nlohmann_json spdlog::spdlog)
 inflight_folder(fix USES text op config check replay)

@@ -39,8 +39,9 @@ Report replay_file(const std::string& path, const std::vector<std::string>& opti
                    const model::MemoryBinder* memory = nullptr) try {
   replay::Request request;
   replay::apply_options(request, options);
-  replay::Outcome outcome = replay::check(replay::open_input(path), request);
-  if (timed) replay::add_timing(outcome, {}, memory);
+  replay::Outcome outcome = replay::bind(replay::open_input(path), request);
+  timed ? replay::add_check_and_timing(outcome, request.check, {}, memory)
+        : replay::add_check(outcome, request.check);
   return public_report(outcome);
 } catch (const std::runtime_error& error) {
   throw Error(error.what());

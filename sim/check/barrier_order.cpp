@@ -143,8 +143,13 @@ void BarrierOrder::record(const Event& event, std::uint64_t phases_completed) {
   if (phases_completed == 0) return;
 
   for (std::uint64_t i = 0; i < std::min<std::uint64_t>(phases_completed, kPhasesKept); ++i) {
-    if (completed_.size() == kPhasesKept) completed_.pop_front();
-    completed_.push_back(open_);
+    if (completed_.size() < kPhasesKept) {
+      completed_.push_back(open_);
+      continue;
+    }
+    // The oldest is overwritten, which spares allocating.
+    completed_.push_back(std::move(completed_.front() = open_));
+    completed_.pop_front();
   }
   open_.arrivals.clear();
   for (const Deadline& deadline : std::exchange(deadlines_, {})) meet(deadline);

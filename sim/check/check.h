@@ -9,6 +9,10 @@
 #include "config/machine.h"
 #include "op/program.h"
 
+namespace inflight::tape {
+class Tape;
+}
+
 namespace inflight::check {
 
 struct Options {
@@ -22,6 +26,8 @@ struct Options {
   std::function<void(std::uint32_t, std::uint64_t)> on_progress = {};
   /// Sees every Op of one whole pass.
   std::function<void(WaveIndex, const Op&)> on_op = {};
+  /// Records the last pass.
+  tape::Tape* tape = nullptr;
 };
 
 /// Finds what the architecture does not order. Time plays no part.

@@ -1,55 +1,67 @@
 #include "check/clock.h"
 
-namespace inflight::check {
+#include <bit>
 
-const std::vector<SparseClock::Entry>& SparseClock::entries() const {
-  static const std::vector<Entry> kNone;
-  return entries_ ? *entries_ : kNone;
-}
+namespace inflight::check {
 
 const Knowledge& SparseClock::operator[](Component component) const {
   static constexpr Knowledge kNothing;
-  const auto found = std::ranges::lower_bound(entries(), component, {}, &Entry::first);
-  return found != entries().end() && found->first == component ? found->second : kNothing;
+  const std::span<const Entry> all = entries();
+  const auto found = std::ranges::lower_bound(all, component, {}, &Entry::first);
+  return found != all.end() && found->first == component ? found->second : kNothing;
 }
 
 SparseClock SparseClock::joined(const SparseClock& other) const {
   if (!other.entries_ || other.entries_ == entries_) return *this;
   if (!entries_) return other;
-  std::vector<Entry> merged;
-  merged.reserve(std::max(entries_->size(), other.entries_->size()));
-  auto mine = entries_->begin();
-  for (const Entry& theirs : *other.entries_) {
-    while (mine != entries_->end() && mine->first < theirs.first) merged.push_back(*mine++);
-    if (mine != entries_->end() && mine->first == theirs.first) {
+  return merged_with(other.entries(), other);
+}
+
+SparseClock SparseClock::joined(const Entry& entry) const { return merged_with({&entry, 1}, {}); }
+
+SparseClock SparseClock::merged_with(std::span<const Entry> others, const SparseClock& twin) const {
+  const std::span<const Entry> own = entries();
+  Entries merged;
+  merged.reserve(std::max(own.size(), others.size()));
+  auto mine = own.begin();
+  for (const Entry& theirs : others) {
+    while (mine != own.end() && mine->first < theirs.first) merged.push_back(*mine++);
+    if (mine != own.end() && mine->first == theirs.first) {
       merged.push_back(*mine++);
       merged.back().second.join(theirs.second);
     } else {
       merged.push_back(theirs);
     }
   }
-  merged.insert(merged.end(), mine, entries_->end());
-  return SparseClock(std::move(merged));
+  while (mine != own.end()) merged.push_back(*mine++);
+  if (std::ranges::equal(merged, own)) return *this;
+  if (std::ranges::equal(merged, twin.entries())) return twin;
+  return SparseClock({merged.data(), merged.size()});
 }
 
 void Clock::learn_far(Component component, Knowledge knowledge) {
-  far_ = far_.joined(SparseClock({{component, knowledge}}));
+  far_ = far_.joined({component, knowledge});
 }
 
 void Clock::join(const Clock& other) {
-  for (std::size_t i = 0; i < near_.size(); ++i) {
-    // Most components are unused, or were shared at the last barrier.
-    if (other.near_[i].epoch > near_[i].runner_up && other.near_[i] != near_[i])
-      near_[i].join(other.near_[i]);
+  used_ |= other.used_;
+  const std::span<Knowledge> own(near_);
+  const std::span<const Knowledge> theirs(other.near_);
+  for (std::uint64_t left = other.used_; left != 0; left &= left - 1) {
+    for (auto i = static_cast<std::size_t>(std::countr_zero(left)); i < own.size();
+         i += kUsedBits) {
+      // Most were shared at the last barrier.
+      if (theirs[i].epoch > own[i].runner_up && theirs[i] != own[i]) own[i].join(theirs[i]);
+    }
   }
   far_ = far_.joined(other.far_);
 }
 
 void Clock::join(const SparseClock& other) {
-  const auto& entries = other.entries();
+  const std::span<const SparseClock::Entry> entries = other.entries();
   auto entry = std::ranges::lower_bound(entries, first_, {}, &SparseClock::Entry::first);
   for (; entry != entries.end() && is_near(entry->first); ++entry) {
-    near_[entry->first - first_].join(entry->second);
+    learn(entry->first, entry->second);
   }
   far_ = far_.joined(other);
 }
@@ -59,7 +71,7 @@ SparseClock Clock::sparse() const {
   for (std::size_t i = 0; i < near_.size(); ++i) {
     if (near_[i].epoch > 0) entries.emplace_back(first_ + i, near_[i]);
   }
-  return SparseClock(std::move(entries)).joined(far_);
+  return SparseClock(entries).joined(far_);
 }
 
 }  // namespace inflight::check

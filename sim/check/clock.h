@@ -1,8 +1,10 @@
 #pragma once
 
 #include <algorithm>
+#include <boost/container/small_vector.hpp>
 #include <cstdint>
 #include <memory>
+#include <span>
 #include <utility>
 #include <vector>
 
@@ -61,17 +63,28 @@ class SparseClock {
   using Entry = std::pair<Component, Knowledge>;
 
   SparseClock() = default;
-  explicit SparseClock(std::vector<Entry> entries)
-      : entries_(std::make_shared<const std::vector<Entry>>(std::move(entries))) {}
+  explicit SparseClock(std::span<const Entry> entries)
+      : entries_(std::make_shared<const Entries>(entries.begin(), entries.end())) {}
 
-  const std::vector<Entry>& entries() const;
+  std::span<const Entry> entries() const {
+    if (!entries_) return {};
+    return {entries_->data(), entries_->size()};
+  }
   const Knowledge& operator[](Component component) const;
   bool covers(Stamp stamp) const { return (*this)[stamp.component].epoch >= stamp.epoch; }
   SparseClock joined(const SparseClock& other) const;
-  bool operator==(const SparseClock& other) const { return entries() == other.entries(); }
+  SparseClock joined(const Entry& entry) const;
+  bool operator==(const SparseClock& other) const {
+    return std::ranges::equal(entries(), other.entries());
+  }
 
  private:
-  std::shared_ptr<const std::vector<Entry>> entries_;
+  using Entries = boost::container::small_vector<Entry, 6>;
+
+  /// It is this one or `twin` where it can be, since sharing spares an allocation.
+  SparseClock merged_with(std::span<const Entry> others, const SparseClock& twin) const;
+
+  std::shared_ptr<const Entries> entries_;
 };
 
 /// A vector clock. The components of its own workgroup are dense; the rest, which it can only
@@ -88,6 +101,7 @@ class Clock {
   void learn(Component component, Knowledge knowledge) {
     if (is_near(component)) {
       near_[component - first_].join(knowledge);
+      used_ |= std::uint64_t{1} << (component - first_) % kUsedBits;
     } else {
       learn_far(component, knowledge);
     }
@@ -114,11 +128,15 @@ class Clock {
   SparseClock sparse() const;
 
  private:
+  static constexpr std::size_t kUsedBits = 64;
+
   void learn_far(Component component, Knowledge knowledge);
   bool is_near(Component component) const { return component - first_ < near_.size(); }
 
   Component first_;
   std::vector<Knowledge> near_;
+  /// Most queues are never used. Bit n is clear if that holds for components n, n + 64, and so on.
+  std::uint64_t used_ = 0;
   SparseClock far_;  // may also hold older copies of near components
 };
 

@@ -8,6 +8,7 @@
 #include "check/kinds.h"
 #include "check/ordering.h"
 #include "config/occupancy.h"
+#include "tape/recorder.h"
 #include "text/numbers.h"
 #include "text/strings.h"
 
@@ -37,6 +38,7 @@ class Pass final : Ordering::Listener {
         random_(options.shuffle) {}
 
   PassOutcome run() {
+    if (options_.tape != nullptr) options_.tape->rewind();
     while (!stopped_ && !ordering_.spoiled() && (!ready_.empty() || start_workgroup())) {
       if (options_.shuffle != 0) {
         start_workgroup();
@@ -59,6 +61,7 @@ class Pass final : Ordering::Listener {
     Workgroup& workgroup;
     Ordering::Wave& state;
     std::unique_ptr<Stream> stream;
+    std::optional<tape::Recorder> recorder = std::nullopt;
     const Op* waiting_on = nullptr;
     bool asleep = false;
   };
@@ -89,25 +92,42 @@ class Pass final : Ordering::Listener {
       workgroup.waves.push_back(
           {workgroup, state.waves[workgroup.waves.size()], std::move(stream)});
     }
-    for (Wave& wave : workgroup.waves) ready_.push_back(&wave);
+    for (Wave& wave : workgroup.waves) {
+      if (is_recording()) wave.recorder.emplace(*options_.tape, wave.state.order.index());
+      ready_.push_back(&wave);
+    }
     return true;
   }
+
+  bool is_recording() const { return options_.tape != nullptr && options_.tape->is_whole(); }
 
   void run_turn(Wave& wave) {
     const std::uint64_t length =
         options_.shuffle != 0 ? 1 + random_() % kShuffledTurnLength : kTurnLength;
     const Op* op = std::exchange(wave.waiting_on, nullptr);
     Outcome outcome = op != nullptr ? apply(wave, *op) : Outcome::done;
-    std::uint64_t instructions = 0;
-    for (std::uint64_t steps = 0; outcome == Outcome::done && steps < length; ++steps) {
-      op = &wave.stream->next();
-      instructions += op->continues ? 0 : 1;
-      if (options_.on_op) options_.on_op(wave.state.order.index(), *op);
-      ordering_.begin(wave.state, *op);
-      if (!std::holds_alternative<Compute>(op->action)) outcome = apply(wave, *op);
+    Stream& stream = *wave.stream;
+    tape::Recorder* const recorder = is_recording() ? &*wave.recorder : nullptr;
+    const bool is_watched = options_.on_op != nullptr;
+    std::uint64_t steps = 0;
+    std::uint64_t continuations = 0;
+    while (outcome == Outcome::done && steps < length) {
+      op = &stream.next();
+      ++steps;
+      if (recorder != nullptr) recorder->add(*op);
+      if (is_watched) options_.on_op(wave.state.order.index(), *op);
+      if (op->brief && !wave.state.registers.awaits_any(*op->brief)) continue;
+      continuations += op->continues ? 1 : 0;
+      outcome = perform(wave, *op);
     }
-    count(wave.workgroup, instructions, *op);
+    count(wave.workgroup, steps - continuations, *op);
     end_turn(wave, *op, outcome);
+  }
+
+  /// Not inlined, so that the loop over brief Ops keeps its variables in registers.
+  [[gnu::noinline]] Outcome perform(Wave& wave, const Op& op) {
+    ordering_.begin(wave.state, op);
+    return is_step(op) ? apply(wave, op) : Outcome::done;
   }
 
   Outcome apply(Wave& wave, const Op& op) {

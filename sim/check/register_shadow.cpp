@@ -1,65 +1,82 @@
 #include "check/register_shadow.h"
 
-#include <climits>
-
 namespace inflight::check {
 
 void RegisterShadow::expect(const Op& op, const Access& load) {
-  const Load part{{load.done.component, load.done.epoch}, load.site, load.step, load.operation};
-  // In locals, since a store to a char could be to any of them.
-  const bool continues = op.continues;
-  unsigned newly_pending = 0;
-  if (pending_count_ == 0) lowest_pending_ = UINT_MAX;
+  if (op.writes.empty()) return;
+  drop_unused_loads();
+  const Load part{load.done, load.site, load.step, load.operation};
+  const Ticket alone = add({{part}, 1});
   for (const RegisterRange range : op.writes) {
-    lowest_pending_ = std::min<unsigned>(lowest_pending_, range.first);
-    char* pending = pending_.data() + range.first;
-    for (Loads& loads : std::span(loads_).subspan(range.first, range.count)) {
-      const bool was_pending = std::exchange(*pending++, 1) != 0;
-      loads.count = was_pending && continues ? 2 : 1;
-      loads.parts[loads.count - 1] = part;
-      newly_pending += was_pending ? 0 : 1;
+    if (!op.continues) {
+      assign(range, alone);
+      continue;
+    }
+    for (auto number = range.first; number < range.end(); ++number) {
+      assign({number, 1},
+             pending_[number] != 0 ? add({{loads_of(number).parts[0], part}, 2}) : alone);
     }
   }
-  pending_count_ += newly_pending;
+}
+
+RegisterShadow::Ticket RegisterShadow::add(const Loads& loads) {
+  loads_.push_back(loads);
+  return static_cast<Ticket>(loads_.size());
+}
+
+void RegisterShadow::assign(RegisterRange range, Ticket ticket) {
+  if (pending_count_ == 0 || range.first < lowest_pending_) lowest_pending_ = range.first;
+  unsigned were_pending = 0;
+  for (Ticket& pending : std::span(&pending_[range.first], range.count)) {
+    were_pending += std::exchange(pending, ticket) != 0 ? 1 : 0;
+  }
+  pending_count_ += (ticket != 0 ? range.count : 0) - were_pending;
+}
+
+void RegisterShadow::drop_unused_loads() {
+  if (pending_count_ == 0) loads_.clear();
+  if (loads_.size() <= 2 * registers_) return;
+  const std::vector<Loads> old = std::exchange(loads_, {});
+  for (unsigned number = 0; number < registers_; ++number) {
+    if (pending_[number] != 0) pending_[number] = add(old[pending_[number] - 1]);
+  }
 }
 
 void RegisterShadow::forget(RegisterRange range) {
-  for (unsigned number = range.first; number < range.end(); ++number) {
-    if (pending_[number]) --pending_count_;
-    pending_[number] = false;
-  }
+  if (range.count > 0) assign(range, 0);
 }
 
 void RegisterShadow::rename(const Op& op, const WaveOrder& wave, Judge& judge) {
   if (pending_count_ == 0) return;
   const auto source = std::ranges::find_if(
-      op.reads, [&](RegisterRange range) { return range.count > 0 && pending_[range.first]; });
+      op.reads, [&](RegisterRange range) { return range.count > 0 && pending_[range.first] != 0; });
   for (const RegisterRange range : op.writes) {
     if (source == op.reads.end()) {
       use(range, true, op, wave, judge);
-      continue;
-    }
-    lowest_pending_ = std::min<unsigned>(lowest_pending_, range.first);
-    for (unsigned number = range.first; number < range.end(); ++number) {
-      loads_[number] = loads_[source->first];
-      if (!pending_[number]) ++pending_count_;
-      pending_[number] = true;
+    } else {
+      assign(range, pending_[source->first]);
     }
   }
 }
 
 void RegisterShadow::settle(unsigned first, unsigned end, bool overwrites, const Op& op,
                             const WaveOrder& wave, Judge& judge) {
-  Epoch judged_step = -1;  // neighbouring registers mostly wait for one load
+  Ticket seen = 0;  // neighbouring registers mostly wait for one load
+  Epoch judged_step = -1;
   bool complete = false;
   for (unsigned number = first; number < end; ++number) {
-    if (!pending_[number]) continue;
-    const Epoch step = loads_[number].parts[loads_[number].count - 1].step;
-    if (step != judged_step) complete = is_complete(number, overwrites, op, wave, judge);
-    judged_step = step;
+    Ticket& ticket = pending_[number];
+    if (ticket != seen) {
+      if (ticket == 0) continue;
+      seen = ticket;
+      const Loads& loads = loads_of(number);
+      const Epoch step = loads.parts[loads.count - 1].step;
+      if (step != judged_step) complete = is_complete(number, overwrites, op, wave, judge);
+      judged_step = step;
+    }
     if (!complete) continue;
     // Later uses know at least as much as this one, so they have nothing to add.
-    pending_[number] = false;
+    ticket = 0;
     --pending_count_;
   }
 }
@@ -67,7 +84,7 @@ void RegisterShadow::settle(unsigned first, unsigned end, bool overwrites, const
 bool RegisterShadow::is_complete(unsigned number, bool overwrites, const Op& op,
                                  const WaveOrder& wave, Judge& judge) const {
   bool complete = true;
-  for (const Load& load : std::span(loads_[number].parts).first(loads_[number].count)) {
+  for (const Load& load : std::span(loads_of(number).parts).first(loads_of(number).count)) {
     const Access access{.done = load.done,
                         .site = load.site,
                         .wave = wave.index(),

@@ -10,8 +10,16 @@ namespace inflight::check {
 /// The loads that one wave's registers are waiting for.
 class RegisterShadow {
  public:
-  explicit RegisterShadow(std::size_t registers) : loads_(registers), pending_(registers) {}
+  explicit RegisterShadow(std::size_t registers) : registers_(registers), pending_(registers) {}
 
+  /// If not, `use` has nothing to do.
+  bool awaits_any(const BriefCompute& op) const {
+    if (pending_count_ == 0) return false;
+    unsigned any = 0;
+    for (const RegisterSlot slot : op.reads) any |= pending_[slot];
+    for (const RegisterSlot slot : op.writes) any |= pending_[slot];
+    return any != 0;
+  }
   /// Judges every register that `op` reads or writes.
   void use(const Op& op, const WaveOrder& wave, Judge& judge) {
     if (pending_count_ == 0) return;
@@ -39,22 +47,30 @@ class RegisterShadow {
     std::uint8_t count = 0;
   };
 
+  /// A place in `loads_`, from 1; 0 for a register that waits for nothing.
+  using Ticket = std::uint32_t;
+
   void use(RegisterRange range, bool overwrites, const Op& op, const WaveOrder& wave,
            Judge& judge) {
     if (range.end() <= lowest_pending_) return;
     for (unsigned number = range.first; number < range.end(); ++number) {
-      if (pending_[number]) return settle(number, range.end(), overwrites, op, wave, judge);
+      if (pending_[number] != 0) return settle(number, range.end(), overwrites, op, wave, judge);
     }
   }
   void settle(unsigned first, unsigned end, bool overwrites, const Op& op, const WaveOrder& wave,
               Judge& judge);
   bool is_complete(unsigned number, bool overwrites, const Op& op, const WaveOrder& wave,
                    Judge& judge) const;
+  const Loads& loads_of(unsigned number) const { return loads_[pending_[number] - 1]; }
+  Ticket add(const Loads& loads);
+  void assign(RegisterRange range, Ticket ticket);
+  void drop_unused_loads();
 
+  std::size_t registers_;
   std::vector<Loads> loads_;
-  std::vector<char> pending_;
+  RegisterTable<Ticket> pending_;
   unsigned pending_count_ = 0;
-  unsigned lowest_pending_ = 0;  // or lower; it spares scalar registers the search
+  unsigned lowest_pending_ = 0;  // or lower; it spares most registers the search
 };
 
 }  // namespace inflight::check

@@ -193,7 +193,7 @@ SparseClock WordOrder::proof_of(Candidates& candidates, const AwaitValue& await)
       break;
     }
   }
-  return SparseClock(std::move(proved));
+  return SparseClock(proved);
 }
 
 void WordOrder::peek(WaveOrder& wave) { wave.clock().join(all_proofs()); }

@@ -57,9 +57,8 @@ class ReplayCommand final : public Command {
     options.on_progress = [&](std::uint32_t ended, std::uint64_t instructions) {
       bar.show(ended, "checking: " + counted(instructions, "instruction"));
     };
-    replay::add_check(outcome, options);
-    if (!timed_) return;
-    replay::add_timing(outcome, [&](std::uint32_t ended, Cycle cycle) {
+    if (!timed_) return replay::add_check(outcome, options);
+    replay::add_check_and_timing(outcome, options, [&](std::uint32_t ended, Cycle cycle) {
       bar.show(ended, "timing: " + counted(cycle, "cycle"));
     });
   }

@@ -2,9 +2,9 @@
 
 #include <array>
 #include <bit>
-#include <boost/container/small_vector.hpp>
 #include <cstdint>
 #include <queue>
+#include <utility>
 #include <vector>
 
 #include "op/ids.h"
@@ -17,11 +17,15 @@ constexpr Cycle kNever = UINT64_MAX;
 template <typename Item>
 class Agenda {
  public:
-  Cycle next_time() const { return entries_.empty() ? kNever : entries_.top().time; }
-  void add(Cycle time, Item item) { entries_.push({time, sequence_++, std::move(item)}); }
+  Cycle next_time() const { return next_time_; }
+  void add(Cycle time, Item item) {
+    entries_.push({time, sequence_++, std::move(item)});
+    next_time_ = std::min(next_time_, time);
+  }
   Item take() {
     Item item = entries_.top().item;
     entries_.pop();
+    next_time_ = entries_.empty() ? kNever : entries_.top().time;
     return item;
   }
 
@@ -36,54 +40,63 @@ class Agenda {
     }
   };
 
+  Cycle next_time_ = kNever;
   std::priority_queue<Entry, std::vector<Entry>, std::greater<>> entries_;
   std::uint64_t sequence_ = 0;
 };
 
-/// An Agenda for items that are mostly due within a few cycles. Those wait on a wheel with a slot
-/// for each cycle, and need no sorting.
+/// An Agenda for items that are mostly due within a few cycles. Those wait on a wheel with a line
+/// for each cycle, linked through their `next_in_line`, and need no sorting.
 template <typename Item>
 class ShortAgenda {
  public:
+  ShortAgenda() = default;
+  ShortAgenda(const ShortAgenda&) = delete;
+  ShortAgenda& operator=(const ShortAgenda&) = delete;
+
   Cycle next_time() const { return std::min(next_on_wheel_, others_.next_time()); }
 
-  void add(Cycle time, Item item) {
-    if (time - now_ >= kSlots) {
-      others_.add(time, item);
+  void add(Cycle time, Item& item) {
+    if (time - now_ >= kLines) [[unlikely]] {
+      others_.add(time, &item);
       return;
     }
-    slots_[time % kSlots].items.push_back(item);
-    occupied_ |= std::uint32_t{1} << time % kSlots;
+    item.next_in_line = nullptr;
+    *std::exchange(lines_[time % kLines].end, &item.next_in_line) = &item;
+    occupied_ |= std::uint64_t{1} << time % kLines;
     next_on_wheel_ = std::min(next_on_wheel_, time);
   }
 
-  Item take() {
-    now_ = std::max(now_, next_time());
+  Item& take() {
     // Of two items for one cycle, the one that missed the wheel came first.
-    if (others_.next_time() <= next_on_wheel_) return others_.take();
-    Slot& slot = slots_[now_ % kSlots];
-    const Item item = slot.items[slot.taken++];
-    if (slot.taken < slot.items.size()) return item;
-    slot.items.clear();
-    slot.taken = 0;
-    occupied_ &= ~(std::uint32_t{1} << now_ % kSlots);
+    if (others_.next_time() <= next_on_wheel_) [[unlikely]] {
+      now_ = std::max(now_, others_.next_time());
+      return *others_.take();
+    }
+    now_ = next_on_wheel_;
+    Line& line = lines_[now_ % kLines];
+    Item& item = *std::exchange(line.first, line.first->next_in_line);
+    // By table and arithmetic, since the host could not predict a branch on this.
+    const bool was_last = line.first == nullptr;
+    line.end = std::array{line.end, &line.first}[was_last];
+    occupied_ ^= std::uint64_t{was_last} << now_ % kLines;
     next_on_wheel_ =
-        occupied_ == 0 ? kNever : now_ + std::countr_zero(std::rotr(occupied_, now_ % kSlots));
+        occupied_ == 0 ? kNever : now_ + std::countr_zero(std::rotr(occupied_, now_ % kLines));
     return item;
   }
 
  private:
-  static constexpr unsigned kSlots = 32;
-  struct Slot {
-    boost::container::small_vector<Item, 4> items;
-    std::size_t taken = 0;
+  static constexpr unsigned kLines = 64;
+  struct Line {
+    Item* first = nullptr;
+    Item** end = &first;
   };
 
   Cycle now_ = 0;  // the latest time taken
   Cycle next_on_wheel_ = kNever;
-  std::uint32_t occupied_ = 0;
-  Agenda<Item> others_;
-  std::array<Slot, kSlots> slots_;
+  std::uint64_t occupied_ = 0;
+  Agenda<Item*> others_;
+  std::array<Line, kLines> lines_;
 };
 
 }  // namespace inflight::model

@@ -4,8 +4,10 @@ namespace inflight::model {
 
 BarrierUnit::State& BarrierUnit::find(WorkgroupIndex workgroup, const Barrier& barrier) {
   State& state = workgroups_[workgroup][barrier.id];
-  state.heard.resize(waves_per_workgroup_);
-  state.arrived_in.resize(waves_per_workgroup_);
+  if (state.heard.empty()) {
+    state.heard.resize(waves_per_workgroup_);
+    state.arrived_in.resize(waves_per_workgroup_);
+  }
   state.in_memory = barrier.in_memory;
   state.counter.adopt(barrier.id == Barrier::kWorkgroup ? Barrier{.members = waves_per_workgroup_}
                                                         : barrier);

@@ -16,6 +16,7 @@ CacheTags::CacheTags(const Machine::Cache& config)
 CacheTags::Lookup CacheTags::access(const Footprint& footprint, Cycle now) {
   Lookup lookup;
   missed_.clear();
+  prefetch(footprint);
   std::uint64_t next_line = 0;
   for (const ByteRange& run : footprint.shape->runs) {
     next_line = std::max(next_line, (footprint.base + run.begin) >> line_bits_);
@@ -49,10 +50,21 @@ void CacheTags::fill_at(Cycle cycle) {
   for (Block* block : missed_) block->filled = std::max(block->filled, cycle);
 }
 
-CacheTags::Block& CacheTags::find(std::uint64_t tag) {
+std::span<CacheTags::Block, CacheTags::kWays> CacheTags::set_of(std::uint64_t tag) {
   // Hashed, as real caches are, so that a power-of-two stride does not land in one set.
   const std::uint64_t hash = tag * 0x9e3779b97f4a7c15 >> 32;
-  const std::span set(&blocks_[(hash * (blocks_.size() / kWays) >> 32) * kWays], kWays);
+  return std::span(blocks_).subspan((hash * (blocks_.size() / kWays) >> 32) * kWays).first<kWays>();
+}
+
+void CacheTags::prefetch(const Footprint& footprint) {
+  for (const ByteRange& run : footprint.shape->runs) {
+    const std::span set = set_of(((footprint.base + run.begin) >> line_bits_) / kLinesPerBlock);
+    for (const Block& way : set) __builtin_prefetch(&way);
+  }
+}
+
+CacheTags::Block& CacheTags::find(std::uint64_t tag) {
+  const std::span set = set_of(tag);
   auto block = std::ranges::find(set, tag, &Block::tag);
   if (block == set.end()) {
     block =

@@ -39,6 +39,9 @@ class CacheTags {
     std::uint16_t asked_for = 0;  // since then
   };
 
+  std::span<Block, kWays> set_of(std::uint64_t tag);
+  /// The tags outgrow the host's caches, and asking for many at once overlaps the misses.
+  void prefetch(const Footprint& footprint);
   Block& find(std::uint64_t tag);
 
   unsigned line_bits_;

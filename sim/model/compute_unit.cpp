@@ -24,7 +24,7 @@ ComputeUnit::ComputeUnit(const sc_core::sc_module_name& name, std::uint32_t inde
       counters_("counters", context.machine),
       barriers_("barriers", context.machine.sync, context.launch.waves),
       sequencer_(context.machine, {index, simds_, counters_, barriers_, engines_, context.hub},
-                 context.listener) {
+                 context.listener, context.sums) {
   const Machine& machine = context.machine;
   for (const SpaceId space : machine.spaces.ids()) {
     scratchpads_.push_back(
@@ -61,18 +61,18 @@ void ComputeUnit::start_workgroup(std::uint32_t slot, Cycle time) {
   std::uint32_t number = 0;
   for (std::unique_ptr<Stream>& stream : context_.execution.start(*workgroup)) {
     const std::uint32_t wave_slot = slot * launch.waves + number;
-    Wave& wave = waves_[wave_slot] = {.index = *workgroup * launch.waves + number++,
-                                      .workgroup = *workgroup,
+    Wave& wave = waves_[wave_slot] = {.stream = std::move(stream),
+                                      .time = time,
                                       .slot = wave_slot,
                                       .simd = wave_slot % context_.machine.unit.simds,
+                                      .register_ready = RegisterTable<Cycle>(launch.register_limit),
+                                      .index = *workgroup * launch.waves + number++,
+                                      .workgroup = *workgroup,
                                       .waker = this,
-                                      .stream = std::move(stream),
-                                      .begin = time,
-                                      .time = time,
-                                      .register_ready = std::vector<Cycle>(launch.register_limit)};
+                                      .begin = time};
     counters_.reset(wave_slot);
     simds_[wave.simd].add_wave();
-    ready_.add(time, &wave);
+    ready_.add(time, wave);
   }
 }
 
@@ -82,15 +82,15 @@ void ComputeUnit::run() {
     if (barriers_.next_arrival() <= ready_.next_time()) {
       barriers_.deliver_next_arrival();
     } else {
-      run_turn(*ready_.take());
+      run_turn(ready_.take());
     }
   }
   if (next_time() != kNever) due_.notify(time_.until(next_time()));
 }
 
-void ComputeUnit::run_turn(Wave& wave) {
+[[gnu::always_inline]] inline void ComputeUnit::run_turn(Wave& wave) {
   switch (sequencer_.run(wave, std::min(next_time(), horizon_))) {
-    case Sequencer::Status::paused: ready_.add(wave.time, &wave); break;
+    case Sequencer::Status::paused: ready_.add(wave.time, wave); break;
     case Sequencer::Status::at_hub: horizon_ = std::min(horizon_, wave.time); break;
     case Sequencer::Status::ended: end_wave(wave); break;
     default: break;
@@ -100,7 +100,7 @@ void ComputeUnit::run_turn(Wave& wave) {
 void ComputeUnit::wake(Wave& wave, Cycle time, std::int64_t value, const Site* by) {
   const bool by_hub = !std::holds_alternative<AwaitPhase>(wave.op->action);
   sequencer_.unblock(wave, time, value, by);
-  ready_.add(wave.time, &wave);
+  ready_.add(wave.time, wave);
   if (by_hub) due_.notify(time_.until(wave.time));
 }
 

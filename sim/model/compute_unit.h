@@ -20,6 +20,7 @@ struct Context {
   SignalHub& hub;
   Inlets& inlets;
   Listener& listener;
+  StallSums* sums;
 };
 
 /// One unit. Its single process interleaves its waves, earliest first, and runs ahead of SystemC
@@ -74,7 +75,7 @@ class ComputeUnit : public sc_core::sc_module, private Waker {
 
   std::vector<Slot> slots_;
   std::deque<Wave> waves_;
-  ShortAgenda<Wave*> ready_;
+  ShortAgenda<Wave> ready_;
   Cycle first_vacancy_ = kNever;
 };
 

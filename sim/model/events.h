@@ -34,6 +34,14 @@ struct Stall {
   const Site* awaited = nullptr;  ///< The transfer or signal that ended it, if one did.
 };
 
+/// Many stalls of one instruction, of any waves. Reported once, when the run is over.
+struct StallSum {
+  Cycle cycles = 0;
+  Cause cause = Cause::issue;
+  std::uint8_t row = 0;
+  const Site* site = nullptr;
+};
+
 /// A transfer, from its issue to its completion. Reported at issue.
 struct Flight {
   WaveIndex wave = 0;
@@ -96,6 +104,10 @@ class Listener {
   virtual void on(const WorkgroupSpan& span) = 0;
   virtual void on(const Usage& usage) = 0;
   virtual void on(const Residency& residency) = 0;
+
+  /// If so, stalls for operands, issue slots and pipes may come in sums instead, which is quicker.
+  virtual bool accepts_sums() const { return false; }
+  virtual void on_sum(const StallSum& /*sum*/) {}
 };
 
 }  // namespace inflight::model

@@ -14,36 +14,25 @@ namespace {
       std::fill_n(ready, range.count, time);
     }
   }
-  wave.all_ready = std::max(wave.all_ready, time);
 }
 
 }  // namespace
 
 using Status = Sequencer::Status;
 
-Status Sequencer::run(Wave& wave, Cycle limit) {
-  const bool has_simd_to_itself = path_.simds[wave.simd].waves() == 1;
-  for (;;) {
-    if (wave.op == nullptr) fetch(wave);
-    const Op::Action& action = wave.op->action;
-    const auto* compute = std::get_if<Compute>(&action);
-    const bool is_private =
-        std::holds_alternative<Alias>(action) ||
-        (has_simd_to_itself && (compute != nullptr || std::holds_alternative<Wait>(action)));
-    if (wave.time > limit && !is_private) return Status::paused;
-    const Status status =
-        compute != nullptr
-            ? on(wave, *compute)
-            : std::visit([&](const auto& any) { return this->on(wave, any); }, action);
-    if (status != Status::running) return status;
-  }
+[[gnu::noinline]] Status Sequencer::execute(Wave& wave, Cycle limit) {
+  const Op::Action& action = wave.op->action;
+  const bool is_private =
+      std::holds_alternative<Alias>(action) ||
+      (path_.simds[wave.simd].waves() == 1 &&
+       (std::holds_alternative<Compute>(action) || std::holds_alternative<Wait>(action)));
+  if (wave.time > limit && !is_private) return Status::paused;
+  return std::visit([&](const auto& any) { return this->on(wave, any); }, action);
 }
 
-[[gnu::always_inline]] inline void Sequencer::fetch(Wave& wave) {
-  wave.op = &wave.stream->next();
+[[gnu::noinline]] void Sequencer::await_operands(Wave& wave) {
   Cycle ready = 0;
   for (const RegisterRange range : wave.op->reads) {
-    if (wave.all_ready <= wave.time) break;
     for (unsigned number = range.first; number < range.end(); ++number) {
       ready = std::max(ready, wave.register_ready[number]);
     }
@@ -67,11 +56,12 @@ void Sequencer::issue(Wave& wave) {
   ++wave.issue_cycles;
 }
 
-[[gnu::always_inline]] inline Status Sequencer::on(Wave& wave, const Compute& compute) {
+Status Sequencer::on(Wave& wave, const Compute& compute) {
   take_issue_slot(wave);
-  stall(wave, path_.simds[wave.simd].take_pipe(compute, wave.time), Cause::pipe,
+  Simd& simd = path_.simds[wave.simd];
+  stall(wave, simd.take_pipe(compute.pipe, compute.cycles, wave.time), Cause::pipe,
         static_cast<std::uint8_t>(compute.pipe));
-  set_ready(wave, wave.time + compute.cycles - 1 + machine_.pipes[compute.pipe].latency);
+  set_ready(wave, simd.results_at(compute.pipe));
   const Cycle taken = compute.holds_wave ? compute.cycles : 1;
   wave.time += taken;
   (compute.holds_wave ? wave.compute_cycles : wave.issue_cycles) += taken;

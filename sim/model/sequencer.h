@@ -7,6 +7,7 @@
 #include "model/counter_file.h"
 #include "model/signal_hub.h"
 #include "model/simd.h"
+#include "model/stall_sums.h"
 
 namespace inflight::model {
 
@@ -34,8 +35,9 @@ class Sequencer {
     lost,  ///< Its front end gave up.
   };
 
-  Sequencer(const Machine& machine, Datapath datapath, Listener& listener)
-      : machine_(machine), path_(datapath), listener_(listener) {}
+  /// `sums` is null if the listener must hear of each stall.
+  Sequencer(const Machine& machine, Datapath datapath, Listener& listener, StallSums* sums)
+      : machine_(machine), path_(datapath), listener_(listener), sums_(sums) {}
 
   /// Runs the wave until it blocks, or until it would touch something shared after `limit`.
   Status run(Wave& wave, Cycle limit);
@@ -43,7 +45,12 @@ class Sequencer {
   void unblock(Wave& wave, Cycle time, std::int64_t value, const Site* by);
 
  private:
-  void fetch(Wave& wave);
+  bool is_brief(const Op& op) const { return op.brief && sums_ != nullptr; }
+  void await_operands(Wave& wave, const BriefCompute& compute);
+  void execute(Wave& wave, Simd& simd, const BriefCompute& compute);
+
+  void await_operands(Wave& wave);
+  Status execute(Wave& wave, Cycle limit);
   void take_issue_slot(Wave& wave);
   void issue(Wave& wave);
   void stall(Wave& wave, Cycle until, Cause cause, std::uint8_t row = 0,
@@ -78,6 +85,52 @@ class Sequencer {
   const Machine& machine_;
   Datapath path_;
   Listener& listener_;
+  StallSums* sums_;
 };
+
+// The path of brief Ops is here so that it joins the unit's loop. It does what `on(Compute)` does.
+
+inline Sequencer::Status Sequencer::run(Wave& wave, Cycle limit) {
+  Simd& simd = path_.simds[wave.simd];
+  const Cycle limit_on_simd = simd.waves() == 1 ? kNever : limit;
+  for (;;) {
+    while (wave.op == nullptr) {
+      wave.op = &wave.stream->next();
+      is_brief(*wave.op) ? await_operands(wave, *wave.op->brief) : await_operands(wave);
+    }
+    if (is_brief(*wave.op)) {
+      if (wave.time > limit_on_simd) return Status::paused;
+      execute(wave, simd, *wave.op->brief);
+    } else if (const Status status = execute(wave, limit); status != Status::running) {
+      return status;
+    }
+  }
+}
+
+inline void Sequencer::await_operands(Wave& wave, const BriefCompute& compute) {
+  Cycle ready = 0;
+  for (const RegisterSlot slot : compute.reads) ready = std::max(ready, wave.register_ready[slot]);
+  if (compute.is_alias) {
+    for (const RegisterSlot slot : compute.writes) wave.register_ready[slot] = ready;
+    retire(wave);
+    return;
+  }
+  ready = std::max(ready, wave.time);
+  sums_->open(compute, wave.op->site).dependency += ready - wave.time;
+  wave.time = ready;
+}
+
+inline void Sequencer::execute(Wave& wave, Simd& simd, const BriefCompute& compute) {
+  const Cycle issued = simd.take_issue_slot(wave.time);
+  const Cycle start = simd.take_pipe(compute.pipe, compute.cycles, issued);
+  const Cycle ready = simd.results_at(compute.pipe);
+  for (const RegisterSlot slot : compute.writes) wave.register_ready[slot] = ready;
+  StallSums::Row& sums = (*sums_)[compute];
+  sums.issue += issued - wave.time;
+  sums.pipe += start - issued;
+  wave.time = start + 1;
+  ++wave.issue_cycles;
+  retire(wave);
+}
 
 }  // namespace inflight::model

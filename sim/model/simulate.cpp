@@ -56,20 +56,25 @@ class Device : public sc_core::sc_module {
 
 }  // namespace
 
-bool simulate(const Program& program, const Machine& machine, Listener& listener,
-              const MemoryBinder* own_memory) {
+bool simulate(const Launch& launch, Execution& execution, const Machine& machine,
+              Listener& listener, const MemoryBinder* own_memory) {
   // A kernel warning means that the model is miswired, and SystemC would print it into the report.
   sc_core::sc_report_handler::set_actions(sc_core::SC_WARNING, sc_core::SC_THROW);
   sc_core::sc_report_handler::set_actions(sc_core::SC_INFO, sc_core::SC_DO_NOTHING);
 
-  const Launch& launch = program.launch();
-  const std::unique_ptr<Execution> execution = program.execute();
   IdVector<SpaceId, BankCosts> bank_costs(machine.spaces.begin(), machine.spaces.end());
   SignalHub hub("hub", machine);
   Inlets inlets;
-  const Context context{machine,    launch,     occupancy_of(launch, machine).workgroups,
-                        *execution, bank_costs, hub,
-                        inlets,     listener};
+  StallSums sums(machine.pipes.size());
+  const Context context{.machine = machine,
+                        .launch = launch,
+                        .workgroups_per_unit = occupancy_of(launch, machine).workgroups,
+                        .execution = execution,
+                        .bank_costs = bank_costs,
+                        .hub = hub,
+                        .inlets = inlets,
+                        .listener = listener,
+                        .sums = listener.accepts_sums() ? &sums : nullptr};
   std::deque<Device> devices;
   for (std::uint32_t i = 0; i < launch.devices; ++i) {
     devices.emplace_back(sc_core::sc_gen_unique_name("device"), i, context, own_memory);
@@ -84,6 +89,7 @@ bool simulate(const Program& program, const Machine& machine, Listener& listener
     throw std::runtime_error(report.get_msg());
   }
 
+  sums.report(listener);
   for (const Device& device : devices) device.report(listener);
   return std::ranges::all_of(devices, &Device::finished);
 }

@@ -8,9 +8,9 @@ namespace inflight::model {
 
 struct MemoryBinder;
 
-/// Runs a program in time. Returns whether every wave ended.
+/// Runs an execution in time. Returns whether every wave ended.
 /// SystemC elaborates once, so a process can call this only once.
-bool simulate(const Program& program, const Machine& machine, Listener& listener,
-              const MemoryBinder* own_memory = nullptr);
+bool simulate(const Launch& launch, Execution& execution, const Machine& machine,
+              Listener& listener, const MemoryBinder* own_memory = nullptr);
 
 }  // namespace inflight::model

@@ -19,22 +19,23 @@ class Waker {
 };
 
 /// A resident wave, as the sequencer sees it.
-struct Wave {
-  WaveIndex index = 0;
-  WorkgroupIndex workgroup = 0;
-  std::uint32_t slot = 0;  ///< Among the unit's waves.
-  std::uint32_t simd = 0;
-  Waker* waker = nullptr;
+struct alignas(64) Wave {
+  // What every instruction needs comes first, and fills one line of the host's cache.
   std::unique_ptr<Stream> stream;
   /// Fetched, but not yet issued; or the one that it is blocked on.
   const Op* op = nullptr;
-
-  Cycle begin = 0;
   Cycle time = 0;  ///< Every cycle before this one has been accounted for.
   Cycle issue_cycles = 0;
+  Wave* next_in_line = nullptr;
+  std::uint32_t slot = 0;  ///< Among the unit's waves.
+  std::uint32_t simd = 0;
+  RegisterTable<Cycle> register_ready;
+
+  WaveIndex index = 0;
+  WorkgroupIndex workgroup = 0;
+  Waker* waker = nullptr;
+  Cycle begin = 0;
   Cycle compute_cycles = 0;
-  std::vector<Cycle> register_ready;
-  Cycle all_ready = 0;  ///< No entry of `register_ready` is later.
 };
 
 }  // namespace inflight::model

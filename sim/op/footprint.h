@@ -46,6 +46,7 @@ struct Footprint {
   bool empty() const { return shape == nullptr; }
   std::uint64_t bytes() const { return empty() ? 0 : shape->bytes; }
   Address end() const { return base + shape->extent(); }
+  bool operator==(const Footprint&) const = default;
 };
 
 /// The runs of bytes that two footprints of one space share, up to `limit` of them.

@@ -38,6 +38,8 @@ struct LaunchOptions {
   /// What the launch leaves open is given a plausible value, and the report says which.
   bool assume = false;
   std::map<std::string, std::string> tensor_maps;
+  /// No flag sets this. Tests turn it off, to hold an interpreter's shortcuts to its plain paths.
+  bool takes_shortcuts = true;
 };
 
 struct ArgumentInfo {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <limits>
 #include <memory>
@@ -12,6 +13,7 @@
 
 #include "op/footprint.h"
 #include "op/ids.h"
+#include "op/registers.h"
 
 namespace inflight {
 
@@ -22,23 +24,14 @@ struct Site {
   std::string_view mnemonic;
 };
 
-/// 32-bit registers in one numbering: scalar ones first, then vector ones.
-struct RegisterRange {
-  static constexpr std::uint16_t kFirstVector = 256;
-  static constexpr std::uint16_t kLimit = kFirstVector + 1024;
-
-  std::uint16_t first = 0;
-  std::uint16_t count = 0;
-
-  unsigned end() const { return first + count; }
-};
-
 /// Work on one of the SIMD's pipes.
 struct Compute {
   PipeId pipe{};
   std::uint32_t cycles = 1;  ///< For how long the pipe is taken.
   bool holds_wave = false;   ///< The wave is busy for all of them, not just for the first.
   bool jumps = false;        ///< A taken branch.
+
+  bool operator==(const Compute&) const = default;
 };
 
 /// A semaphore, or a flag in global memory.
@@ -52,6 +45,8 @@ struct Word {
   WorkgroupIndex owner = 0;  ///< Whose semaphore it is.
   std::uint64_t index = 0;   ///< A flag's address, or else a number.
   std::int64_t initial = 0;  ///< Its value before any signal.
+
+  bool operator==(const Word&) const = default;
 };
 
 /// What a write stores, as far as that is known. Two writes of equal data need no order.
@@ -61,6 +56,8 @@ struct Contents {
   /// For a copy: 0 if its n-th source byte becomes its n-th destination byte, else a digest of how
   /// they pair up.
   std::uint64_t shuffle = 0;
+
+  bool operator==(const Contents&) const = default;
 };
 
 /// A phase barrier of the issuer's workgroup. It comes into being at its first use.
@@ -73,6 +70,8 @@ struct Barrier {
   std::int32_t arrived = 0;   ///< Arrivals that the first phase starts with.
   /// It is a word in a scratchpad that waiters poll, and every `init` starts it afresh.
   bool in_memory = false;
+
+  bool operator==(const Barrier&) const = default;
 };
 
 /// A load, a store, a copy or an asynchronous matrix operation. The machine's row for `operation`
@@ -107,6 +106,7 @@ struct Transfer {
   bool is_copy() const { return !source.empty() && !destination.empty() && cycles == 0; }
   std::uint64_t bytes() const { return std::max(source.bytes(), destination.bytes()); }
   std::uint64_t signalled() const { return amount.value_or(bytes()); }
+  bool operator==(const Transfer&) const = default;
 };
 
 /// Blocks until at most `count` of the wave's operations are outstanding on a counter.
@@ -115,25 +115,35 @@ struct Wait {
   std::uint32_t count = 0;
   /// A calling convention demands it, for the sake of code that is not replayed.
   bool is_convention = false;
+
+  bool operator==(const Wait&) const = default;
 };
 
 /// On a counter of groups, makes one group of the wave's operations since its previous Commit.
 struct Commit {
   CounterId counter{};
+
+  bool operator==(const Commit&) const = default;
 };
 
 /// Makes the scratchpad accesses that the wave knows to be complete visible to other engines.
-struct Fence {};
+struct Fence {
+  bool operator==(const Fence&) const = default;
+};
 
 /// The registers that the Op writes become other names for those that it reads. A compiler removes
 /// such an instruction, so it takes no time and uses no value.
-struct Alias {};
+struct Alias {
+  bool operator==(const Alias&) const = default;
+};
 
 /// Takes or gives back bytes of a scratchpad that must be allocated. Either counts as a write.
 struct Allocate {
   OperationId operation{};
   Footprint bytes = {};
   bool frees = false;
+
+  bool operator==(const Allocate&) const = default;
 };
 
 /// Counts towards a barrier's phase, without blocking. Observes the number of phases that
@@ -148,6 +158,8 @@ struct Arrive {
   std::int32_t bytes = 0;
   bool drops = false;    ///< Later phases have `count` members fewer.
   bool releases = true;  ///< Those who see the phase learn what the wave knew.
+
+  bool operator==(const Arrive&) const = default;
 };
 
 /// Blocks on a barrier. Observes the number of completed phases.
@@ -164,6 +176,7 @@ struct AwaitPhase {
   bool own_phase = false;
 
   bool passes(std::uint64_t completed) const { return (passing >> (completed % kPeriod) & 1) != 0; }
+  bool operator==(const AwaitPhase&) const = default;
 };
 
 /// Changes a barrier or the wave's tie to it.
@@ -177,6 +190,8 @@ struct ManageBarrier {
   };
   Barrier barrier = {};
   Action action = Action::init;
+
+  bool operator==(const ManageBarrier&) const = default;
 };
 
 /// Changes a word, without blocking unless it fetches.
@@ -189,6 +204,8 @@ struct Signal {
   std::int64_t expected = 0;  ///< For swap_if_equal.
   bool fetches = false;       ///< Observes the old value, and learns what made it.
   bool closes = false;        ///< Changes nothing: the semaphore's life ends, so it must be zero.
+
+  bool operator==(const Signal&) const = default;
 };
 
 /// Blocks until a word's value lies in a range. Observes the value.
@@ -211,25 +228,45 @@ struct AwaitValue {
     if (outside) return most + 1;
     return least <= kLowest ? most : least;
   }
+  bool operator==(const AwaitValue&) const = default;
 };
 
 /// Observes a word's value without blocking, and learns what made it.
 struct Peek {
   Word word = {};
+
+  bool operator==(const Peek&) const = default;
 };
 
 struct Sleep {
   std::uint32_t cycles = 0;
+
+  bool operator==(const Sleep&) const = default;
 };
 
 /// The front end cannot tell what the wave does from here on.
 struct GiveUp {
   std::string reason;
   InputSet unknown = 0;  ///< What it would have to know.
+
+  bool operator==(const GiveUp&) const = default;
 };
 
 /// The wave waits for all its counters, and ends.
-struct End {};
+struct End {
+  bool operator==(const End&) const = default;
+};
+
+/// An Op that computes on a few registers in one issue slot and goes straight on, as most do, or an
+/// Alias of a few. It is laid out so that handling it takes no loop.
+struct BriefCompute {
+  std::uint32_t site = 0;
+  std::uint16_t cycles = 0;
+  PipeId pipe{};
+  bool is_alias = false;
+  std::array<RegisterSlot, 4> reads{};
+  std::array<RegisterSlot, 2> writes{};
+};
 
 /// One step of a wave, the same for every chip.
 struct Op {
@@ -242,7 +279,13 @@ struct Op {
   std::span<const RegisterRange> writes = {};
   /// A further effect of the previous Op's instruction: it takes no issue slot and is not counted.
   bool continues = false;
+  /// It lives as long as the program and never changes, so its address stands for it.
+  bool lasts = false;
+  std::optional<BriefCompute> brief = std::nullopt;
   Action action = {};
+
+  /// Says that it lasts, and gives it a brief form if it has one. It must observe no value.
+  void seal();
 };
 
 }  // namespace inflight

@@ -44,19 +44,28 @@ Profiler::Profiler(const Launch& launch, const Machine& machine,
     : launch_(launch), machine_(machine), on_progress_(std::move(on_progress)) {}
 
 void Profiler::on(const model::Stall& stall) {
-  constexpr std::uint64_t kProgressInterval = 1 << 18;
+  constexpr std::uint64_t kProgressInterval = 1 << 16;
   if (++stall_count_ % kProgressInterval == 0 && on_progress_) {
     on_progress_(static_cast<std::uint32_t>(workgroup_cycles_.size()), stall.end);
   }
-  if (stall.site->id >= buckets_.size()) buckets_.resize(stall.site->id + 1);
-  auto& buckets = buckets_[stall.site->id];
+  add({stall.cause, stall.row, stall.site, stall.awaited, stall.end - stall.begin});
+}
+
+void Profiler::on_sum(const model::StallSum& sum) {
+  add({sum.cause, sum.row, sum.site, nullptr, sum.cycles});
+}
+
+inline void Profiler::add(const Bucket& stalls) {
+  if (stalls.site->id >= buckets_.size()) buckets_.resize(stalls.site->id + 1);
+  auto& buckets = buckets_[stalls.site->id];
   for (Bucket& bucket : buckets) {
-    if (bucket.cause != stall.cause || bucket.row != stall.row || bucket.awaited != stall.awaited)
+    if (bucket.cause != stalls.cause || bucket.row != stalls.row ||
+        bucket.awaited != stalls.awaited)
       continue;
-    bucket.cycles += stall.end - stall.begin;
+    bucket.cycles += stalls.cycles;
     return;
   }
-  buckets.push_back({stall.cause, stall.row, stall.site, stall.awaited, stall.end - stall.begin});
+  buckets.push_back(stalls);
 }
 
 void Profiler::on(const model::Flight& flight) {

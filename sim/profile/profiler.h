@@ -31,6 +31,8 @@ class Profiler : public model::Listener {
   void on(const model::WorkgroupSpan& span) override;
   void on(const model::Usage& usage) override;
   void on(const model::Residency& residency) override;
+  bool accepts_sums() const override { return true; }
+  void on_sum(const model::StallSum& sum) override;
 
   Profile finish();
 
@@ -54,6 +56,7 @@ class Profiler : public model::Listener {
     std::uint64_t bytes = 0;
   };
 
+  void add(const Bucket& stalls);
   void sum_stalls();
   void sum_utilisation();
   void sum_capacities();

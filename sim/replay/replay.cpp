@@ -9,6 +9,7 @@
 #include "replay/assume.h"
 #include "replay/kinds.h"
 #include "replay/timed_pass.h"
+#include "tape/player.h"
 #include "text/strings.h"
 
 namespace inflight::replay {
@@ -55,12 +56,26 @@ std::string add_check_with_trace(Outcome& outcome, check::Options options) {
   return writer.text();
 }
 
-void add_timing(Outcome& outcome, const std::function<void(std::uint32_t, Cycle)>& on_progress,
+void add_check_and_timing(Outcome& outcome, check::Options options,
+                          const OnTimedProgress& on_progress,
+                          const model::MemoryBinder* own_memory) {
+  tape::Tape tape(outcome.program->launch());
+  options.tape = &tape;
+  add_check(outcome, options);
+  // In a program with a race, what a wave does can depend on when it runs.
+  const bool plays = tape.is_whole() && outcome.result.verdict == check::Verdict::clean;
+  spdlog::debug("the model {}", plays ? "plays the check's tape" : "interprets the program again");
+  add_timing(outcome, *(plays ? tape::play(tape) : outcome.program->execute()), on_progress,
+             own_memory);
+}
+
+void add_timing(Outcome& outcome, Execution& execution, const OnTimedProgress& on_progress,
                 const model::MemoryBinder* own_memory) {
   check::Result& result = outcome.result;
   if (!result.finished) return;
   const spdlog::stopwatch watch;
-  outcome.profile = run_timed_pass(*outcome.program, *outcome.machine, on_progress, own_memory);
+  outcome.profile = run_timed_pass(outcome.program->launch(), execution, *outcome.machine,
+                                   on_progress, own_memory);
   spdlog::debug("ran the model in {:.3f} s", watch);
   if (outcome.profile) return;
   result.verdict = check::Verdict::deadlock;
@@ -75,8 +90,8 @@ Outcome check(std::shared_ptr<const Input> input, const Request& request) {
 }
 
 Outcome run(std::shared_ptr<const Input> input, const Request& request) {
-  Outcome outcome = check(std::move(input), request);
-  add_timing(outcome);
+  Outcome outcome = replay::bind(std::move(input), request);
+  add_check_and_timing(outcome, request.check);
   return outcome;
 }
 

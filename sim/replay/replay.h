@@ -19,8 +19,14 @@ Outcome bind(std::shared_ptr<const Input> input, const Request& request);
 void add_check(Outcome& outcome, const check::Options& options);
 /// The same, and returns what was executed, in the trace language.
 std::string add_check_with_trace(Outcome& outcome, check::Options options);
-/// Gives a checked outcome its profile, if every wave runs to its end.
-void add_timing(Outcome& outcome, const std::function<void(std::uint32_t, Cycle)>& on_progress = {},
+/// Hears the workgroups that have ended, and the cycle.
+using OnTimedProgress = std::function<void(std::uint32_t, Cycle)>;
+/// Gives a bound outcome its verdict and, if every wave runs to its end, its profile.
+void add_check_and_timing(Outcome& outcome, check::Options options,
+                          const OnTimedProgress& on_progress = {},
+                          const model::MemoryBinder* own_memory = nullptr);
+/// Gives a checked outcome that profile, from an execution that has not begun.
+void add_timing(Outcome& outcome, Execution& execution, const OnTimedProgress& on_progress = {},
                 const model::MemoryBinder* own_memory = nullptr);
 
 /// What `inflight check` and `inflight run` do.

@@ -61,41 +61,22 @@ class TappedExecution final : public Execution {
   const OnOp& on_op_;
 };
 
-class TappedProgram final : public Program {
- public:
-  TappedProgram(const Program& inner, const OnOp& on_op) : inner_(inner), on_op_(on_op) {}
-
-  const SourceFile& source() const override { return inner_.source(); }
-  const Launch& launch() const override { return inner_.launch(); }
-  std::unique_ptr<Execution> execute() const override {
-    return std::make_unique<TappedExecution>(inner_, on_op_);
-  }
-  std::string buffer_name(std::uint64_t region) const override {
-    return inner_.buffer_name(region);
-  }
-  std::string barrier_name(std::uint32_t id) const override { return inner_.barrier_name(id); }
-  std::string spell(const Wait& wait) const override { return inner_.spell(wait); }
-
- private:
-  const Program& inner_;
-  const OnOp& on_op_;
-};
-
 }  // namespace
 
 void watch_timed_pass(const Program& program, const Machine& machine, model::Listener& listener,
                       const OnOp& on_op) {
-  model::simulate(TappedProgram(program, on_op), machine, listener);
+  TappedExecution execution(program, on_op);
+  model::simulate(program.launch(), execution, machine, listener);
 }
 
 std::optional<profile::Profile> run_timed_pass(
-    const Program& program, const Machine& machine,
+    const Launch& launch, Execution& execution, const Machine& machine,
     const std::function<void(std::uint32_t, Cycle)>& on_progress,
     const model::MemoryBinder* own_memory) {
   const std::string answer = process::run_in_child([&] {
-    profile::Profiler profiler(program.launch(), machine, on_progress);
+    profile::Profiler profiler(launch, machine, on_progress);
     std::string packed;
-    if (model::simulate(program, machine, profiler, own_memory)) {
+    if (model::simulate(launch, execution, machine, profiler, own_memory)) {
       nlohmann::json::to_cbor(profiler.finish(), packed);
     }
     return packed;

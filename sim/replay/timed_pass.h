@@ -14,7 +14,7 @@ namespace inflight::replay {
 /// if some wave never ended. `on_progress` is called in the child, with the workgroups that have
 /// ended and the cycle.
 std::optional<profile::Profile> run_timed_pass(
-    const Program& program, const Machine& machine,
+    const Launch& launch, Execution& execution, const Machine& machine,
     const std::function<void(std::uint32_t, Cycle)>& on_progress = {},
     const model::MemoryBinder* own_memory = nullptr);
 

@@ -117,8 +117,7 @@ std::vector<std::string> Trial::inputs() const {
 }
 
 Result Trial::run() {
-  replay::add_check(outcome_, request_.check);
-  replay::add_timing(outcome_);
+  replay::add_check_and_timing(outcome_, request_.check);
   Result result = result_;
   result.status = status_of(outcome_.result.verdict);
   result.message = gravest_finding(outcome_.result);

@@ -3,30 +3,17 @@
 
 #include <random>
 
-#include "frontend/amdgpu/code.h"
 #include "support/assembly.h"
 #include "support/files.h"
-#include "support/replay.h"
+#include "support/shortcuts.h"
 
 namespace inflight::test {
 namespace {
 
-/// The trace shows every footprint of every Op.
-void expect_same_trace_either_way(std::vector<std::string> arguments) {
-  arguments.insert(arguments.begin(), "trace");
-  const Process fast = inflight(arguments);
-  amdgpu::Code::takes_shortcuts = false;
-  const Process plain = inflight(arguments);
-  amdgpu::Code::takes_shortcuts = true;
-  ASSERT_NE(fast.out, "") << fast.err;
-  EXPECT_EQ(fast.out, plain.out);
-}
-
 TEST(AmdgpuShortcuts, ChangeNothingInCompilerOutput) {
   for (const char* name : {"gluon_tdm_gemm_b3_gfx1250.s", "gluon_copy_gemm_gfx1250.s"}) {
-    expect_same_trace_either_way({project_path(std::string("traces/triton/") + name),
-                                  "@" + project_path("traces/triton/gemm.options"), "--arg",
-                                  "5=512"});
+    expect_same_trace_without_shortcuts(project_path(std::string("traces/triton/") + name),
+                                        "--shared 58320 --arg 3=64 --arg 4=64 --arg 5=512");
   }
 }
 
@@ -77,8 +64,8 @@ TEST(AmdgpuShortcuts, ChangeNothingInRandomAddressCode) {
   const TemporaryFolder folder;
   for (unsigned seed = 1; seed <= 200; ++seed) {
     std::minstd_rand random(seed);
-    expect_same_trace_either_way(
-        {folder.write("k.s", gfx1250_kernel(random_address_code(random))), "--block", "64"});
+    expect_same_trace_without_shortcuts(
+        folder.write("k.s", gfx1250_kernel(random_address_code(random))), "--block 64");
   }
 }
 

@@ -3,6 +3,7 @@
 #include <cstdlib>
 #include <filesystem>
 #include <fstream>
+#include <sstream>
 
 #include "text/source_file.h"
 
@@ -15,6 +16,13 @@ std::string project_path(std::string_view relative) {
 }
 
 std::string project_file(std::string_view relative) { return read_bytes(project_path(relative)); }
+
+std::string stored_options(std::string_view relative) {
+  std::string flags;
+  std::istringstream lines(project_file(relative));
+  for (std::string line; std::getline(lines, line);) flags += line.substr(0, line.find('#')) + ' ';
+  return flags;
+}
 
 std::string replaced(std::string text, std::string_view from, std::string_view to) {
   return text.replace(text.find(from), from.size(), to);

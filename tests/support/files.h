@@ -8,6 +8,8 @@ namespace inflight::test {
 /// The full path, and the bytes, of a file given from the project's root.
 std::string project_path(std::string_view relative);
 std::string project_file(std::string_view relative);
+/// The flags in an options file, without its comments.
+std::string stored_options(std::string_view relative);
 
 /// `text` with its first `from` replaced. Throws if there is none.
 std::string replaced(std::string text, std::string_view from, std::string_view to);

@@ -10,17 +10,33 @@
 
 namespace inflight::test {
 
-replay::Outcome check_text(std::string_view text, std::string_view flags) {
+namespace {
+
+replay::Request request_of(std::string_view flags) {
   replay::Request request;
   replay::apply_options(request, replay::split_words(flags));
-  return replay::check(
-      replay::parse_input(std::make_shared<SourceFile>("input", std::string(text))), request);
+  return request;
+}
+
+std::shared_ptr<const Input> input_of(std::string_view text) {
+  return replay::parse_input(std::make_shared<SourceFile>("input", std::string(text)));
+}
+
+}  // namespace
+
+replay::Outcome bind_text(std::string_view text, std::string_view flags) {
+  const replay::Request request = request_of(flags);
+  return replay::bind(input_of(text), request);
+}
+
+replay::Outcome check_text(std::string_view text, std::string_view flags) {
+  const replay::Request request = request_of(flags);
+  return replay::check(input_of(text), request);
 }
 
 replay::Outcome run_text(std::string_view text, std::string_view flags) {
-  replay::Outcome outcome = check_text(text, flags);
-  replay::add_timing(outcome);
-  return outcome;
+  const replay::Request request = request_of(flags);
+  return replay::run(input_of(text), request);
 }
 
 std::string refusal(std::string_view text, std::string_view flags) {

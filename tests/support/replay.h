@@ -18,6 +18,7 @@ inline std::ostream& operator<<(std::ostream& out, Verdict verdict) {
 namespace inflight::test {
 
 /// `flags` are written as on the command line. The text is called "input" in messages.
+replay::Outcome bind_text(std::string_view text, std::string_view flags = "");
 replay::Outcome check_text(std::string_view text, std::string_view flags = "");
 replay::Outcome run_text(std::string_view text, std::string_view flags = "");
 /// The message with which the text is refused, or "accepted".

@@ -8,7 +8,17 @@
 namespace inflight::amdgpu {
 namespace {
 
+/// The instruction's own Op is the wait, so there is none to emit.
+void run_single_wait(Wave& wave, const Instruction& instruction) {
+  wave.launch().reach(instruction, Waypoint::Kind::wait);
+}
+
 void choose_shortcuts(Instruction& instruction) {
+  if (instruction.waits.size() == 1 && instruction.run == instruction.opcode->run) {
+    instruction.op.action = instruction.waits.front();
+    instruction.run = run_single_wait;
+    return;
+  }
   for (Instruction& half : instruction.halves) choose_alu_shortcut(half);
   if (!instruction.halves.empty()) return;
   choose_alu_shortcut(instruction);
@@ -28,8 +38,9 @@ const Instruction& Code::find(std::uint32_t statement, VectorMode banks) {
     }
     instruction = decode(listing_, statement, banks, target_,
                          slot.latest != nullptr ? *slot.latest->op.site : sites_.back());
-    if (takes_shortcuts) choose_shortcuts(*instruction);
     for (Wait& wait : instruction->waits) wait.is_convention = opens_function(listing_, statement);
+    if (takes_shortcuts_) choose_shortcuts(*instruction);
+    instruction->op.seal();
   }
   slot = {instruction.get(), banks};
   return *instruction;

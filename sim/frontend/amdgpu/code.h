@@ -15,13 +15,14 @@ namespace inflight::amdgpu {
 /// it.
 class Code {
  public:
-  Code(const Listing& listing, const Target& target)
-      : listing_(listing), target_(target), slots_(listing.statements().size()) {}
-
-  /// Tests turn this off, to hold the shortcuts to the handlers that they stand in for.
-  static inline bool takes_shortcuts = true;
+  Code(const Listing& listing, const Target& target, bool takes_shortcuts)
+      : listing_(listing),
+        target_(target),
+        takes_shortcuts_(takes_shortcuts),
+        slots_(listing.statements().size()) {}
 
   const Listing& listing() const { return listing_; }
+  bool takes_shortcuts() const { return takes_shortcuts_; }
 
   const Instruction& at(std::uint32_t statement, VectorMode banks = 0) {
     const Slot& slot = slots_[statement];
@@ -43,6 +44,7 @@ class Code {
 
   const Listing& listing_;
   const Target& target_;
+  bool takes_shortcuts_;
   std::vector<Slot> slots_;
   std::deque<Site> sites_;
   std::map<std::pair<std::uint32_t, VectorMode>, std::unique_ptr<Instruction>> decoded_;

@@ -72,7 +72,7 @@ class Assembly final : public Input {
     try {
       require_same_generation(machine);
       const Function& function = choose(listing_, options.kernel);
-      return make_program(decoding_for(machine), function, options);
+      return make_program(decoding_for(machine, options.takes_shortcuts), function, options);
     } catch (const NeedsAssembler&) {
       if (!assemble_for(machine)) throw;
       return assembled_->bind(machine, options);
@@ -83,10 +83,11 @@ class Assembly final : public Input {
 
  private:
   /// A machine outlives its programs, so while one of them lives, its address identifies it.
-  std::shared_ptr<Decoding> decoding_for(const Machine& machine) const {
+  std::shared_ptr<Decoding> decoding_for(const Machine& machine, bool takes_shortcuts) const {
     std::shared_ptr<Decoding> decoding = latest_decoding_.lock();
-    if (decoding == nullptr || &decoding->target.machine != &machine) {
-      latest_decoding_ = decoding = std::make_shared<Decoding>(listing_, machine);
+    if (decoding == nullptr || &decoding->target.machine != &machine ||
+        decoding->code.takes_shortcuts() != takes_shortcuts) {
+      latest_decoding_ = decoding = std::make_shared<Decoding>(listing_, machine, takes_shortcuts);
     }
     return decoding;
   }

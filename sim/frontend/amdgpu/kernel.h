@@ -15,8 +15,8 @@ namespace inflight::amdgpu {
 
 /// A listing's instructions for one machine. No launch changes them, so kernels may share it.
 struct Decoding {
-  Decoding(const Listing& listing, const Machine& machine)
-      : target(machine), code(listing, target) {}
+  Decoding(const Listing& listing, const Machine& machine, bool takes_shortcuts)
+      : target(machine), code(listing, target, takes_shortcuts) {}
   Decoding(const Decoding&) = delete;
   Decoding& operator=(const Decoding&) = delete;
 

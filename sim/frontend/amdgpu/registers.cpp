@@ -55,14 +55,8 @@ void Registers::write_uniform(const Operand& operand, unsigned dword, LaneMask a
   write_lanes(operand, dword, active, broadcast(value, buffer));
 }
 
-void Registers::forget(const Operand& operand, InputSet inputs) {
-  if (operand.count == 0) return;
+void Registers::forget_each(const Operand& operand, InputSet inputs) {
   const LaneMask active = exec();
-  if (operand.kind == Kind::vector && operand.part == Operand::Part::whole &&
-      active == all_lanes()) {
-    vectors_.forget(operand.reg, operand.count, inputs);
-    return;
-  }
   for (unsigned dword = 0; dword < operand.count; ++dword) {
     if (operand.kind == Kind::scalar) {
       set_scalar(operand.reg + dword, Scalar::unknown(inputs));

@@ -50,7 +50,7 @@ class Registers {
   }
 
   /// A scalar operand of one or two registers, or a constant.
-  Scalar read(const Operand& operand) const {
+  [[gnu::always_inline]] Scalar read(const Operand& operand) const {
     if (operand.kind != Operand::Kind::scalar) {
       const bool is_known = operand.kind == Operand::Kind::constant || !operand.is_present();
       return is_known ? Scalar::of(operand.value) : Scalar::unknown(slice::Inputs::kData);
@@ -90,7 +90,14 @@ class Registers {
   void write_uniform(const Operand& operand, unsigned dword, LaneMask active, const Scalar& value);
 
   /// Makes an operand unknown: a vector one in the active lanes, a scalar one whole.
-  void forget(const Operand& operand, InputSet inputs);
+  void forget(const Operand& operand, InputSet inputs) {
+    if (operand.kind == Operand::Kind::vector && operand.part == Operand::Part::whole &&
+        all_active()) {
+      vectors_.forget(operand.reg, operand.count, inputs);
+    } else if (operand.count > 0) {
+      forget_each(operand, inputs);
+    }
+  }
   InputSet inputs_of(const Operand& operand) const;
 
   std::uint32_t pc = 0;
@@ -103,6 +110,7 @@ class Registers {
     InputSet inputs = slice::Inputs::kUnset;
   };
 
+  void forget_each(const Operand& operand, InputSet inputs);
   Lanes convert(const Operand& operand, unsigned dword, LaneBuffer& buffer) const;
   Lanes broadcast(const Scalar& value, LaneBuffer& buffer) const;
 

@@ -54,11 +54,12 @@ bool stays_unknown(Registers& registers, const Instruction& instruction) {
 }
 
 /// Most of the rest is the same in every lane, or adds such a value to an address.
+template <unsigned kSources>
 bool computes_once(Registers& registers, const Instruction& instruction) {
   const slice::Arithmetic& function = instruction.arithmetic;
   const slice::LanePattern* pattern = &slice::LanePatterns::kUniform;
   std::array<std::uint64_t, 3> sources{};
-  for (unsigned i = 0; i < function.sources; ++i) {
+  for (unsigned i = 0; i < kSources; ++i) {
     const bool may_vary = instruction.is_addition && pattern->span == 0;
     const slice::Patterned low = registers.patterned(instruction[i + 1], 0, !may_vary);
     if (!Registers::is_uniform(low)) {
@@ -77,6 +78,23 @@ bool computes_once(Registers& registers, const Instruction& instruction) {
   registers.write(instruction[0], 0, low);
   registers.write(instruction[0], 1, Registers::uniform(result >> 32));
   return true;
+}
+
+bool takes_shortcut(Registers& registers, const Instruction& instruction) {
+  constexpr std::array kBySources = {computes_once<1>, computes_once<2>, computes_once<3>};
+  return kBySources[instruction.arithmetic.sources - 1](registers, instruction) ||
+         stays_unknown(registers, instruction);
+}
+
+[[gnu::noinline]] void compute_each_lane(Warp& warp, const Instruction& instruction) {
+  Result result;
+  evaluate(warp, instruction, result);
+  const Operand& destination = instruction[0];
+  warp.registers.write(destination, 0, warp.lanes(),
+                       {result.low.data(), result.low_known, result.inputs});
+  const LaneMask high_known = instruction.arithmetic.result_bytes == 8 ? result.known : 0;
+  warp.registers.write(destination, 1, warp.lanes(),
+                       {result.high.data(), high_known, result.inputs});
 }
 
 // Truth tables for slice::bitwise.
@@ -232,17 +250,9 @@ void decode_function(Decoding& d, const slice::Arithmetic& function) {
 }  // namespace
 
 void run_arithmetic(Warp& warp, const Instruction& instruction) {
-  if (warp.lanes() == kAllLanes &&
-      (stays_unknown(warp.registers, instruction) || computes_once(warp.registers, instruction)))
-    return;
-  Result result;
-  evaluate(warp, instruction, result);
-  const Operand& destination = instruction[0];
-  warp.registers.write(destination, 0, warp.lanes(),
-                       {result.low.data(), result.low_known, result.inputs});
-  const LaneMask high_known = instruction.arithmetic.result_bytes == 8 ? result.known : 0;
-  warp.registers.write(destination, 1, warp.lanes(),
-                       {result.high.data(), high_known, result.inputs});
+  const bool may_cut_short = warp.lanes() == kAllLanes && warp.kernel().options().takes_shortcuts;
+  if (!may_cut_short || !takes_shortcut(warp.registers, instruction))
+    compute_each_lane(warp, instruction);
 }
 
 bool decode_arithmetic(Decoding& d) {

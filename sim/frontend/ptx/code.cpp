@@ -66,6 +66,8 @@ void link(Instruction& instruction) {
   instruction.op.reads = {instruction.reads.data(), instruction.reads.size()};
   instruction.op.writes = {instruction.writes.data(), instruction.writes.size()};
   if (instruction.guard.is(Kind::reg)) instruction.idle.reads = instruction.op.reads.last(1);
+  instruction.op.seal();
+  instruction.idle.seal();
 }
 
 slice::FlowGraph::Node node_of(const Instruction& instruction, std::uint32_t index) {

@@ -61,6 +61,7 @@ struct Instruction {
 
   RegisterList reads;
   RegisterList writes;
+  RegisterList accumulators;
 
   unsigned line() const { return site.line; }
   const Operand& operator[](std::size_t index) const { return operands[index]; }

@@ -53,11 +53,7 @@ class Registers {
       lanes == kAllLanes ? file_.forget(word, inputs)
                          : file_.write(word, lanes, {nullptr, 0, inputs});
     }
-    for (const Operand& part : operand.parts) {
-      // A matrix instruction's result is a long list of single words.
-      part.words == 1 && lanes == kAllLanes ? file_.forget(part.word, inputs)
-                                            : forget(part, lanes, inputs);
-    }
+    for (const Operand& part : operand.parts) forget(part, lanes, inputs);
   }
 
   void copy(const Operand& to, unsigned to_word, const Operand& from, unsigned from_word,
@@ -65,6 +61,9 @@ class Registers {
 
   // Short cuts for when every lane runs.
 
+  void forget(RegisterRange range, InputSet inputs) {
+    file_.forget(range.first, range.count, inputs);
+  }
   /// If no lane of a register is known, what it depends on; else 0.
   InputSet wholly_unknown(const Operand& operand) const {
     return operand.words != 0 && file_.is_forgotten(operand.word) ? file_.inputs(operand.word) : 0;

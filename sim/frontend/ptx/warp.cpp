@@ -16,17 +16,19 @@ Warp::Warp(LaunchState& launch, std::shared_ptr<WorkgroupState> workgroup, Regis
 }
 
 const Op& Warp::next() {
-  if (delivered_ < emitted_.size()) return emitted_[delivered_++].op;
-  emitted_.clear();
-  delivered_ = 0;
+  if (delivered_ < emitted_count_) return emitted_[delivered_++].op;
+  emitted_count_ = 0;
   has_issued_ = false;
   try {
     const Op* const usual = execute();
-    if (emitted_.empty()) return *usual;
+    if (emitted_count_ == 0) return *usual;
   } catch (const TextError& error) {
-    emitted_.assign(1, {{.site = &instruction_->site, .action = GiveUp{error.what()}}});
+    emitted_count_ = 0;
+    emit_beside(GiveUp{error.what()});
+    emitted_.front().op.continues = false;
   }
-  return emitted_[delivered_++].op;
+  delivered_ = 1;
+  return emitted_.front().op;
 }
 
 void Warp::observe(std::int64_t value) {
@@ -34,7 +36,7 @@ void Warp::observe(std::int64_t value) {
   if (emitted.observer != nullptr && !emitted.observer(*this, emitted.lanes, value)) ++delivered_;
 }
 
-const Op* Warp::execute() {
+[[gnu::always_inline]] inline const Op* Warp::execute() {
   if (paths.has_parted())
     paths.choose([&](std::uint32_t index) { return code_[index].gathers_lanes; });
   instruction_ = &code_[paths.position()];
@@ -49,7 +51,7 @@ const Op* Warp::execute() {
   return &instruction_->op;
 }
 
-void Warp::apply_guard() {
+[[gnu::noinline]] void Warp::apply_guard() {
   const Scalar guard = registers.read_predicate(instruction_->guard, lanes_);
   const LaneMask unsure =
       kernel().inputs().has_placeholder(guard.inputs) ? lanes_ : lanes_ & ~guard.known;
@@ -79,7 +81,7 @@ LaneMask Warp::guess_guard(LaneMask unsure, InputSet inputs) {
   return *branch.taken ? unsure : 0;
 }
 
-void Warp::note_matrix_registers() {
+[[gnu::noinline]] void Warp::note_matrix_registers() {
   // A move is no use of a value: the assembler removes it.
   if (std::holds_alternative<Alias>(instruction_->op.action)) return;
   for (const Operand& operand : instruction_->operands) {
@@ -88,22 +90,16 @@ void Warp::note_matrix_registers() {
   }
 }
 
-void Warp::emit(Op::Action action, Observer observer, LaneMask lanes) {
-  emit_beside(std::move(action));
-  Emitted& emitted = emitted_.back();
+Op& Warp::add_op(bool issues, Observer observer, LaneMask lanes) {
+  if (emitted_count_ == emitted_.size()) emitted_.emplace_back();
+  Emitted& emitted = emitted_[emitted_count_++];
   emitted.observer = observer;
   emitted.lanes = lanes;
-  if (std::exchange(has_issued_, true)) return;
-  emitted.op.continues = false;
-  emitted.op.reads = instruction_->op.reads;
-  emitted.op.writes = instruction_->op.writes;
-}
-
-void Warp::emit_beside(Op::Action action) {
-  Op& op = emitted_.emplace_back().op;
-  op.site = &instruction_->site;
-  op.continues = true;
-  op.action = std::move(action);
+  emitted.op.site = &instruction_->site;
+  emitted.op.continues = !issues;
+  emitted.op.reads = issues ? instruction_->op.reads : std::span<const RegisterRange>();
+  emitted.op.writes = issues ? instruction_->op.writes : std::span<const RegisterRange>();
+  return emitted.op;
 }
 
 void Warp::give_up(const std::string& reason) const { throw TextError(reason); }

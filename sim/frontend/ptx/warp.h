@@ -77,9 +77,16 @@ class Warp final : public Stream {
   unsigned number() const { return number_; }
 
   /// Adds an Op for the instruction. The first takes the issue slot and carries the registers.
-  void emit(Op::Action action, Observer observer = nullptr, LaneMask lanes = 0);
+  template <typename Action>
+  void emit(Action&& action, Observer observer = nullptr, LaneMask lanes = 0) {
+    add_op(!std::exchange(has_issued_, true), observer, lanes).action =
+        std::forward<Action>(action);
+  }
   /// Adds an Op that does neither, before or after that one.
-  void emit_beside(Op::Action action);
+  template <typename Action>
+  void emit_beside(Action&& action) {
+    add_op(false, nullptr, 0).action = std::forward<Action>(action);
+  }
   /// Ends the replay of this warp, as any TextError does that a handler throws.
   [[noreturn]] void give_up(const std::string& reason) const;
   [[noreturn]] void give_up_for(InputSet unknown, std::string_view what) const;
@@ -105,6 +112,7 @@ class Warp final : public Stream {
     LaneMask lanes = 0;
   };
 
+  Op& add_op(bool issues, Observer observer, LaneMask lanes);
   const Op* execute();
   void apply_guard();
   LaneMask guess_guard(LaneMask unsure, InputSet inputs);
@@ -117,7 +125,8 @@ class Warp final : public Stream {
   const Instruction* instruction_ = nullptr;
   LaneMask lanes_ = 0;
   InputSet doubt_ = 0;
-  std::vector<Emitted> emitted_;
+  std::vector<Emitted> emitted_;  // only the first `emitted_count_` are the running instruction's
+  std::size_t emitted_count_ = 0;
   std::size_t delivered_ = 0;
   bool has_issued_ = false;
 };

@@ -61,7 +61,8 @@ void run_warpgroup_mma(Warp& warp, const Instruction& instruction) {
   const Tile b = tile(2, instruction.size, operands - 1);
   const Tile a = instruction[1].is(Kind::list) ? Tile{} : tile(1, kRows, operands - 2);
   const Footprint& bytes = require_in_bounds(warp, warp.kernel().tiles().of(b, a));
-  warp.registers.forget(instruction[0], kAllLanes, warp.workgroup().shared_inputs);
+  for (const RegisterRange range : instruction.accumulators)
+    warp.registers.forget(range, warp.workgroup().shared_inputs);
 
   // All four warps need the operands ready, but shared memory delivers them once.
   const OperationId operation = *warp.target().wgmma;
@@ -98,6 +99,7 @@ void run_warpgroup_wait(Warp& warp, const Instruction& instruction) {
 
 /// Until it is waited for, a wgmma owns the registers of A as it does those of the result.
 void list_fragments(Instruction& instruction) {
+  add_registers(instruction[0], instruction.accumulators);
   for (std::size_t i = 0; i < instruction.operands.size(); ++i) {
     const bool is_owned = instruction[i].is(Kind::list);
     is_owned ? add_registers(instruction[i], instruction.writes)

@@ -130,8 +130,10 @@ void Arguments::place_data(const std::string& key, const std::vector<std::int32_
 
 void Arguments::store(Address address, std::uint64_t size, std::uint64_t value) {
   for (std::uint64_t i = 0; i < size; i += 4) {
+    // Only a fat pointer has more than 8 bytes, and its address comes first.
+    const std::uint64_t word = i < sizeof value ? value >> 8 * i : 0;
     memory_.store(address + i, static_cast<unsigned>(std::min<std::uint64_t>(4, size - i)),
-                  {static_cast<std::uint32_t>(value >> 8 * i), true});
+                  {static_cast<std::uint32_t>(word), true});
   }
 }
 

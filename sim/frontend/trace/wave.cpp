@@ -82,7 +82,11 @@ void Wave::observe(std::int64_t value) {
 
 void Wave::emit(Op::Action action) {
   if (ops_.empty()) {
-    ops_.push_back({step_->site, reads_, writes_, step_->continues, std::move(action)});
+    ops_.push_back({.site = step_->site,
+                    .reads = reads_,
+                    .writes = writes_,
+                    .continues = step_->continues,
+                    .action = std::move(action)});
   } else {
     ops_.push_back({.site = step_->site, .action = std::move(action)});
   }
