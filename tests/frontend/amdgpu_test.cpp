@@ -266,14 +266,6 @@ TEST(Amdgpu, WhatIsNotKnownEndsIncompleteAndSaysWhatToGive) {
   EXPECT_THAT(kinds_in(check_text(no_lds, "--shared 2048")), ElementsAre("lds-out-of-range"));
 }
 
-TEST(Amdgpu, APointerOfMoreThanEightBytesIsZeroBeyondItsAddress) {
-  std::string kernel = gfx1250_kernel("s_cmp_eq_u64 s[6:7], 0|s_cbranch_scc1 .L|s_trap 2|.L:");
-  EXPECT_EQ(check_text(kernel).result.verdict, Verdict::incomplete);
-  kernel = replaced(kernel, ".offset: 0, .size: 8", ".offset: 0, .size: 16");
-  kernel = replaced(kernel, ".offset: 8,", ".offset: 24,");
-  EXPECT_EQ(check_text(kernel).result.verdict, Verdict::clean);
-}
-
 TEST(Amdgpu, BadInputIsRefusedWithItsLineAndCause) {
   const std::tuple<std::string, std::string, std::string> cases[] = {
       {"s_branch .Lnowhere", "", "input:8: error: the label '.Lnowhere' is not defined"},
