@@ -12,9 +12,27 @@ const Knowledge& SparseClock::operator[](Component component) const {
 }
 
 SparseClock SparseClock::joined(const SparseClock& other) const {
-  if (!other.entries_ || other.entries_ == entries_) return *this;
-  if (!entries_) return other;
-  return merged_with(other.entries(), other);
+  constexpr std::size_t kWorthRemembering = 64;
+  if (!other.shared_ || is_copy_of(other)) return *this;
+  if (!shared_) return other;
+  const Shared& theirs = *other.shared_;
+  if (theirs.entries.size() < kWorthRemembering) return merged_with(other.entries(), other);
+  SparseClock result;
+  if (theirs.last_joined_to.lock() == shared_) result.shared_ = theirs.last_result.lock();
+  if (result.shared_) return result;
+  result = merged_with(other.entries(), other);
+  theirs.last_joined_to = shared_;
+  theirs.last_result = result.shared_;
+  return result;
+}
+
+SparseClock SparseClock::union_of(std::span<SparseClock> clocks) {
+  for (std::size_t step = 1; step < clocks.size(); step *= 2) {
+    for (std::size_t i = 0; i + step < clocks.size(); i += 2 * step) {
+      clocks[i] = clocks[i].joined(std::exchange(clocks[i + step], {}));
+    }
+  }
+  return clocks.empty() ? SparseClock() : clocks.front();
 }
 
 SparseClock SparseClock::joined(const Entry& entry) const { return merged_with({&entry, 1}, {}); }
@@ -66,12 +84,12 @@ void Clock::join(const SparseClock& other) {
   far_ = far_.joined(other);
 }
 
-SparseClock Clock::sparse() const {
+SparseClock Clock::near() const {
   std::vector<SparseClock::Entry> entries;
   for (std::size_t i = 0; i < near_.size(); ++i) {
     if (near_[i].epoch > 0) entries.emplace_back(first_ + i, near_[i]);
   }
-  return SparseClock(entries).joined(far_);
+  return SparseClock(entries);
 }
 
 }  // namespace inflight::check

@@ -64,27 +64,38 @@ class SparseClock {
 
   SparseClock() = default;
   explicit SparseClock(std::span<const Entry> entries)
-      : entries_(std::make_shared<const Entries>(entries.begin(), entries.end())) {}
+      : shared_(std::make_shared<const Shared>(entries)) {}
+  /// All of them joined, in less time than one by one. They are used as scratch space.
+  static SparseClock union_of(std::span<SparseClock> clocks);
 
   std::span<const Entry> entries() const {
-    if (!entries_) return {};
-    return {entries_->data(), entries_->size()};
+    if (!shared_) return {};
+    return {shared_->entries.data(), shared_->entries.size()};
   }
   const Knowledge& operator[](Component component) const;
   bool covers(Stamp stamp) const { return (*this)[stamp.component].epoch >= stamp.epoch; }
   SparseClock joined(const SparseClock& other) const;
   SparseClock joined(const Entry& entry) const;
+  bool is_copy_of(const SparseClock& other) const { return shared_ == other.shared_; }
   bool operator==(const SparseClock& other) const {
     return std::ranges::equal(entries(), other.entries());
   }
 
  private:
   using Entries = boost::container::small_vector<Entry, 6>;
+  struct Shared {
+    explicit Shared(std::span<const Entry> all) : entries(all.begin(), all.end()) {}
+
+    Entries entries;
+    // After a launch-wide wait, every wave makes the same large join.
+    mutable std::weak_ptr<const Shared> last_joined_to;
+    mutable std::weak_ptr<const Shared> last_result;
+  };
 
   /// It is this one or `twin` where it can be, since sharing spares an allocation.
   SparseClock merged_with(std::span<const Entry> others, const SparseClock& twin) const;
 
-  std::shared_ptr<const Entries> entries_;
+  std::shared_ptr<const Shared> shared_;
 };
 
 /// A vector clock. The components of its own workgroup are dense; the rest, which it can only
@@ -125,7 +136,10 @@ class Clock {
   /// `other` belongs to the same workgroup.
   void join(const Clock& other);
   void join(const SparseClock& other);
-  SparseClock sparse() const;
+  SparseClock sparse() const { return near().joined(far_); }
+  /// The two parts of that. The second is often large, and shared by many clocks.
+  SparseClock near() const;
+  const SparseClock& far() const { return far_; }
 
  private:
   static constexpr std::size_t kUsedBits = 64;

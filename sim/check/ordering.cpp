@@ -118,8 +118,10 @@ void Ordering::touch(Wave& wave, const Access& access, const Footprint& bytes) {
 
 Stamp Ordering::signal_by_transfer(const Word& semaphore, Wave& wave, const Op& op,
                                    std::uint64_t bytes) {
-  listener_.word_changed(semaphore);
-  return word(semaphore).signal_by_transfer(bytes, wave.order, *op.site);
+  WordOrder& target = word(semaphore);
+  const Stamp done = target.signal_by_transfer(bytes, wave.order, *op.site);
+  listener_.word_changed(target);
+  return done;
 }
 
 Stamp Ordering::pay_barrier(Wave& wave, const Op& op, const Transfer& transfer) {
@@ -196,7 +198,7 @@ Step Ordering::on(Wave& wave, const Op& op, const Signal& signal) {
   }
   const std::int64_t old = target.value();
   target.signal(signal, wave.order, *op.site);
-  listener_.word_changed(signal.word);
+  listener_.word_changed(target);
   return signal.fetches ? peeked(op, old) : Step{};
 }
 

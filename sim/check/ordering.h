@@ -49,7 +49,7 @@ class Ordering {
    public:
     virtual ~Listener() = default;
     virtual void phase_completed(WorkgroupIndex workgroup) = 0;
-    virtual void word_changed(const Word& word) = 0;
+    virtual void word_changed(const WordOrder& word) = 0;
   };
 
   Ordering(const Program& program, const Machine& machine, const Foresight& foresight,

@@ -106,28 +106,34 @@ class Pass final : Ordering::Listener {
         options_.shuffle != 0 ? 1 + random_() % kShuffledTurnLength : kTurnLength;
     const Op* op = std::exchange(wave.waiting_on, nullptr);
     Outcome outcome = op != nullptr ? apply(wave, *op) : Outcome::done;
-    Stream& stream = *wave.stream;
-    tape::Recorder* const recorder = is_recording() ? &*wave.recorder : nullptr;
-    const bool is_watched = options_.on_op != nullptr;
     std::uint64_t steps = 0;
     std::uint64_t continuations = 0;
     while (outcome == Outcome::done && steps < length) {
-      op = &stream.next();
-      ++steps;
-      if (recorder != nullptr) recorder->add(*op);
-      if (is_watched) options_.on_op(wave.state.order.index(), *op);
-      if (op->brief && !wave.state.registers.awaits_any(*op->brief)) continue;
+      const std::span<const Op* const> ops = wave.stream->next_few(
+          std::span(batch_).first(std::min<std::uint64_t>(batch_.size(), length - steps)));
+      steps += ops.size();
+      op = ops.back();
       continuations += op->continues ? 1 : 0;
-      outcome = perform(wave, *op);
+      outcome = perform(wave, ops);
     }
     count(wave.workgroup, steps - continuations, *op);
     end_turn(wave, *op, outcome);
   }
 
-  /// Not inlined, so that the loop over brief Ops keeps its variables in registers.
-  [[gnu::noinline]] Outcome perform(Wave& wave, const Op& op) {
-    ordering_.begin(wave.state, op);
-    return is_step(op) ? apply(wave, op) : Outcome::done;
+  Outcome perform(Wave& wave, std::span<const Op* const> ops) {
+    if (is_recording()) wave.recorder->add(ops);
+    if (options_.on_op) {
+      for (const Op* op : ops) options_.on_op(wave.state.order.index(), *op);
+    }
+    const RegisterShadow& registers = wave.state.registers;
+    if (registers.awaits_any()) {
+      for (const Op* op : ops.first(ops.size() - 1)) {
+        if (registers.awaits_any(*op->brief)) ordering_.begin(wave.state, *op);
+      }
+    }
+    const Op& last = *ops.back();
+    ordering_.begin(wave.state, last);
+    return is_step(last) ? apply(wave, last) : Outcome::done;
   }
 
   Outcome apply(Wave& wave, const Op& op) {
@@ -144,7 +150,7 @@ class Pass final : Ordering::Listener {
         wave.waiting_on = &last;
         wave.asleep = true;
         if (const auto* await = std::get_if<AwaitValue>(&last.action)) {
-          word_waiters_[state::key_of(await->word)].push_back(&wave);
+          word_waiters_[state::key_of(await->word)].add(wave, *await);
         }
         break;
       case Outcome::gave_up: gave_up_ = true; [[fallthrough]];
@@ -182,10 +188,11 @@ class Pass final : Ordering::Listener {
     }
   }
 
-  void word_changed(const Word& word) override {
-    if (auto waiters = word_waiters_.extract(state::key_of(word))) {
-      for (Wave* wave : waiters.mapped()) wake(*wave);
-    }
+  void word_changed(const WordOrder& word) override {
+    const auto waiters = word_waiters_.find(state::key_of(word.word()));
+    if (waiters == word_waiters_.end() || word.ceiling() < waiters->second.threshold) return;
+    for (Wave* wave : waiters->second.waves) wake(*wave);
+    word_waiters_.erase(waiters);
   }
 
   void wake(Wave& wave) {
@@ -250,7 +257,8 @@ class Pass final : Ordering::Listener {
   std::vector<Device> devices_;
   std::map<WorkgroupIndex, Workgroup> workgroups_;
   std::deque<Wave*> ready_;
-  std::map<state::WordKey, std::vector<Wave*>> word_waiters_;
+  std::map<state::WordKey, state::Waiters<Wave>> word_waiters_;
+  std::array<const Op*, 64> batch_{};
   std::minstd_rand random_;
   std::uint64_t instructions_ = 0;
   std::uint32_t retired_ = 0;

@@ -12,9 +12,9 @@ class RegisterShadow {
  public:
   explicit RegisterShadow(std::size_t registers) : registers_(registers), pending_(registers) {}
 
-  /// If not, `use` has nothing to do.
+  bool awaits_any() const { return pending_count_ > 0; }
+  /// If not, neither `use` nor `rename` has anything to do.
   bool awaits_any(const BriefCompute& op) const {
-    if (pending_count_ == 0) return false;
     unsigned any = 0;
     for (const RegisterSlot slot : op.reads) any |= pending_[slot];
     for (const RegisterSlot slot : op.writes) any |= pending_[slot];

@@ -47,10 +47,13 @@ void WordOrder::signal(const Signal& signal, WaveOrder& wave, const Site& site) 
   // Every waiter needs every signal, so one clock can stand for them all.
   if (word_.kind == Word::Kind::rendezvous) {
     base_ = value_ += signal.value;
-    all_proofs_ = all_proofs_.joined(wave.clock().sparse());
+    unjoined_.push_back(wave.clock().near());
+    if (!wave.clock().far().is_copy_of(last_far_part_))
+      unjoined_.push_back(last_far_part_ = wave.clock().far());
     return;
   }
   const bool adds = signal.update == Signal::Update::add;
+  has_only_risen_ &= adds && signal.value >= 0;
   const std::int64_t old = std::exchange(value_, state::updated(value_, signal));
   SignalRecord change{wave.now(), &site, !adds, adds ? signal.value : value_,
                       wave.clock().sparse()};
@@ -86,7 +89,7 @@ void WordOrder::record(SignalRecord signal) {
 std::optional<std::int64_t> WordOrder::await(const AwaitValue& await, WaveOrder& wave,
                                              const Site& site) {
   const bool passes_now = await.passes(value_, value_);
-  if (!passes_now && await.takes) return std::nullopt;
+  if (!passes_now && (await.takes || ceiling() < await.threshold())) return std::nullopt;
   Candidates candidates = candidates_for(wave);
   Reach reach = candidates.known;
   for (const SignalRecord* signal : candidates.others) reach.add(*signal);
@@ -205,8 +208,10 @@ bool WordOrder::claim(const WaveOrder& taker) {
 
 const SparseClock& WordOrder::all_proofs() {
   for (; proofs_joined_ < signals_.size(); ++proofs_joined_) {
-    all_proofs_ = all_proofs_.joined(signals_[proofs_joined_].proves);
+    unjoined_.push_back(signals_[proofs_joined_].proves);
   }
+  all_proofs_ = all_proofs_.joined(SparseClock::union_of(unjoined_));
+  unjoined_ = {};
   return all_proofs_;
 }
 

@@ -48,6 +48,8 @@ class WordOrder {
 
   const Word& word() const { return word_; }
   std::int64_t value() const { return value_; }
+  /// No order of the signals so far could give it a greater value.
+  std::int64_t ceiling() const { return has_only_risen_ ? value_ : AwaitValue::kUnbounded; }
   const Site* last_signal() const { return last_signal_; }
   const LastWait& last_wait() const { return last_wait_; }
   const std::vector<SignalRecord>& late_signals() const { return late_; }
@@ -90,6 +92,7 @@ class WordOrder {
   std::map<Component, std::deque<const SignalRecord*>> foreseen_;
   std::int64_t value_;
   std::int64_t base_;  // the value without signals_
+  bool has_only_risen_ = true;
   std::vector<SignalRecord> signals_;
   std::vector<SignalRecord> late_;
 
@@ -100,6 +103,8 @@ class WordOrder {
   LastWait last_wait_;
   SparseClock all_proofs_;
   std::size_t proofs_joined_ = 0;
+  std::vector<SparseClock> unjoined_;  // more for all_proofs_
+  SparseClock last_far_part_;
 };
 
 }  // namespace inflight::check

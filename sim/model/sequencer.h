@@ -115,9 +115,8 @@ inline void Sequencer::await_operands(Wave& wave, const BriefCompute& compute) {
     retire(wave);
     return;
   }
-  ready = std::max(ready, wave.time);
-  sums_->open(compute, wave.op->site).dependency += ready - wave.time;
-  wave.time = ready;
+  wave.fetched = wave.time;
+  wave.time = std::max(ready, wave.time);
 }
 
 inline void Sequencer::execute(Wave& wave, Simd& simd, const BriefCompute& compute) {
@@ -125,7 +124,8 @@ inline void Sequencer::execute(Wave& wave, Simd& simd, const BriefCompute& compu
   const Cycle start = simd.take_pipe(compute.pipe, compute.cycles, issued);
   const Cycle ready = simd.results_at(compute.pipe);
   for (const RegisterSlot slot : compute.writes) wave.register_ready[slot] = ready;
-  StallSums::Row& sums = (*sums_)[compute];
+  StallSums::Row& sums = sums_->row(compute, wave.op->site);
+  sums.dependency += wave.time - wave.fetched;
   sums.issue += issued - wave.time;
   sums.pipe += start - issued;
   wave.time = start + 1;

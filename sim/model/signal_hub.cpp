@@ -35,8 +35,7 @@ void SignalHub::answer(Wave& wave, Cycle now) {
   // An Op that continues a load leaves the trip to the word to that load.
   const Cycle resume = now + (op.continues ? 0 : latency_);
   if (const auto* await = std::get_if<AwaitValue>(&op.action)) {
-    State& word = find(await->word);
-    if (!try_to_pass(word, wave, resume)) word.waiters.push_back(&wave);
+    pass_or_block(find(await->word), wave, resume);
   } else if (const auto* peek = std::get_if<Peek>(&op.action)) {
     wave.waker->wake(wave, resume, find(peek->word).value, nullptr);
   } else {
@@ -51,16 +50,17 @@ void SignalHub::apply(const Signal& signal, const Site& site, Cycle now) {
   State& word = find(signal.word);
   word.value = state::updated(word.value, signal);
   word.changed_by = &site;
-  std::erase_if(word.waiters, [&](Wave* wave) { return try_to_pass(word, *wave, now + latency_); });
+  if (word.value < word.waiters.threshold) return;
+  for (Wave* wave : std::exchange(word.waiters, {}).waves)
+    pass_or_block(word, *wave, now + latency_);
 }
 
-bool SignalHub::try_to_pass(State& word, Wave& wave, Cycle resume) {
+void SignalHub::pass_or_block(State& word, Wave& wave, Cycle resume) {
   const auto& await = std::get<AwaitValue>(wave.op->action);
   const std::int64_t value = word.value;
-  if (!await.passes(value, value)) return false;
+  if (!await.passes(value, value)) return word.waiters.add(wave, await);
   if (await.takes) word.value -= await.least;
   wave.waker->wake(wave, resume, value, word.changed_by);
-  return true;
 }
 
 SignalHub::State& SignalHub::find(const Word& word) {

@@ -31,14 +31,14 @@ class SignalHub : public sc_core::sc_module {
   struct State {
     std::int64_t value = 0;
     const Site* changed_by = nullptr;
-    std::vector<Wave*> waiters;
+    state::Waiters<Wave> waiters;
   };
 
   void post(Cycle time, const Request& request);
   void run();
   void answer(Wave& wave, Cycle now);
   void apply(const Signal& signal, const Site& site, Cycle now);
-  static bool try_to_pass(State& word, Wave& wave, Cycle resume);
+  static void pass_or_block(State& word, Wave& wave, Cycle resume);
   State& find(const Word& word);
 
   Cycle latency_;

@@ -19,15 +19,13 @@ class StallSums {
 
   explicit StallSums(std::size_t pipes) : pipes_(pipes) {}
 
-  Row& open(const BriefCompute& compute, const Site* site) {
-    const std::size_t place = place_of(compute);
+  Row& row(const BriefCompute& compute, const Site* site) {
+    const std::size_t place = compute.site * pipes_ + index_of(compute.pipe);
     if (place >= rows_.size()) [[unlikely]]
       rows_.resize(place + 1);
     rows_[place].site = site;
     return rows_[place];
   }
-  /// The row must have been opened.
-  Row& operator[](const BriefCompute& compute) { return rows_[place_of(compute)]; }
 
   void report(Listener& listener) const {
     for (std::size_t place = 0; place < rows_.size(); ++place) {
@@ -42,10 +40,6 @@ class StallSums {
   }
 
  private:
-  std::size_t place_of(const BriefCompute& compute) const {
-    return compute.site * pipes_ + index_of(compute.pipe);
-  }
-
   std::size_t pipes_;
   std::vector<Row> rows_;
 };

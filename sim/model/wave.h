@@ -24,7 +24,8 @@ struct alignas(64) Wave {
   std::unique_ptr<Stream> stream;
   /// Fetched, but not yet issued; or the one that it is blocked on.
   const Op* op = nullptr;
-  Cycle time = 0;  ///< Every cycle before this one has been accounted for.
+  Cycle time = 0;     ///< Every cycle before this one has been accounted for.
+  Cycle fetched = 0;  ///< When a brief `op` began to wait for its operands.
   Cycle issue_cycles = 0;
   Wave* next_in_line = nullptr;
   std::uint32_t slot = 0;  ///< Among the unit's waves.

@@ -165,6 +165,8 @@ struct Arrive {
 /// Blocks on a barrier. Observes the number of completed phases.
 struct AwaitPhase {
   static constexpr unsigned kPeriod = 8;
+  static constexpr std::uint8_t kOddCounts = 0b10101010;
+  static constexpr std::uint8_t kEvenCounts = 0b01010101;
 
   Barrier barrier = {};
   /// Bit n lets the wave pass while the completed phases number n modulo kPeriod. With no bits,
@@ -222,6 +224,10 @@ struct AwaitValue {
   /// Whether some value from `low` to `high` lets the wave pass.
   bool passes(std::int64_t low, std::int64_t high) const {
     return outside ? low < least || high > most : high >= least && low <= most;
+  }
+  /// No value below this lets the wave pass.
+  std::int64_t threshold() const {
+    return outside ? std::numeric_limits<std::int64_t>::min() : least;
   }
   /// The value that a rising word must reach or, if it can only pass by falling, a falling one.
   std::int64_t goal() const {

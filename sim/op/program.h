@@ -40,8 +40,23 @@ class Stream {
   /// may read memory that other waves wrote, so ask only once the previous one has stopped
   /// blocking.
   virtual const Op& next() = 0;
+  /// The same for one Op or more, in `room`. All but the last are brief, and so block nothing.
+  virtual std::span<const Op* const> next_few(std::span<const Op*> room) {
+    room.front() = &next();
+    return room.first(1);
+  }
   /// Hands back the value that the latest Op observed, for those that say they observe one.
   virtual void observe(std::int64_t /*value*/) {}
+
+ protected:
+  /// A `next_few` for a final class whose `next` is worth inlining.
+  template <typename Self>
+  static std::span<const Op* const> fill(Self& self, std::span<const Op*> room) {
+    auto place = room.begin();
+    while ((*place++ = &self.next())->brief && place != room.end()) {
+    }
+    return {room.begin(), place};
+  }
 };
 
 /// What a front end has to say besides the Ops.

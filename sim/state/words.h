@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstdint>
 #include <tuple>
+#include <vector>
 
 #include "op/op.h"
 
@@ -12,6 +13,19 @@ namespace inflight::state {
 using WordKey = std::tuple<Word::Kind, WorkgroupIndex, std::uint64_t>;
 
 inline WordKey key_of(const Word& word) { return {word.kind, word.owner, word.index}; }
+
+/// The waves that are blocked on one word. Asking each at every signal would make a launch-wide
+/// wait quadratic.
+template <typename Wave>
+struct Waiters {
+  std::vector<Wave*> waves;
+  std::int64_t threshold = AwaitValue::kUnbounded;  ///< None of them can pass below it.
+
+  void add(Wave& wave, const AwaitValue& await) {
+    waves.push_back(&wave);
+    threshold = std::min(threshold, await.threshold());
+  }
+};
 
 /// The value that `signal` leaves in a word that held `old`.
 inline std::int64_t updated(std::int64_t old, const Signal& signal) {

@@ -29,10 +29,10 @@ struct DependsOnTiming {
 
 }  // namespace
 
-void Recorder::add_other(const Op& op) {
-  const Op* const kept = op.lasts ? &op : keep(op);
-  if (kept == nullptr) return tape_.give_up();
-  passage_.push_back(kept);
+void Recorder::add(std::span<const Op* const> ops) {
+  for (const Op* op : ops) passage_.push_back(op);
+  const Op& op = *ops.back();
+  if (!op.lasts && (passage_.back() = keep(op)) == nullptr) return tape_.give_up();
   const auto* compute = std::get_if<Compute>(&op.action);
   const bool jumps = compute != nullptr && compute->jumps;
   if (passage_.size() >= (jumps ? kShortestPassage : kLongestPassage) ||

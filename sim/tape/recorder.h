@@ -9,13 +9,13 @@ class Recorder {
  public:
   Recorder(Tape& tape, WaveIndex wave) : Recorder(tape, tape.add_track(wave)) {}
 
-  void add(const Op& op) { op.brief ? passage_.push_back(&op) : add_other(op); }
+  /// All but the last are brief.
+  void add(std::span<const Op* const> ops);
 
  private:
   Recorder(Tape& tape, Tape::Track& track)
       : tape_(tape), passages_(track.passages), addresses_(track.addresses) {}
 
-  void add_other(const Op& op);
   const Op* keep(const Op& op);
   void end_passage();
 

@@ -27,7 +27,7 @@ void choose_shortcuts(Instruction& instruction) {
 
 }  // namespace
 
-const Instruction& Code::find(std::uint32_t statement, VectorMode banks) {
+[[gnu::noinline]] const Instruction& Code::find(std::uint32_t statement, VectorMode banks) {
   Slot& slot = slots_[statement];
   std::unique_ptr<Instruction>& instruction = decoded_[{statement, banks}];
   if (!instruction) {

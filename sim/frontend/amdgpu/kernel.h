@@ -10,6 +10,7 @@
 #include "frontend/amdgpu/registers.h"
 #include "frontend/amdgpu/tensor_tiles.h"
 #include "frontend/slice/lane_access.h"
+#include "frontend/slice/lasting_accesses.h"
 
 namespace inflight::amdgpu {
 
@@ -55,6 +56,7 @@ class Kernel {
   slice::FootprintMaker& footprints() { return footprints_; }
   slice::LanePatterns& patterns() { return patterns_; }
   TensorTiles& tensor_tiles() { return tensor_tiles_; }
+  slice::LastingAccesses& lds_accesses() { return lds_accesses_; }
 
  private:
   void choose_block();
@@ -81,6 +83,7 @@ class Kernel {
   slice::FootprintMaker footprints_;
   slice::LanePatterns patterns_{target_.lanes};
   TensorTiles tensor_tiles_;
+  slice::LastingAccesses lds_accesses_;
   BarrierNames barriers_;
 };
 

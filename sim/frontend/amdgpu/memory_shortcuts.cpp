@@ -69,7 +69,7 @@ bool load_unread_lds(Wave& wave, const Instruction& instruction) {
   const Unread source = unread_lds(wave, instruction, instruction.in[kAddress]);
   if (source.empty()) return false;
   wave.registers.forget(instruction.out[0], wave.workgroup().lds_inputs);
-  wave.emit_transfer(instruction, wave.target().ds).source = source.in(wave.target().lds);
+  wave.emit_lds_access(instruction, source.in(wave.target().lds), true);
   return true;
 }
 
@@ -85,7 +85,7 @@ bool store_unknown_to_lds(Wave& wave, const Instruction& instruction) {
   const Unread destination = unread_lds(wave, instruction, instruction.in[kAddress]);
   if (destination.empty() || !wave.workgroup().lds_barriers.empty()) return false;
   wave.workgroup().lds_inputs |= inputs & ~wave.kernel().inputs().lasting();
-  wave.emit_transfer(instruction, wave.target().ds).destination = destination.in(wave.target().lds);
+  wave.emit_lds_access(instruction, destination.in(wave.target().lds), false);
   return true;
 }
 

@@ -14,18 +14,28 @@ Wave::Wave(LaunchState& launch, std::shared_ptr<WorkgroupState> workgroup, Regis
       present_lanes_(registers.exec()) {}
 
 const Op& Wave::next() {
-  if (delivered_ < emitted_count_) return emitted_[delivered_++].op;
-  emitted_count_ = 0;
-  delivered_ = 1;
+  if (emitted_count_ > 0) {
+    if (delivered_ < emitted_count_) return emitted_[delivered_++].op;
+    emitted_count_ = 0;
+  }
   const Instruction* instruction = upcoming();
   if (instruction == nullptr) return run_off_the_end();
+  usual_ = &instruction->op;
   execute(*instruction);
-  return emitted_count_ == 0 ? instruction->op : emitted_.front().op;
+  if (emitted_count_ == 0) [[likely]]
+    return *usual_;
+  delivered_ = 1;
+  return emitted_.front().op;
+}
+
+[[gnu::flatten]] std::span<const Op* const> Wave::next_few(std::span<const Op*> room) {
+  return fill(*this, room);
 }
 
 [[gnu::noinline]] const Op& Wave::run_off_the_end() {
   give_up(code_.at(std::min(registers.pc, code_size_) - 1),
           "the wave runs past the end of its function");
+  delivered_ = 1;
   return emitted_.front().op;
 }
 
@@ -49,7 +59,7 @@ void Wave::execute(const Instruction& instruction) {
   if (instruction.writes_exec) settle_exec(instruction);
 }
 
-void Wave::settle_exec(const Instruction& instruction) {
+[[gnu::noinline]] void Wave::settle_exec(const Instruction& instruction) {
   const Scalar exec = registers.read(registers.exec_operand());
   const LaneMask unsure =
       (kernel().inputs().has_placeholder(exec.inputs) ? ~LaneMask{0} : ~exec.known) &
@@ -83,6 +93,16 @@ Wave::Emitted& Wave::add_op(const Instruction& instruction) {
   emitted.op.writes = is_first ? instruction.op.writes : std::span<const RegisterRange>();
   emitted.observer = nullptr;
   return emitted;
+}
+
+void Wave::emit_lds_access(const Instruction& instruction, const Footprint& bytes, bool is_load) {
+  const auto transfer = [&] {
+    Transfer access{.operation = target().ds};
+    (is_load ? access.source : access.destination) = bytes;
+    return access;
+  };
+  usual_ = kernel().lds_accesses().find(instruction.op, bytes, transfer);
+  if (usual_ == nullptr) emit(instruction, transfer());
 }
 
 void Wave::emit_with_registers(const Instruction& instruction, const Operand& read,

@@ -82,6 +82,7 @@ class Wave final : public Stream {
   Wave(LaunchState& launch, std::shared_ptr<WorkgroupState> workgroup, Registers start);
 
   const Op& next() override;
+  std::span<const Op* const> next_few(std::span<const Op*> room) override;
   void observe(std::int64_t value) override;
 
   /// A copy for trying out what the next instructions would do. It guesses nothing.
@@ -107,6 +108,8 @@ class Wave final : public Stream {
     transfer.operation = operation;
     return transfer;
   }
+  /// Yields a load or store of LDS as the instruction's only Op.
+  void emit_lds_access(const Instruction& instruction, const Footprint& bytes, bool is_load);
   /// Emits an ALU instruction whose vector registers are known only now.
   void emit_with_registers(const Instruction& instruction, const Operand& read,
                            const Operand& written);
@@ -154,6 +157,7 @@ class Wave final : public Stream {
   slice::LanePatterns& patterns_;
   std::uint32_t code_size_;
   std::shared_ptr<WorkgroupState> workgroup_;
+  const Op* usual_ = nullptr;     // what the running instruction yields if it emits nothing
   std::vector<Emitted> emitted_;  // only the first `emitted_count_` are the running instruction's
   std::size_t emitted_count_ = 0;
   std::size_t delivered_ = 0;

@@ -14,8 +14,6 @@ using Level = Remark::Level;
 using slice::Role;
 
 constexpr std::uint32_t kLargestCount = (1 << 20) - 1;
-constexpr std::uint8_t kOddPhases = 0b10101010;
-constexpr std::uint8_t kEvenPhases = 0b01010101;
 
 // Bits of Instruction::variant.
 constexpr std::uint32_t kExpects = 1;
@@ -156,7 +154,7 @@ void run_arrive_after_copies(Warp& warp, const Instruction& instruction) {
 std::uint8_t passing_phases(const Warp& warp, unsigned lane) {
   const std::uint64_t parity =
       warp.require(warp.instruction()[2], lane, "the phase that is waited for");
-  return parity % 2 == 0 ? kOddPhases : kEvenPhases;
+  return parity % 2 == 0 ? AwaitPhase::kOddCounts : AwaitPhase::kEvenCounts;
 }
 
 bool keep_outcome(Warp& warp, LaneMask lanes, std::int64_t phases) {

@@ -31,6 +31,8 @@ const Op& Warp::next() {
   return emitted_.front().op;
 }
 
+std::span<const Op* const> Warp::next_few(std::span<const Op*> room) { return fill(*this, room); }
+
 void Warp::observe(std::int64_t value) {
   const Emitted& emitted = emitted_[delivered_ - 1];
   if (emitted.observer != nullptr && !emitted.observer(*this, emitted.lanes, value)) ++delivered_;

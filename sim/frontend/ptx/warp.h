@@ -65,6 +65,7 @@ class Warp final : public Stream {
        LaneMask lanes, unsigned number);
 
   const Op& next() override;
+  std::span<const Op* const> next_few(std::span<const Op*> room) override;
   void observe(std::int64_t value) override;
 
   const Instruction& instruction() const { return *instruction_; }

@@ -38,8 +38,6 @@ Effect arrive(Reader& in) {
 }
 
 Effect await(Reader& in) {
-  constexpr std::uint8_t kOddCounts = 0b10101010;
-  constexpr std::uint8_t kEvenCounts = 0b01010101;
   BarrierUse barrier(in);
   std::optional<Expression> parity;
   Expression passing;
@@ -52,7 +50,8 @@ Effect await(Reader& in) {
                        in.as_clause()});
   return [=](Wave& wave) {
     AwaitPhase made{barrier(wave), require_unsigned<std::uint8_t>(wave(passing), "'passing'")};
-    if (parity) made.passing = wave(*parity) % 2 == 0 ? kOddCounts : kEvenCounts;
+    if (parity)
+      made.passing = wave(*parity) % 2 == 0 ? AwaitPhase::kOddCounts : AwaitPhase::kEvenCounts;
     made.own_phase = own_phase;
     if (delivers) made.delivers = wave(*delivers);
     wave.emit(made);
