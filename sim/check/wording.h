@@ -37,7 +37,7 @@ class Wording {
                               unsigned number, bool overwrites, const WaveOrder& wave) const;
   Note drain_note(const Access& drain) const;
   void describe_missing_fence(Finding& finding, const Touch& earlier, const Touch& later) const;
-  /// "lds 0x40..0x7f", or "tmem lanes 0..31, columns 8..15".
+  /// The space's name, then "0x40..0x7f" or "lanes 0..31, columns 8..15".
   std::string place(SpaceId space, ByteRange bytes) const;
 
   std::string place_shared_by(const Touch& earlier, const Touch& later) const;

@@ -24,6 +24,13 @@ using RegisterList = boost::container::small_vector<RegisterRange, 4>;
 
 void add_registers(const Operand& operand, RegisterList& ranges);
 
+/// As far as the opcode states it.
+struct MatrixShape {
+  std::uint32_t rows = 0;
+  std::uint32_t columns = 0;
+  std::uint32_t element_bits = 0;
+};
+
 /// A statement, decoded once.
 struct Instruction {
   Site site;
@@ -51,8 +58,11 @@ struct Instruction {
   // For the handler.
   slice::Arithmetic arithmetic;
   Space space = Space::generic;
-  std::uint32_t size = 0;
-  std::uint32_t variant = 0;
+  std::uint32_t size = 0;      ///< The bytes of an element.
+  std::uint32_t elements = 1;  ///< In each lane's vector.
+  MatrixShape matrix;
+  std::uint32_t variant = 0;  ///< Which of the handler's forms it is.
+  char rounding = 0;          ///< The letter of a conversion's rounding to an integer, if any.
   bool is_addition = false;
   bool is_signed = false;
   bool is_atomic = false;

@@ -8,10 +8,9 @@ namespace {
 
 using slice::Role;
 
-/// Instruction::variant is the number of elements.
 Reach reach_at(const Warp& warp, const Operand& address) {
   const Instruction& instruction = warp.instruction();
-  return reach_of(warp, address, instruction.space, instruction.size * instruction.variant,
+  return reach_of(warp, address, instruction.space, instruction.size * instruction.elements,
                   warp.lanes());
 }
 
@@ -65,10 +64,10 @@ void run_atomic(Warp& warp, const Instruction& instruction) {
   emit_store(warp, reach, bytes);
 }
 
-/// Instruction::variant lanes each name one row of 16 bytes.
+/// The first lanes each name one row of 16 bytes.
 Reach rows_at(const Warp& warp, const Operand& address) {
   constexpr std::uint32_t kRowBytes = 16;
-  const LaneMask naming = slice::low_bits(warp.instruction().variant);
+  const LaneMask naming = slice::low_bits(warp.instruction().matrix.rows);
   if ((warp.lanes() & naming) != naming)
     warp.give_up("not every lane of the warp runs this matrix access");
   return reach_of(warp, address, Space::shared, kRowBytes, naming);
@@ -91,7 +90,7 @@ void decode_matrix(Decoding& d) {
   const bool loads = d.name() == "ldmatrix";
   d.use(loads ? run_load_matrix : run_store_matrix, loads ? Role::load : Role::effect,
         loads ? "da" : "av");
-  d.instruction.variant = std::min(kLanes, d.repeat('x') * (d.has("m16n16") ? 16 : 8));
+  d.instruction.matrix.rows = std::min(kLanes, d.repeat('x') * (d.has("m16n16") ? 16 : 8));
 }
 
 void decode_plain(Decoding& d) {
@@ -106,7 +105,7 @@ void decode_plain(Decoding& d) {
     return;
   }
   d.use(loads ? run_load : run_store, loads ? Role::load : Role::effect, loads ? "da?s" : "av?s");
-  if (std::max<std::size_t>(instruction[loads ? 0 : 1].parts.size(), 1) != instruction.variant) {
+  if (std::max<std::size_t>(instruction[loads ? 0 : 1].parts.size(), 1) != instruction.elements) {
     throw TextError("the number of registers does not match the vector's size");
   }
   instruction.is_atomic =
@@ -132,7 +131,7 @@ bool decode_memory(Decoding& d) {
   Instruction& instruction = d.instruction;
   instruction.space = d.space();
   instruction.size = type_bytes(d.type());
-  instruction.variant = d.repeat('v');
+  instruction.elements = d.repeat('v');
   instruction.is_signed = d.type().starts_with('s');
   if (instruction.size == 0) throw TextError("a memory access needs a type");
   if (name == "atom" || name == "red") {

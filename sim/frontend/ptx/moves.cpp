@@ -69,7 +69,7 @@ void run_pack_narrow(Warp& warp, const Instruction& instruction) {
   results.write_to(warp.registers, instruction[0], warp.lanes());
 }
 
-/// The variant of a conversion. Its size holds the letter of its rounding to an integer, if any.
+/// The variant of a conversion.
 struct Conversion {
   struct Type {
     char kind;
@@ -118,9 +118,8 @@ void run_convert(Warp& warp, const Instruction& instruction) {
   LaneResults results;
   for_each_lane(warp.lanes(), [&](unsigned lane) {
     const Scalar source = warp.registers.read_lane(instruction[1], lane);
-    const std::uint64_t bits =
-        converted(source.bits, std::bit_cast<Conversion>(instruction.variant),
-                  static_cast<char>(instruction.size));
+    const std::uint64_t bits = converted(
+        source.bits, std::bit_cast<Conversion>(instruction.variant), instruction.rounding);
     results.set(
         lane, source.is_known() ? Scalar::of(bits, source.inputs) : Scalar::unknown(source.inputs));
   });
@@ -172,7 +171,7 @@ bool decode_cvt(Decoding& d) {
   d.use(run_convert, Role::quiet, "ds");
   instruction.variant = std::bit_cast<std::uint32_t>(types);
   if (const std::string_view rounding = d.find("r"); rounding.ends_with('i')) {
-    instruction.size = static_cast<std::uint8_t>(rounding[1]);
+    instruction.rounding = rounding[1];
   }
   price_arithmetic(d);
   if (types.to.kind == 'f' || types.from.kind == 'f' || types.to.bytes < 4 || types.from.bytes < 4)

@@ -25,10 +25,9 @@ void expect_fence(const Warp& warp) {
               "compilers leave it out");
 }
 
-/// The size is the number of columns, and the variant that of lanes.
 Footprint own_cells(const Warp& warp, const Instruction& instruction) {
   const bool loads = instruction.writes_first_operand;
-  Cells cells{instruction.size, instruction.variant};
+  Cells cells{instruction.matrix.columns, instruction.matrix.rows};
   if (instruction.operands.size() == 3)
     cells.second = static_cast<std::uint32_t>(instruction[loads ? 2 : 1].value);
   expect_fence(warp);
@@ -54,18 +53,17 @@ void run_tmem_wait(Warp& warp, const Instruction& instruction) {
                                                                    : tmem_of(warp).load)});
 }
 
-/// The size is the bytes of a row, and the variant the number of rows.
 void run_copy(Warp& warp, const Instruction& instruction) {
+  const MatrixShape& matrix = instruction.matrix;
   expect_fence(warp);
   warp.launch().guesses.copy_reached(warp.kernel().code().index_of(instruction));
   for_each_lane(warp.lanes(), [&](unsigned lane) {
     const Tile tile{.descriptor = warp.require(instruction[1], lane, "the matrix descriptor"),
-                    .rows = instruction.variant,
-                    .row_bytes = instruction.size};
-    warp.emit(
-        Transfer{.operation = tmem_of(warp).copy,
-                 .source = require_in_bounds(warp, warp.kernel().tiles().of(tile)),
-                 .destination = tensor_cells(warp, instruction[0], lane, {instruction.size / 4})});
+                    .rows = matrix.rows,
+                    .row_bytes = 4 * matrix.columns};
+    warp.emit(Transfer{.operation = tmem_of(warp).copy,
+                       .source = require_in_bounds(warp, warp.kernel().tiles().of(tile)),
+                       .destination = tensor_cells(warp, instruction[0], lane, {matrix.columns})});
   });
 }
 
@@ -90,9 +88,10 @@ struct MmaShape {
   bool transposes_b;
 };
 
-/// The size is the bits of an element, and the variant says whether it has block scales.
+/// The variant says whether it has block scales.
 void issue_mma(Warp& warp, const Instruction& instruction, unsigned lane) {
   const bool is_scaled = instruction.variant != 0;
+  const std::uint32_t element_bits = instruction.matrix.element_bits;
   // Block-scaled kinds keep other things in the low bits of M.
   const MmaShape shape(warp.require_word(instruction[3], lane, "the instruction descriptor") &
                        ~(is_scaled ? 7U << 24 : 0));
@@ -103,19 +102,19 @@ void issue_mma(Warp& warp, const Instruction& instruction, unsigned lane) {
   }
   const auto tile = [&](std::size_t operand, std::uint32_t rows, bool is_transposed) {
     return Tile{warp.require(instruction[operand], lane, "the matrix descriptor"), rows,
-                std::max(instruction.size / 8, 1U), is_transposed};
+                std::max(element_bits / 8, 1U), is_transposed};
   };
   const bool a_in_tmem = instruction[1].is(Kind::address);
   const Footprint& operands =
       warp.kernel().tiles().of(tile(2, shape.columns, shape.transposes_b),
                                a_in_tmem ? Tile{} : tile(1, shape.rows, shape.transposes_a));
   const Target& target = warp.target();
-  const double flops = 2.0 * kTensorLanes * shape.columns * (8 * kDepthBytes) / instruction.size;
-  warp.emit(Transfer{
-      .operation = tmem_of(warp).mma,
-      .source = require_in_bounds(warp, operands),
-      .destination = tensor_cells(warp, instruction[0], lane, shape.cells(shape.columns)),
-      .cycles = target.matrix_cycles(flops / target.machine.unit.simds, instruction.size)});
+  const double flops = 2.0 * kTensorLanes * shape.columns * (8 * kDepthBytes) / element_bits;
+  warp.emit(
+      Transfer{.operation = tmem_of(warp).mma,
+               .source = require_in_bounds(warp, operands),
+               .destination = tensor_cells(warp, instruction[0], lane, shape.cells(shape.columns)),
+               .cycles = target.matrix_cycles(flops / target.machine.unit.simds, element_bits)});
 
   const auto read = [&](std::size_t operand, const Cells& cells) {
     warp.emit(Transfer{.operation = tmem_of(warp).mma_operand,
@@ -168,16 +167,14 @@ void decode_load_or_store(Decoding& d) {
     d.use(run_tmem_store, Role::effect, "a" + offset + "v");
   }
   const bool packs = d.has("pack::16b") || d.has("unpack::16b");
-  d.instruction.variant = lanes;
-  d.instruction.size = bits / 32 * d.repeat('x') * (packs ? 2 : 1);
+  d.instruction.matrix = {.rows = lanes, .columns = bits / 32 * d.repeat('x') * (packs ? 2 : 1)};
 }
 
 void decode_tensor_copy(Decoding& d) {
   const auto [rows, bits] =
       shape_among(d, {"128x256b", "128x128b", "64x128b", "32x128b", "4x256b"});
   d.use(run_copy, Role::copy, "as");
-  d.instruction.variant = rows;
-  d.instruction.size = bits / 8;
+  d.instruction.matrix = {.rows = rows, .columns = bits / 32};
 }
 
 void decode_mma(Decoding& d) {
@@ -190,9 +187,10 @@ void decode_mma(Decoding& d) {
   d.use(run_mma, Role::effect,
         std::string(a_in_tmem ? "aass" : "asss") + (is_scaled ? "aas" : "v?vs"));
   d.instruction.variant = is_scaled ? 1 : 0;
-  d.instruction.size = kind.starts_with("kind::mxf4") ? 4 : 8;
-  if (kind == "kind::f16") d.instruction.size = 16;
-  if (kind == "kind::tf32") d.instruction.size = 32;
+  std::uint32_t& element_bits = d.instruction.matrix.element_bits;
+  element_bits = kind.starts_with("kind::mxf4") ? 4 : 8;
+  if (kind == "kind::f16") element_bits = 16;
+  if (kind == "kind::tf32") element_bits = 32;
 }
 
 }  // namespace

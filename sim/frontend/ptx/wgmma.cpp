@@ -44,7 +44,6 @@ void require_fence(Warp& warp, const Instruction& instruction) {
                   : "no wgmma.fence comes before the first wgmma");
 }
 
-/// The size is N, and the variant the bytes of an element.
 void run_warpgroup_mma(Warp& warp, const Instruction& instruction) {
   if (warp.lanes() != kAllLanes ||
       round_up(warp.number() + 1, kWarpsPerGroup) > warp.kernel().launch().waves) {
@@ -53,12 +52,13 @@ void run_warpgroup_mma(Warp& warp, const Instruction& instruction) {
   require_fence(warp, instruction);
   warp.history.issued_wgmma = true;
   const std::size_t operands = instruction.operands.size();
-  const bool can_transpose = instruction.variant == 2;
+  const std::uint32_t element_bytes = instruction.matrix.element_bits / 8;
+  const bool can_transpose = element_bytes == 2;
   const auto tile = [&](std::size_t operand, std::uint32_t rows, std::size_t transposed) {
-    return Tile{warp.require(instruction[operand], 0, "the matrix descriptor"), rows,
-                instruction.variant, can_transpose && instruction[transposed].value != 0};
+    return Tile{warp.require(instruction[operand], 0, "the matrix descriptor"), rows, element_bytes,
+                can_transpose && instruction[transposed].value != 0};
   };
-  const Tile b = tile(2, instruction.size, operands - 1);
+  const Tile b = tile(2, instruction.matrix.columns, operands - 1);
   const Tile a = instruction[1].is(Kind::list) ? Tile{} : tile(1, kRows, operands - 2);
   const Footprint& bytes = require_in_bounds(warp, warp.kernel().tiles().of(b, a));
   for (const RegisterRange range : instruction.accumulators)
@@ -114,15 +114,16 @@ void decode_warpgroup_mma(Decoding& d) {
   consume_prefix(shape, "m64n");
   const std::int64_t columns = parse_integer(shape.substr(0, shape.find('k'))).value_or(0);
   if (columns < 8 || columns > 256) throw TextError("expected a shape from m64n8 to m64n256");
-  instruction.size = static_cast<std::uint32_t>(columns);
-  instruction.variant = d.types().size() > 1 ? type_bytes(d.types()[1]) : 1;
+  const std::uint32_t element_bytes = d.types().size() > 1 ? type_bytes(d.types()[1]) : 1;
+  const MatrixShape matrix{kRows, static_cast<std::uint32_t>(columns), 8 * element_bytes};
+  instruction.matrix = matrix;
   const bool a_in_registers = instruction.operands.size() > 1 && instruction[1].is(Kind::list);
   const std::string_view transposable = a_in_registers ? "dvssssn" : "dsssssnn";
-  d.use(run_warpgroup_mma, Role::effect, instruction.variant == 2 ? transposable : "dvss?ss");
+  d.use(run_warpgroup_mma, Role::effect, element_bytes == 2 ? transposable : "dvss?ss");
   const double flops =
-      2.0 * kRows / kWarpsPerGroup * instruction.size * kWarpgroupDepthBytes / instruction.variant;
+      2.0 * kRows / kWarpsPerGroup * matrix.columns * kWarpgroupDepthBytes / element_bytes;
   instruction.op.action =
-      Compute{d.target.matrix, d.target.matrix_cycles(flops, 8 * instruction.variant)};
+      Compute{d.target.matrix, d.target.matrix_cycles(flops, matrix.element_bits)};
   list_fragments(instruction);
 }
 
