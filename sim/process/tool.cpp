@@ -4,8 +4,9 @@
 #include <sys/prctl.h>
 #include <sys/resource.h>
 
-#include <boost/process/args.hpp>
+#include <algorithm>
 #include <boost/process/child.hpp>
+#include <boost/process/exe.hpp>
 #include <boost/process/extend.hpp>
 #include <boost/process/io.hpp>
 #include <boost/process/search_path.hpp>
@@ -78,13 +79,20 @@ ToolOutput run_tool(const ToolCall& call) {
   const Spool in(call.input);
   const Spool out;
   const Spool err;
+  // Boost 1.74's own `args` takes the front() of an empty argument.
+  std::vector<std::string> words = call.words;
+  std::vector<char*> arguments(words.size() + 1);
+  std::ranges::transform(words, arguments.begin(), [](std::string& word) { return word.data(); });
+  const auto set_up = [&](auto& executor) {
+    executor.cmd_line = arguments.data();
+    confine(call.limits);
+  };
   HeldSignals signals;
   bp::child child;
   try {
-    child = bp::child(program, bp::args(std::vector(call.words.begin() + 1, call.words.end())),
-                      bp::start_dir(call.folder.empty() ? "." : call.folder),
+    child = bp::child(program, bp::start_dir(call.folder.empty() ? "." : call.folder),
                       (bp::std_in < in.get()), (bp::std_out > out.get()), (bp::std_err > err.get()),
-                      bp::extend::on_exec_setup([&](auto&) { confine(call.limits); }));
+                      bp::extend::on_exec_setup(set_up));
   } catch (const bp::process_error& error) {
     throw std::system_error(error.code(), "cannot run " + name);
   }
