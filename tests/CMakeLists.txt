@@ -21,7 +21,7 @@ add_test(NAME manual COMMAND /usr/bin/python3 -B ${CMAKE_CURRENT_SOURCE_DIR}/doc
 set_tests_properties(manual PROPERTIES ENVIRONMENT INFLIGHT=$<TARGET_FILE:inflight>)
 
 if(INFLIGHT_FUZZ)
-  add_executable(inflight_fuzz fuzz/fuzz.cpp support/files.cpp)
+  add_executable(inflight_fuzz fuzz/fuzz.cpp fuzz/mutator.cpp support/files.cpp)
   target_include_directories(inflight_fuzz PRIVATE .)
   target_link_libraries(inflight_fuzz PRIVATE inflight_cli -fsanitize=fuzzer)
   set_target_properties(inflight_fuzz PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})

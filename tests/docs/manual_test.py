@@ -53,8 +53,13 @@ class Manual(unittest.TestCase):
 
     def test_links_lead_somewhere(self):
         for page in PAGES:
-            for link in re.findall(r"\]\((?!http)([^)#]+)", page.read_text()):
-                self.assertTrue((page.parent / link).exists(), f"{page.name}: {link}")
+            for link, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)", page.read_text()):
+                target = page.parent / link if link else page
+                self.assertTrue(target.exists(), f"{page.name}: {link}")
+                if anchor:
+                    headings = re.findall(r"^#+ (.*)", target.read_text().lower(), re.M)
+                    anchors = [re.sub(r"[^\w -]", "", text).replace(" ", "-") for text in headings]
+                    self.assertIn(anchor, anchors, f"{page.name}: {link}")
 
     def test_every_flag_is_described(self):
         manual = "".join(page.read_text() for page in PAGES)

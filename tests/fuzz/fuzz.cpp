@@ -30,13 +30,15 @@ const TemporaryFolder& scratch() {
   return kFolder;
 }
 
-/// Takes the input all the way to its reports, with a launch that suits the seeds.
-void check_input(const std::string& bytes, std::string_view options) {
+/// The first line holds options, and the rest is a file, which goes all the way to its reports.
+void check_input(const std::string& bytes) {
+  const std::string options = bytes.substr(0, bytes.find('\n'));
+  replay::Request request;
   may_refuse([&] {
-    const auto input = replay::parse_input(std::make_shared<SourceFile>("input", bytes));
+    may_refuse<TextError>([&] { replay::apply_options(request, replay::split_words(options)); });
+    const auto input =
+        replay::parse_input(std::make_shared<SourceFile>("input", bytes.substr(options.size())));
     report::json_info(*input);
-    replay::Request request;
-    replay::apply_options(request, replay::split_words(options));
     request.check.instruction_limit = 3000;
     const replay::Outcome outcome = replay::check(input, request);
     report::text_report(outcome, report::Style());
@@ -70,21 +72,8 @@ void read_objects(const std::string& bytes) {
 using Target = void (*)(const std::string&);
 
 const std::map<std::string, Target> kTargets = {
-    {"amdgpu",
-     [](const std::string& bytes) {
-       check_input(
-           bytes,
-           "--config gfx1250 --shared 77776 --kernarg 24=64 --kernarg 28=64 --kernarg 32=256");
-     }},
-    {"ptx",
-     [](const std::string& bytes) {
-       check_input(bytes,
-                   "--shared 200000 --arg 15=256 --tensor-map 0=64x64xf16 --tensor-map 5=64x64xf16 "
-                   "--tensor-map 10=64x64xf16");
-     }},
-    {"mosaic", [](const std::string& bytes) { check_input(bytes, "--config tpu-v5e"); }},
-    {"trace", [](const std::string& bytes) { check_input(bytes, ""); }},
-    {"settings", read_settings},
+    {"amdgpu", check_input},  {"macros", check_input}, {"ptx", check_input},
+    {"mosaic", check_input},  {"trace", check_input},  {"settings", read_settings},
     {"objects", read_objects}};
 
 }  // namespace

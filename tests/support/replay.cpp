@@ -1,5 +1,9 @@
 #include "support/replay.h"
 
+#include <fmt/core.h>
+
+#include <cstdlib>
+#include <fstream>
 #include <sstream>
 
 #include "cli/command_line.h"
@@ -18,7 +22,16 @@ replay::Request request_of(std::string_view flags) {
   return request;
 }
 
-std::shared_ptr<const Input> input_of(std::string_view text) {
+/// What the tests replay is where scripts/fuzz starts from.
+void keep_as_seed(std::string_view text, std::string_view flags) {
+  const char* const folder = std::getenv("INFLIGHT_SEEDS");
+  if (folder == nullptr) return;
+  const std::string seed = fmt::format("{}\n{}", flags, text);
+  std::ofstream(fmt::format("{}/{:x}", folder, std::hash<std::string>()(seed))) << seed;
+}
+
+std::shared_ptr<const Input> input_of(std::string_view text, std::string_view flags) {
+  keep_as_seed(text, flags);
   return replay::parse_input(std::make_shared<SourceFile>("input", std::string(text)));
 }
 
@@ -26,17 +39,17 @@ std::shared_ptr<const Input> input_of(std::string_view text) {
 
 replay::Outcome bind_text(std::string_view text, std::string_view flags) {
   const replay::Request request = request_of(flags);
-  return replay::bind(input_of(text), request);
+  return replay::bind(input_of(text, flags), request);
 }
 
 replay::Outcome check_text(std::string_view text, std::string_view flags) {
   const replay::Request request = request_of(flags);
-  return replay::check(input_of(text), request);
+  return replay::check(input_of(text, flags), request);
 }
 
 replay::Outcome run_text(std::string_view text, std::string_view flags) {
   const replay::Request request = request_of(flags);
-  return replay::run(input_of(text), request);
+  return replay::run(input_of(text, flags), request);
 }
 
 std::string refusal(std::string_view text, std::string_view flags) {
