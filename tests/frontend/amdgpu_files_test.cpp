@@ -99,6 +99,18 @@ TEST(AmdgpuFiles, DisassemblyKeepsItsOwnLinesAndFollowsNumberedBranches) {
   }
 }
 
+TEST(AmdgpuFiles, NothingIsKeptOfADisassembledLineThatDecodesOnlyInPart) {
+  const std::string text = tool_output(
+      "llvm-objdump", {"-d", "-"},
+      object_of(kernel("v_dual_mov_b32 v2, v1 :: v_dual_mov_b32 v3, v0", "gfx1250"), "gfx1250"));
+  const auto verdict = [](const std::string& disassembly) {
+    return check_text(disassembly, "--config gfx1250").result.verdict;
+  };
+  EXPECT_EQ(verdict(text), Verdict::clean);
+  EXPECT_EQ(verdict(replaced(text, "v2, v1", "v2")), Verdict::incomplete);
+  EXPECT_EQ(verdict(replaced(text, "v3, v0", "s3, v0")), Verdict::incomplete);
+}
+
 TEST(AmdgpuFiles, ABranchFindsATargetThatHasTwoNames) {
   const std::string object = object_of(kernel(replaced(kLoop, "again:", "again:|once_more:")));
   EXPECT_EQ(check_bytes(object, {"--arg", "1=1"}).status, 0);

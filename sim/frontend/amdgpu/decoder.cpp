@@ -192,18 +192,20 @@ class Decoder {
 
 std::unique_ptr<Instruction> decode(const Listing& listing, std::uint32_t index, VectorMode banks,
                                     const Target& target, const Site& site) {
-  auto instruction = std::make_unique<Instruction>();
-  instruction->index = index;
-  instruction->op.site = &site;
+  const auto blank = [&] {
+    auto made = std::make_unique<Instruction>();
+    made->index = index;
+    made->op.site = &site;
+    return made;
+  };
+  std::unique_ptr<Instruction> instruction = blank();
   try {
     Decoder(listing, banks, target).decode(listing.statements()[index].text, *instruction);
   } catch (const TextError& error) {
     if (!listing.is_disassembly())
       throw NeedsAssembler(listing.source().at(site.line), error.what());
     // It may be data, which is harmless as long as no wave gets there.
-    instruction->reads.clear();
-    instruction->writes.clear();
-    instruction->writes_exec = false;
+    instruction = blank();
     instruction->run = run_not_understood;
     instruction->opcode = &kNotUnderstood;
     instruction->problem = error.what();
