@@ -8,6 +8,7 @@ namespace {
 /// Above the components of every wave.
 constexpr Component kFirstSemaphore = Component{1} << 63;
 constexpr unsigned kOwnerShift = 32;
+constexpr Epoch kLastEpoch = std::numeric_limits<Epoch>::max();
 
 Component component_of(const Word& semaphore) {
   return kFirstSemaphore | Component{semaphore.owner} << kOwnerShift | semaphore.index;
@@ -40,7 +41,8 @@ WordOrder::WordOrder(const Word& word, const std::vector<SignalRecord>* foreseen
       base_(word.initial),
       last_transfer_{component_of(word), 0} {
   if (foreseen == nullptr) return;
-  for (const SignalRecord& signal : *foreseen) foreseen_[signal.issue.component].push_back(&signal);
+  for (const SignalRecord& signal : *foreseen)
+    senders_[signal.issue.component].foreseen.add(signal, 0);
 }
 
 void WordOrder::signal(const Signal& signal, WaveOrder& wave, const Site& site) {
@@ -78,33 +80,29 @@ void WordOrder::record(SignalRecord signal) {
     return !signal.proves.covers({wait.first, wait.second});
   });
   if (late) late_.push_back(signal);
-  if (const auto sender = foreseen_.find(signal.issue.component); sender != foreseen_.end()) {
-    auto& ahead = sender->second;
-    while (!ahead.empty() && ahead.front()->issue.epoch <= signal.issue.epoch) ahead.pop_front();
-  }
   last_signal_ = signal.site;
-  signals_.push_back(std::move(signal));
+  constexpr std::size_t kMostUnjoined = 1024;
+  unjoined_.push_back(signal.proves);
+  if (unjoined_.size() > kMostUnjoined + all_proofs_.entries().size()) all_proofs();
+  Sender& sender = senders_[signal.issue.component];
+  sender.foreseen.forget_until(signal.issue.epoch);
+  sender.sent.add(std::move(signal), signal_count_++);
 }
 
 std::optional<std::int64_t> WordOrder::await(const AwaitValue& await, WaveOrder& wave,
                                              const Site& site) {
   const bool passes_now = await.passes(value_, value_);
   if (!passes_now && (await.takes || ceiling() < await.threshold())) return std::nullopt;
-  Candidates candidates = candidates_for(wave);
-  Reach reach = candidates.known;
-  for (const SignalRecord* signal : candidates.others) reach.add(*signal);
+  Candidates candidates = candidates_for(wave, await);
+  const Reach& reach = candidates.so_far;
   // The word may have passed through the range before this wave's turn came.
   if (!passes_now && !reach.meets(await)) return std::nullopt;
 
-  const std::size_t seen = candidates.others.size();
-  add_foreseen(candidates, wave);
-  const bool needs_all = candidates.others.size() == seen && value_ == await.goal() &&
-                         reach.fall == 0 && reach.starts.size() == 1;
+  const bool needs_all = !candidates.has_foreseen && !candidates.has_surplus &&
+                         value_ == await.goal() && reach.fall == 0 && reach.starts.size() == 1;
   last_wait_ = {&site, last_transfer_.epoch,
-                needs_all ? last_transfer_.epoch : last_wait_.completed, await.goal(), value_};
-  for (const SignalRecord* late : std::span(candidates.others).subspan(seen)) {
-    last_wait_.possible += late->value;
-  }
+                needs_all ? last_transfer_.epoch : last_wait_.completed, await.goal(),
+                value_ + candidates.foreseen_sum};
   wave.clock().join(needs_all ? all_proofs() : proof_of(candidates, await));
   if (needs_all && last_transfer_.epoch > 0) wave.clock().learn(last_transfer_);
   last_wait_of_[wave.now().component] = wave.now().epoch;
@@ -113,72 +111,91 @@ std::optional<std::int64_t> WordOrder::await(const AwaitValue& await, WaveOrder&
   if (!await.takes) return observed;
   value_ -= await.least;
   base_ -= await.least;
-  if (needs_all) {  // Only this wave takes, and it now knows all that these signals prove.
-    signals_.clear();
-    proofs_joined_ = 0;
-    base_ = value_;
-  }
-  forget_known(wave);
+  forget_known(wave, needs_all);
   return observed;
 }
 
-/// Signals that the taker knows of can teach it nothing, and would slow each of its later waits.
-void WordOrder::forget_known(const WaveOrder& taker) {
-  if (std::ranges::any_of(signals_, &SignalRecord::sets)) return;
-  proofs_joined_ = 0;
-  std::erase_if(signals_, [&](const SignalRecord& signal) {
-    const bool is_known = taker.clock().covers(signal.issue);
-    if (is_known) base_ += signal.value;
-    return is_known;
+/// Only one wave takes, so signals that it knows of can teach nothing more.
+void WordOrder::forget_known(const WaveOrder& taker, bool knows_all) {
+  const auto has_stores = [](const auto& entry) { return entry.second.sent.has_stores(); };
+  if (!knows_all && std::ranges::any_of(senders_, has_stores)) return;
+  for (auto& [component, sender] : senders_) {
+    const Epoch known = knows_all ? kLastEpoch : taker.clock()[component].epoch;
+    base_ += sender.sent.added(sender.sent.begin(), sender.sent.first_after(known));
+    sender.sent.forget_until(known);
+  }
+  std::erase_if(senders_, [](const auto& entry) {
+    return entry.second.sent.empty() && entry.second.foreseen.empty();
   });
+  if (knows_all) base_ = value_;
 }
 
-WordOrder::Candidates WordOrder::candidates_for(const WaveOrder& wave) const {
-  const auto is_known = [&](const SignalRecord& signal) {
-    return wave.clock().covers(signal.issue);
-  };
-  // A store that the wave knows of has wiped out the signals ordered before it.
-  const auto reset =
-      std::find_if(signals_.rbegin(), signals_.rend(),
-                   [&](const SignalRecord& signal) { return signal.sets && is_known(signal); });
-  const bool was_reset = reset != signals_.rend();
-  std::int64_t known_value = was_reset ? reset->value : base_;
-  Candidates candidates;
-  for (const SignalRecord& signal : signals_) {
-    if (was_reset && reset->proves.covers(signal.issue)) continue;
-    if (is_known(signal) && !signal.sets) {
-      known_value += signal.value;
-    } else {
-      candidates.others.push_back(&signal);
-    }
+const SignalLog::Entry* WordOrder::last_store_known_to(const Clock& clock) const {
+  const SignalLog::Entry* last = nullptr;
+  for (const auto& [component, sender] : senders_) {
+    if (!sender.sent.has_stores()) continue;
+    const SignalLog::Entry* store = sender.sent.last_store(clock[component].epoch);
+    if (store != nullptr && (last == nullptr || store->number > last->number)) last = store;
   }
-  candidates.known.starts = {known_value};
+  return last;
+}
+
+WordOrder::Candidates WordOrder::candidates_for(const WaveOrder& wave,
+                                                const AwaitValue& await) const {
+  // A store that the wave knows of has wiped out the signals ordered before it.
+  const SignalRecord* const reset = last_store_known_to(wave.clock());
+  const auto wiped_and_known = [&](Component sender) {
+    const Epoch wiped = reset != nullptr ? reset->proves[sender].epoch : 0;
+    return std::pair(wiped, std::max(wiped, wave.clock()[sender].epoch));
+  };
+  std::int64_t known_value = reset != nullptr ? reset->value : base_;
+  for (const auto& [component, sender] : senders_) {
+    const auto [wiped, known] = wiped_and_known(component);
+    known_value +=
+        sender.sent.added(sender.sent.first_after(wiped), sender.sent.first_after(known));
+  }
+  Candidates candidates;
+  candidates.so_far.starts = candidates.known.starts = {known_value};
+  for (const auto& [component, sender] : senders_) {
+    const auto [wiped, known] = wiped_and_known(component);
+    add_candidates(candidates, sender, wiped, known, wave.now(), await);
+  }
   return candidates;
 }
 
-void WordOrder::add_foreseen(Candidates& candidates, const WaveOrder& wave) const {
-  for (const auto& [sender, signals] : foreseen_) {
-    for (const SignalRecord* signal : signals) {
-      if (signal->proves.covers(wave.now())) break;  // and so do the sender's later ones
-      candidates.others.push_back(signal);
-    }
-  }
-}
-
 /// A wave's signals prove more and more, so those after the ones that suffice alone change nothing.
-void WordOrder::drop_surplus(Candidates& candidates, const AwaitValue& await) {
-  std::map<Component, Reach> by_sender;
-  std::erase_if(candidates.others, [&](const SignalRecord* signal) {
-    Reach& alone = by_sender.try_emplace(signal->issue.component, candidates.known).first->second;
-    if (alone.meets(await)) return true;
-    alone.add(*signal);
-    return false;
-  });
+void WordOrder::add_candidates(Candidates& candidates, const Sender& sender, Epoch wiped,
+                               Epoch known, Stamp wait, const AwaitValue& await) {
+  Reach alone = candidates.known;
+  const auto is_needed = [&](const SignalRecord& signal) {
+    if (alone.meets(await)) return false;
+    alone.add(signal);
+    candidates.others.push_back(&signal);
+    return true;
+  };
+  const auto offer_sent = [&](const SignalRecord& signal) {
+    if (is_needed(signal)) {
+      candidates.so_far.add(signal);
+      return true;
+    }
+    const bool changes_value = signal.sets || signal.value != 0;
+    candidates.has_surplus |= changes_value;
+    return !changes_value;
+  };
+  const auto& [sent, foreseen] = sender;
+  for (const SignalRecord* store : sent.stores(wiped, known)) offer_sent(*store);
+  for (auto next = sent.first_after(known); next != sent.end() && offer_sent(*next);) ++next;
+
+  const auto after_wait =
+      std::partition_point(foreseen.begin(), foreseen.end(),
+                           [&](const SignalRecord& signal) { return !signal.proves.covers(wait); });
+  candidates.has_foreseen |= after_wait != foreseen.begin();
+  candidates.foreseen_sum += foreseen.added(foreseen.begin(), after_wait);
+  for (auto next = foreseen.begin(); next != after_wait && is_needed(*next);) ++next;
 }
 
 /// A fact is proved if the signals that lack it cannot end the wait on their own.
 SparseClock WordOrder::proof_of(Candidates& candidates, const AwaitValue& await) {
-  drop_surplus(candidates, await);
   std::set<Component> components;
   for (const SignalRecord* signal : candidates.others) {
     for (const auto& entry : signal->proves.entries()) components.insert(entry.first);
@@ -207,9 +224,6 @@ bool WordOrder::claim(const WaveOrder& taker) {
 }
 
 const SparseClock& WordOrder::all_proofs() {
-  for (; proofs_joined_ < signals_.size(); ++proofs_joined_) {
-    unjoined_.push_back(signals_[proofs_joined_].proves);
-  }
   all_proofs_ = all_proofs_.joined(SparseClock::union_of(unjoined_));
   unjoined_ = {};
   return all_proofs_;

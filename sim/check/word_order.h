@@ -1,29 +1,15 @@
 #pragma once
 
-#include <deque>
 #include <map>
 #include <optional>
 #include <vector>
 
+#include "check/signal_log.h"
 #include "check/wave_order.h"
 #include "op/op.h"
 #include "state/words.h"
 
 namespace inflight::check {
-
-/// One change to a semaphore or flag.
-struct SignalRecord {
-  Stamp issue;
-  const Site* site = nullptr;
-  bool sets = false;  ///< `value` replaces the word's value rather than adding to it.
-  std::int64_t value = 0;
-  SparseClock proves;
-
-  bool operator==(const SignalRecord& other) const {
-    return issue.component == other.issue.component && issue.epoch == other.issue.epoch &&
-           value == other.value && proves == other.proves;
-  }
-};
 
 /// What one semaphore or flag proves to a wave that waits on it.
 ///
@@ -66,7 +52,7 @@ class WordOrder {
  private:
   /// The least and greatest value that some of a set of signals can give the word.
   struct Reach {
-    std::vector<std::int64_t> starts;
+    boost::container::small_vector<std::int64_t, 2> starts;
     std::int64_t fall = 0;
     std::int64_t rise = 0;
 
@@ -77,23 +63,31 @@ class WordOrder {
   struct Candidates {
     Reach known;
     std::vector<const SignalRecord*> others;
+    Reach so_far;              ///< With those of the others that this pass has reached.
+    bool has_surplus = false;  ///< Some that would change the value were left out.
+    bool has_foreseen = false;
+    std::int64_t foreseen_sum = 0;
+  };
+  struct Sender {
+    SignalLog sent;
+    SignalLog foreseen;  ///< Those that this pass has not reached.
   };
 
   void record(SignalRecord signal);
-  Candidates candidates_for(const WaveOrder& wave) const;
-  void add_foreseen(Candidates& candidates, const WaveOrder& wave) const;
-  static void drop_surplus(Candidates& candidates, const AwaitValue& await);
+  const SignalLog::Entry* last_store_known_to(const Clock& clock) const;
+  Candidates candidates_for(const WaveOrder& wave, const AwaitValue& await) const;
+  static void add_candidates(Candidates& candidates, const Sender& sender, Epoch wiped, Epoch known,
+                             Stamp wait, const AwaitValue& await);
   static SparseClock proof_of(Candidates& candidates, const AwaitValue& await);
   const SparseClock& all_proofs();
-  void forget_known(const WaveOrder& taker);
+  void forget_known(const WaveOrder& taker, bool knows_all);
 
   Word word_;
-  /// By sender, the foreseen signals that this pass has not reached.
-  std::map<Component, std::deque<const SignalRecord*>> foreseen_;
+  std::map<Component, Sender> senders_;
   std::int64_t value_;
-  std::int64_t base_;  // the value without signals_
+  std::int64_t base_;  // the value without the signals in senders_
   bool has_only_risen_ = true;
-  std::vector<SignalRecord> signals_;
+  std::uint64_t signal_count_ = 0;
   std::vector<SignalRecord> late_;
 
   std::map<Component, Epoch> last_wait_of_;
@@ -102,7 +96,6 @@ class WordOrder {
   Stamp last_transfer_;
   LastWait last_wait_;
   SparseClock all_proofs_;
-  std::size_t proofs_joined_ = 0;
   std::vector<SparseClock> unjoined_;  // more for all_proofs_
   SparseClock last_far_part_;
 };

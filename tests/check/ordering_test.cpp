@@ -243,6 +243,40 @@ TEST(Ordering, BetweenWorkgroups) {
       });
 }
 
+TEST(Ordering, APollLateInALongExchangeProvesOnlyItsOwnTrip) {
+  const std::string exchange = R"(
+chip gfx1250
+param SETS = 0
+param SLIP = 0
+grid 2
+buffer data global 3 x 64
+flag turn[2]
+for i in 0 .. 300:
+  if workgroup == 0:
+    poll turn[1] >= i - 2 - (SLIP == 1 and i == 250)
+    store data[i % 3]
+    wait store, 0
+  else:
+    poll turn[0] >= i + 1 - (SLIP == 2 and i == 250)
+    load data[i % 3]
+    wait load, 0
+  if SETS:
+    set turn[workgroup], i + 1
+  else:
+    signal turn[workgroup]
+)";
+  for (const std::string sets : {"-D SETS=0", "-D SETS=1"}) {
+    const auto check = [&](const std::string& slip) {
+      const replay::Outcome outcome = test::check_text(exchange, sets + " -D SLIP=" + slip);
+      test::expect_any_order_agrees(outcome, 3);
+      return outcome.result.verdict;
+    };
+    EXPECT_EQ(check("0"), check::Verdict::clean) << sets;
+    EXPECT_EQ(check("1"), check::Verdict::hazard) << sets;
+    EXPECT_EQ(check("2"), check::Verdict::hazard) << sets;
+  }
+}
+
 TEST(Ordering, ThroughSemaphores) {
   const std::string two = "copy.async t[0], g[0] done s[0]\ncopy.async t[1], g[1] done s[0]\n";
   const std::string send =
