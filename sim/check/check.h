@@ -18,6 +18,8 @@ namespace inflight::check {
 struct Options {
   /// A workgroup that runs more instructions than this is taken to loop for ever.
   std::uint64_t instruction_limit = 100'000'000;
+  /// The check gives up once it has had to keep track of more global memory than this.
+  std::uint64_t tracked_bytes_limit = std::uint64_t{64} << 30;
   /// Severities that replace a kind's own.
   std::map<std::string, Severity, std::less<>> severities = {};
   /// If not 0, the seed of a random interleaving of the waves. The verdict does not depend on it.

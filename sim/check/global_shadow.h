@@ -21,6 +21,8 @@ class GlobalShadow {
 
   void touch(const Touch& touch, const WaveOrder& wave, Judge& judge);
 
+  /// In whole pages. Each costs the host about a twentieth of its size.
+  std::uint64_t tracked_bytes() const { return pages_.size() * kPageSize; }
   bool spoiled() const { return spoiled_; }
   const std::set<std::uint64_t>& written_regions() const { return written_; }
 

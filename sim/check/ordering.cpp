@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "check/kinds.h"
+#include "text/numbers.h"
 
 namespace inflight::check {
 
@@ -10,7 +11,7 @@ using Step = Ordering::Step;
 using Outcome = Step::Outcome;
 
 Ordering::Ordering(const Program& program, const Machine& machine, const Foresight& foresight,
-                   Findings& findings, Listener& listener)
+                   Findings& findings, Listener& listener, std::uint64_t tracked_bytes_limit)
     : launch_(program.launch()),
       machine_(machine),
       foresight_(foresight),
@@ -30,7 +31,8 @@ Ordering::Ordering(const Program& program, const Machine& machine, const Foresig
       advice_(machine),
       judge_(machine, wording_, findings, advice_),
       allocations_(machine, wording_, findings),
-      global_(foresight.written_regions) {}
+      global_(foresight.written_regions),
+      tracked_bytes_limit_(tracked_bytes_limit) {}
 
 Ordering::Workgroup& Ordering::start(WorkgroupIndex index) {
   Workgroup& workgroup = workgroups_[index];
@@ -99,7 +101,12 @@ Step Ordering::on(Wave& wave, const Op& op, const Transfer& transfer) {
     access.source_base = transfer.source.base;
   }
   touch(wave, access, transfer.destination);
-  return {};
+  if (global_.tracked_bytes() <= tracked_bytes_limit_) [[likely]]
+    return {};
+  return on(
+      wave, op,
+      GiveUp{fmt::format("more than the limit of {} is touched in global buffers that are written",
+                         format_size(tracked_bytes_limit_))});
 }
 
 void Ordering::touch(Wave& wave, const Access& access, const Footprint& bytes) {

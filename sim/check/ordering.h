@@ -53,7 +53,7 @@ class Ordering {
   };
 
   Ordering(const Program& program, const Machine& machine, const Foresight& foresight,
-           Findings& findings, Listener& listener);
+           Findings& findings, Listener& listener, std::uint64_t tracked_bytes_limit);
 
   Workgroup& start(WorkgroupIndex index);
   void retire(WorkgroupIndex index);
@@ -120,6 +120,7 @@ class Ordering {
   Allocations allocations_;
   CellTable cells_;
   GlobalShadow global_;
+  std::uint64_t tracked_bytes_limit_;
   std::map<WorkgroupIndex, Workgroup> workgroups_;
   std::map<WorkgroupIndex, ScratchpadShadow> scratchpads_;
   std::map<state::WordKey, WordOrder> words_;

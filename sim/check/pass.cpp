@@ -33,7 +33,7 @@ class Pass final : Ordering::Listener {
         slots_(std::uint64_t{machine.units} * occupancy_of(launch_, machine).workgroups),
         execution_(program.execute()),
         findings_(options),
-        ordering_(program, machine, foresight, findings_, *this),
+        ordering_(program, machine, foresight, findings_, *this, options.tracked_bytes_limit),
         devices_(launch_.devices),
         random_(options.shuffle) {}
 

@@ -1,7 +1,5 @@
 #include "check/word_order.h"
 
-#include <set>
-
 namespace inflight::check {
 namespace {
 
@@ -12,6 +10,26 @@ constexpr Epoch kLastEpoch = std::numeric_limits<Epoch>::max();
 
 Component component_of(const Word& semaphore) {
   return kFirstSemaphore | Component{semaphore.owner} << kOwnerShift | semaphore.index;
+}
+
+/// For each component of which some signal could teach `waiter` more, the signals that know of it.
+std::map<Component, std::vector<const SignalRecord*>> bearers_of_news(
+    std::span<const SignalRecord* const> signals, const Clock& waiter) {
+  std::map<Component, std::vector<const SignalRecord*>> bearers;
+  for (const SignalRecord* signal : signals) {
+    for (const auto& [component, knowledge] : signal->proves.entries()) {
+      Knowledge taught = waiter[component];
+      taught.join(knowledge);
+      if (taught != waiter[component]) bearers.try_emplace(component);
+    }
+  }
+  for (const SignalRecord* signal : signals) {
+    for (const auto& [component, knowledge] : signal->proves.entries()) {
+      const auto found = bearers.find(component);
+      if (found != bearers.end() && knowledge.epoch > 0) found->second.push_back(signal);
+    }
+  }
+  return bearers;
 }
 
 }  // namespace
@@ -103,7 +121,7 @@ std::optional<std::int64_t> WordOrder::await(const AwaitValue& await, WaveOrder&
   last_wait_ = {&site, last_transfer_.epoch,
                 needs_all ? last_transfer_.epoch : last_wait_.completed, await.goal(),
                 value_ + candidates.foreseen_sum};
-  wave.clock().join(needs_all ? all_proofs() : proof_of(candidates, await));
+  wave.clock().join(needs_all ? all_proofs() : proof_of(candidates, await, wave.clock()));
   if (needs_all && last_transfer_.epoch > 0) wave.clock().learn(last_transfer_);
   last_wait_of_[wave.now().component] = wave.now().epoch;
 
@@ -195,21 +213,31 @@ void WordOrder::add_candidates(Candidates& candidates, const Sender& sender, Epo
 }
 
 /// A fact is proved if the signals that lack it cannot end the wait on their own.
-SparseClock WordOrder::proof_of(Candidates& candidates, const AwaitValue& await) {
-  std::set<Component> components;
+SparseClock WordOrder::proof_of(const Candidates& candidates, const AwaitValue& await,
+                                const Clock& waiter) {
+  Reach additions = candidates.known;
+  std::vector<const SignalRecord*> stores;
   for (const SignalRecord* signal : candidates.others) {
-    for (const auto& entry : signal->proves.entries()) components.insert(entry.first);
+    signal->sets ? stores.push_back(signal) : additions.add(*signal);
   }
   std::vector<SparseClock::Entry> proved;
-  for (const Component component : components) {
-    std::ranges::sort(candidates.others, {},
-                      [&](const SignalRecord* signal) { return signal->proves[component].epoch; });
-    Reach lacking = candidates.known;
-    for (const SignalRecord* signal : candidates.others) {
+  for (auto& [component, bearers] : bearers_of_news(candidates.others, waiter)) {
+    const auto epoch_in = [component = component](const SignalRecord* signal) {
+      return signal->proves[component].epoch;
+    };
+    Reach lacking = additions;
+    for (const SignalRecord* signal : bearers) {
+      if (!signal->sets) (signal->value < 0 ? lacking.fall : lacking.rise) -= signal->value;
+    }
+    for (auto store = stores.begin(); store != stores.end() && !lacking.meets(await); ++store) {
+      if (epoch_in(*store) == 0) lacking.add(**store);
+    }
+    if (lacking.meets(await)) continue;
+    std::ranges::stable_sort(bearers, {}, epoch_in);
+    for (const SignalRecord* signal : bearers) {
       lacking.add(*signal);
       if (!lacking.meets(await)) continue;
-      if (signal->proves[component].epoch > 0)
-        proved.emplace_back(component, signal->proves[component]);
+      proved.emplace_back(component, signal->proves[component]);
       break;
     }
   }

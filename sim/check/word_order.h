@@ -78,7 +78,8 @@ class WordOrder {
   Candidates candidates_for(const WaveOrder& wave, const AwaitValue& await) const;
   static void add_candidates(Candidates& candidates, const Sender& sender, Epoch wiped, Epoch known,
                              Stamp wait, const AwaitValue& await);
-  static SparseClock proof_of(Candidates& candidates, const AwaitValue& await);
+  static SparseClock proof_of(const Candidates& candidates, const AwaitValue& await,
+                              const Clock& waiter);
   const SparseClock& all_proofs();
   void forget_known(const WaveOrder& taker, bool knows_all);
 

@@ -6,6 +6,7 @@
 
 #include "frontend/mosaic_text.h"
 #include "process/child_process.h"
+#include "replay/replay.h"
 #include "support/files.h"
 #include "support/replay.h"
 #include "text/source_file.h"
@@ -63,6 +64,24 @@ TEST(Limits, FilesThatAreTooLargeOrTooDeepAreRefused) {
   }
   EXPECT_EQ(config("extends: 15.yaml"), "");
   EXPECT_THAT(config("extends: 16.yaml"), HasSubstr("more than 16 deep"));
+}
+
+TEST(Limits, TheCheckGivesUpOnTooMuchWrittenGlobalMemory) {
+  const auto storing = [](int mebibytes) {
+    replay::Outcome outcome = bind_text(fmt::format(
+        "chip gfx1250\nbuffer out global 9 x 1MiB\nfor i in 0 .. {}:\n  store out[i]", mebibytes));
+    replay::add_check(outcome, {.tracked_bytes_limit = 8 << 20});
+    return outcome;
+  };
+  EXPECT_EQ(storing(8).result.verdict, check::Verdict::clean);
+  EXPECT_EQ(storing(9).result.verdict, check::Verdict::incomplete);
+  EXPECT_THAT(report_of(storing(9)), HasSubstr("limit of 8 MiB"));
+}
+
+TEST(Limits, AListingThatEndsInsideABlockIsRefusedBeforeLlvmSpinsOnIt) {
+  EXPECT_THAT(
+      refusal("k:\n.rept 2\ns_nop 0\n.endr\ns_endpgm\n.amdhsa_kernel k\n", "--config gfx1250"),
+      HasSubstr("input:6: error: this block has no .end_amdhsa_kernel"));
 }
 
 TEST(Limits, OnlyTheWavesThatAreResidentAtOnceCount) {

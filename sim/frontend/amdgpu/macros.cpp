@@ -24,6 +24,11 @@ class Marker {
  public:
   explicit Marker(const SourceFile& source) : source_(source) {
     for (unsigned number = 1; number <= source.line_count(); ++number) add(number);
+    // llvm-mc would look for the end for ever.
+    if (!block_end_.empty()) {
+      throw InputError(source.at(block_line_),
+                       fmt::format("this block has no {}; is the file cut short?", block_end_));
+    }
   }
 
   const Translation& marked() const { return marked_; }
@@ -48,6 +53,7 @@ class Marker {
     } else if (is_one_of(word, {".amdgpu_metadata", ".amdgpu_pal_metadata", ".amdhsa_kernel",
                                 ".amd_kernel_code_t"})) {
       block_end_ = ".end_" + word.substr(1);
+      block_line_ = number;
     } else if (word == block_end_) {
       block_end_.clear();
     }
@@ -80,6 +86,7 @@ class Marker {
   Translation marked_;
   std::string target_;
   std::string block_end_;
+  unsigned block_line_ = 0;
   unsigned unmarked_until_ = 0;
   bool in_comment_ = false;
 };
