@@ -10,6 +10,17 @@ constexpr std::string_view kStatusNames[] = {"clean",        "incomplete",   "ha
                                              "deadlock",     "does not fit", "refused",
                                              "build failed", "crashed",      "timed out"};
 
+/// Every number but the time is a count, and converting any other to one is undefined.
+bool has_only_counts(const nlohmann::json& result) {
+  const auto is_count = [](const nlohmann::json& value) {
+    return !value.is_number() || value.is_number_unsigned();
+  };
+  for (const auto& [key, value] : result.items()) {
+    if (key != "seconds" && !is_count(value)) return false;
+  }
+  return std::ranges::all_of(result.at("stalls"), is_count);
+}
+
 }  // namespace
 
 std::string_view name_of(Status status) { return kStatusNames[index_of(status)]; }
@@ -43,6 +54,7 @@ std::optional<Result> decode_result(std::string_view text) {
     const auto json = nlohmann::json::parse(text);
     const auto* name = std::ranges::find(kStatusNames, json.at("status").get<std::string>());
     if (json.at("version") != kResultVersion || name == std::end(kStatusNames)) return std::nullopt;
+    if (!has_only_counts(json)) return std::nullopt;
     auto result = json.get<Result>();
     result.status = static_cast<Status>(name - kStatusNames);
     return result;

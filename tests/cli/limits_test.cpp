@@ -78,10 +78,25 @@ TEST(Limits, TheCheckGivesUpOnTooMuchWrittenGlobalMemory) {
   EXPECT_THAT(report_of(storing(9)), HasSubstr("limit of 8 MiB"));
 }
 
-TEST(Limits, AListingThatEndsInsideABlockIsRefusedBeforeLlvmSpinsOnIt) {
-  EXPECT_THAT(
-      refusal("k:\n.rept 2\ns_nop 0\n.endr\ns_endpgm\n.amdhsa_kernel k\n", "--config gfx1250"),
-      HasSubstr("input:6: error: this block has no .end_amdhsa_kernel"));
+TEST(Limits, AnOpenStringIsRefusedBeforeLlvmSpinsOnIt) {
+  const auto answer = [](const std::string& line) {
+    return refusal("k:\n.rept 2\ns_nop 0\n.endr\n" + line + "\ns_endpgm\n", "--config gfx1250");
+  };
+  EXPECT_THAT(answer("s_nop c(%a)\""), HasSubstr("input:5: error: a string is not closed"));
+  for (const char* line :
+       {"s_nop 0 ; 5\"", "/* \" */", "# \"", "s_mov_b32 s0, '\"'", R"(.ident "/* \" ;")"}) {
+    EXPECT_EQ(answer(line), "accepted") << line;
+  }
+}
+
+TEST(Limits, AKernelsArgumentsHaveAGreatestSize) {
+  const auto answer = [](const std::string& bytes) {
+    return refusal(".version 8.0\n.target sm_90a\n.entry k(.param .b8 a[" + bytes + "]) { ret; }",
+                   "--block 32");
+  };
+  EXPECT_EQ(answer("65536"), "accepted");
+  EXPECT_THAT(answer("65537"), HasSubstr("limit of 64 KiB"));
+  EXPECT_THAT(answer("14294967296"), HasSubstr("limit of 64 KiB"));
 }
 
 TEST(Limits, OnlyTheWavesThatAreResidentAtOnceCount) {

@@ -92,6 +92,10 @@ TEST_F(SweepExecution, ReadsAStoredResultOfItsOwnVersionOnly) {
   EXPECT_EQ(result->stalls.at("ds"), 10200);
   EXPECT_FALSE(
       sweep::read_result(write("2.json", replaced(stored, "\"version\":1", "\"version\":2"))));
+  for (const std::string key : {"\"occupancy\":", "\"ds\":"}) {
+    EXPECT_FALSE(sweep::decode_result(replaced(stored, key, key + "0."))) << key;
+    EXPECT_FALSE(sweep::decode_result(replaced(stored, key, key + "-"))) << key;
+  }
 }
 
 TEST_F(SweepExecution, BuildsEachFileOnceWithNoShell) {

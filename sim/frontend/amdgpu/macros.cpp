@@ -24,11 +24,6 @@ class Marker {
  public:
   explicit Marker(const SourceFile& source) : source_(source) {
     for (unsigned number = 1; number <= source.line_count(); ++number) add(number);
-    // llvm-mc would look for the end for ever.
-    if (!block_end_.empty()) {
-      throw InputError(source.at(block_line_),
-                       fmt::format("this block has no {}; is the file cut short?", block_end_));
-    }
   }
 
   const Translation& marked() const { return marked_; }
@@ -41,7 +36,7 @@ class Marker {
     const std::string word = first_word(line);
     const bool can_hold_mark = !in_comment_ && block_end_.empty() && number > unmarked_until_;
     if (can_hold_mark && !word.empty()) marked_.add(fmt::format("{}{}\"", kMark, number), {number});
-    follow_comments(line);
+    if (block_end_.empty()) follow_comments(line, number);
 
     if (word == ".amdgcn_target" && contains(line, "gfx")) {
       // Left in, it would have to match the triple too.
@@ -53,20 +48,30 @@ class Marker {
     } else if (is_one_of(word, {".amdgpu_metadata", ".amdgpu_pal_metadata", ".amdhsa_kernel",
                                 ".amd_kernel_code_t"})) {
       block_end_ = ".end_" + word.substr(1);
-      block_line_ = number;
     } else if (word == block_end_) {
       block_end_.clear();
     }
     marked_.add(line, {number});
   }
 
-  void follow_comments(std::string_view line) {
+  void follow_comments(std::string_view line, unsigned number) {
+    if (!in_comment_ && trim(line).starts_with('#')) return;
     for (; !line.empty(); line.remove_prefix(1)) {
       if (!in_comment_ && (line.starts_with(';') || line.starts_with("//"))) return;
+      if (!in_comment_ && line.starts_with("'\"'")) line.remove_prefix(2);
+      if (!in_comment_ && line.starts_with('"')) line.remove_prefix(closing_quote(line, number));
       if (!line.starts_with(in_comment_ ? "*/" : "/*")) continue;
       in_comment_ = !in_comment_;
       line.remove_prefix(1);
     }
+  }
+
+  /// llvm-mc never ends on an operand whose string is left open.
+  std::size_t closing_quote(std::string_view text, unsigned number) const {
+    for (std::size_t i = 1; i < text.size(); i += text[i] == '\\' ? 2 : 1) {
+      if (text[i] == '"') return i;
+    }
+    throw InputError(source_.at(number), "a string is not closed on this line");
   }
 
   /// The line that ends the macro which `opening` starts, or 0 if it holds several instructions.
@@ -86,7 +91,6 @@ class Marker {
   Translation marked_;
   std::string target_;
   std::string block_end_;
-  unsigned block_line_ = 0;
   unsigned unmarked_until_ = 0;
   bool in_comment_ = false;
 };

@@ -12,6 +12,9 @@
 namespace inflight::slice {
 namespace {
 
+/// Twice what CUDA allows.
+constexpr std::uint64_t kMaxBytes = 64 << 10;
+
 bool is_pointer(const ArgumentInfo& argument) {
   return is_one_of(argument.kind, {"global_buffer", "pointer"});
 }
@@ -52,6 +55,12 @@ Arguments::Arguments(std::string kernel, std::optional<std::vector<ArgumentInfo>
   if (data_inputs_.size() > kFirstPlaceholderRegion) {
     throw InputError(fmt::format("{} has more than the limit of {} arguments", kernel_,
                                  kFirstPlaceholderRegion - 1));
+  }
+  if (std::ranges::any_of(arguments_, [](const ArgumentInfo& argument) {
+        return argument.offset + argument.size > kMaxBytes;
+      })) {
+    throw InputError(fmt::format("the arguments of {} take more than the limit of {}", kernel_,
+                                 format_size(kMaxBytes)));
   }
   std::vector<const std::string*> given(arguments_.size());
   for (const auto& [key, value] : options.arguments) given[find("--arg", key)] = &value;
