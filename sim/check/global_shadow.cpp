@@ -51,7 +51,6 @@ bool GlobalShadow::is_tracked(const Touch& touch) {
 void GlobalShadow::touch(const Touch& touch, const WaveOrder& wave, Judge& judge) {
   if (!is_tracked(touch)) return;
   ++touches_;
-  const Mode mode = mode_of(touch.access);
   const std::uint32_t record = add_record(touch);
   for (const ByteRange& run : touch.bytes.shape->runs) {
     const Address end = touch.bytes.base + run.end;
@@ -60,16 +59,33 @@ void GlobalShadow::touch(const Touch& touch, const WaveOrder& wave, Judge& judge
       const Address size = std::min(end - next, kPageSize - offset);
       const Piece piece{static_cast<std::uint16_t>(offset),
                         static_cast<std::uint16_t>(offset + size), record};
-      Page& page = pages_[next / kPageSize];
-      const bool is_fresh = !page.mark(piece);
-      for (const Mode other : {kRead, kAtomicRead, kAtomicWrite, kWrite}) {
-        if (!is_fresh && conflict(mode, other))
-          judge_pieces(page.pieces[other], piece, wave, judge);
-      }
-      keep(page.pieces[mode], piece);
-      next += size;
+      Block& block = blocks_[next / kBlockSize];
+      const bool is_whole = next % kBlockSize == 0 && end - next >= kBlockSize && block.size() <= 1;
+      grow(block, is_whole ? 1 : kBlockSize / kPageSize);
+      touch_page(block[next % kBlockSize / kPageSize], piece, wave, judge);
+      next += is_whole ? kBlockSize : size;
     }
   }
+}
+
+void GlobalShadow::grow(Block& block, std::size_t pages) {
+  if (block.size() == pages) return;
+  const std::size_t added = pages - block.size();
+  const Page model = block.empty() ? Page() : block.front();
+  for (const std::vector<Piece>& pieces : model.pieces) {
+    for (const Piece& piece : pieces) records_[piece.record].pieces += added;
+  }
+  block.resize(pages, model);
+  page_count_ += added;
+}
+
+void GlobalShadow::touch_page(Page& page, const Piece& piece, const WaveOrder& wave, Judge& judge) {
+  const Mode mode = mode_of(records_[piece.record].access);
+  const bool is_fresh = !page.mark(piece);
+  for (const Mode other : {kRead, kAtomicRead, kAtomicWrite, kWrite}) {
+    if (!is_fresh && conflict(mode, other)) judge_pieces(page.pieces[other], piece, wave, judge);
+  }
+  keep(page.pieces[mode], piece);
 }
 
 std::uint32_t GlobalShadow::add_record(const Touch& touch) {

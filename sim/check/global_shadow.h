@@ -21,13 +21,14 @@ class GlobalShadow {
 
   void touch(const Touch& touch, const WaveOrder& wave, Judge& judge);
 
-  /// In whole pages. Each costs the host about a twentieth of its size.
-  std::uint64_t tracked_bytes() const { return pages_.size() * kPageSize; }
+  /// In whole pages, of which a block that is all alike has one. The host needs a twentieth of it.
+  std::uint64_t tracked_bytes() const { return page_count_ * kPageSize; }
   bool spoiled() const { return spoiled_; }
   const std::set<std::uint64_t>& written_regions() const { return written_; }
 
  private:
   static constexpr Address kPageSize = 4096;
+  static constexpr Address kBlockSize = 16 * kPageSize;
   static constexpr unsigned kGranule = 16;
 
   /// Accesses of one mode never conflict with one another, plain writes apart.
@@ -45,6 +46,8 @@ class GlobalShadow {
     /// Returns whether any of its granules had been touched before.
     bool mark(const Piece& piece);
   };
+  /// While it has only been touched whole, one page stands for all of its pages.
+  using Block = std::vector<Page>;
   struct Record {
     Access access;
     Footprint bytes;
@@ -58,6 +61,8 @@ class GlobalShadow {
   static bool conflict(Mode a, Mode b);
   bool is_tracked(const Touch& touch);
   std::uint32_t add_record(const Touch& touch);
+  void grow(Block& block, std::size_t pages);
+  void touch_page(Page& page, const Piece& piece, const WaveOrder& wave, Judge& judge);
   void judge_pieces(std::vector<Piece>& pieces, const Piece& piece, const WaveOrder& wave,
                     Judge& judge);
   void keep(std::vector<Piece>& pieces, const Piece& piece);
@@ -67,7 +72,8 @@ class GlobalShadow {
   std::set<std::uint64_t> dropped_;
   bool spoiled_ = false;
   std::uint64_t touches_ = 0;
-  std::unordered_map<Address, Page> pages_;
+  std::unordered_map<Address, Block> blocks_;
+  std::uint64_t page_count_ = 0;
   std::deque<Record> records_;
   std::vector<std::uint32_t> free_records_;
 };

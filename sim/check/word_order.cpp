@@ -145,7 +145,10 @@ void WordOrder::forget_known(const WaveOrder& taker, bool knows_all) {
   std::erase_if(senders_, [](const auto& entry) {
     return entry.second.sent.empty() && entry.second.foreseen.empty();
   });
-  if (knows_all) base_ = value_;
+  if (!knows_all) return;
+  base_ = value_;
+  all_proofs_ =
+      {};  // A ring has a semaphore for each device and step, and each would keep a clock.
 }
 
 const SignalLog::Entry* WordOrder::last_store_known_to(const Clock& clock) const {

@@ -243,6 +243,23 @@ TEST(Ordering, BetweenWorkgroups) {
       });
 }
 
+TEST(Ordering, ALargeGlobalTransferMeetsASmallOneAnywhereInIt) {
+  const std::string prelude =
+      "chip gfx1250\ngrid 2\nflag f\nbuffer all global 1MiB at 0x10000000\n";
+  const std::string large = "store all\n  wait store, 0\n  signal f";
+  for (const int offset : {-4, 0, 4096, 65532, 65536, 0x54320, 0xffffc, 0x100000}) {
+    const std::string small = fmt::format("buffer word global 4 at {}\n", 0x10000000 + offset);
+    const bool overlaps = offset >= 0 && offset < 0x100000;
+    const auto program = [&](const std::string& first, const std::string& second) {
+      return fmt::format("{}workgroup 0:\n  {}\nworkgroup 1:\n  {}", small, first, second);
+    };
+    SCOPED_TRACE(offset);
+    expect_cases(prelude, {{"large first", program(large, "store word"), overlaps ? "waw" : ""},
+                           {"small first", program("store word", large), overlaps ? "waw" : ""},
+                           {"ordered", program(large, "poll f >= 1\n  store word")}});
+  }
+}
+
 TEST(Ordering, APollLateInALongExchangeProvesOnlyItsOwnTrip) {
   const std::string exchange = R"(
 chip gfx1250

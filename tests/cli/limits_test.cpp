@@ -67,15 +67,15 @@ TEST(Limits, FilesThatAreTooLargeOrTooDeepAreRefused) {
 }
 
 TEST(Limits, TheCheckGivesUpOnTooMuchWrittenGlobalMemory) {
-  const auto storing = [](int mebibytes) {
+  const auto storing = [](int pages) {
     replay::Outcome outcome = bind_text(fmt::format(
-        "chip gfx1250\nbuffer out global 9 x 1MiB\nfor i in 0 .. {}:\n  store out[i]", mebibytes));
-    replay::add_check(outcome, {.tracked_bytes_limit = 8 << 20});
+        "chip gfx1250\nbuffer out global 65 x 4KiB\nfor i in 0 .. {}:\n  store out[i]", pages));
+    replay::add_check(outcome, {.tracked_bytes_limit = 256 << 10});
     return outcome;
   };
-  EXPECT_EQ(storing(8).result.verdict, check::Verdict::clean);
-  EXPECT_EQ(storing(9).result.verdict, check::Verdict::incomplete);
-  EXPECT_THAT(report_of(storing(9)), HasSubstr("limit of 8 MiB"));
+  EXPECT_EQ(storing(64).result.verdict, check::Verdict::clean);
+  EXPECT_EQ(storing(65).result.verdict, check::Verdict::incomplete);
+  EXPECT_THAT(report_of(storing(65)), HasSubstr("limit of 256 KiB"));
 }
 
 TEST(Limits, AnOpenStringIsRefusedBeforeLlvmSpinsOnIt) {

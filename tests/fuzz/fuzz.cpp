@@ -40,6 +40,7 @@ void check_input(const std::string& bytes) {
         replay::parse_input(std::make_shared<SourceFile>("input", bytes.substr(options.size())));
     report::json_info(*input);
     request.check.instruction_limit = 3000;
+    request.check.tracked_bytes_limit = 256 << 20;
     const replay::Outcome outcome = replay::check(input, request);
     report::text_report(outcome, report::Style());
     report::json_report(outcome);
