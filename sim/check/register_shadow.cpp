@@ -12,8 +12,8 @@ void RegisterShadow::expect(const Op& op, const Access& load) {
       assign(range, alone);
       continue;
     }
-    for (auto number = range.first; number < range.end(); ++number) {
-      assign({number, 1},
+    for (unsigned number = range.first; number < range.end(); ++number) {
+      assign({static_cast<std::uint16_t>(number), 1},
              pending_[number] != 0 ? add({{loads_of(number).parts[0], part}, 2}) : alone);
     }
   }

@@ -53,7 +53,10 @@ class Stream {
   template <typename Self>
   static std::span<const Op* const> fill(Self& self, std::span<const Op*> room) {
     auto place = room.begin();
-    while ((*place++ = &self.next())->brief && place != room.end()) {
+    while (place != room.end()) {
+      const Op& op = self.next();
+      *place++ = &op;
+      if (!op.brief) break;
     }
     return {room.begin(), place};
   }

@@ -151,7 +151,7 @@ void add_cross_lane(OpcodeTable& table) {
     table.add(names, {.run = run,
                       .operands = operands,
                       .unit = is_ds ? Unit::control : Unit::vector,
-                      .implicit = run == run_relative_move ? kReadsM0 : Implicit{},
+                      .implicit = run == run_relative_move ? kReadsM0 : kNothingImplicit,
                       .variant = variant});
   };
   add("v_readfirstlane_b32", run_read_first_lane, "d0");

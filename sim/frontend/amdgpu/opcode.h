@@ -51,6 +51,7 @@ struct MemoryForm {
 
 /// Registers that an instruction uses without naming them.
 enum Implicit : std::uint8_t {
+  kNothingImplicit = 0,
   kReadsScc = 1,
   kWritesScc = 2,
   kReadsVcc = 4,
