@@ -39,9 +39,12 @@ void check_input(const std::string& bytes) {
     const auto input =
         replay::parse_input(std::make_shared<SourceFile>("input", bytes.substr(options.size())));
     report::json_info(*input);
-    request.check.instruction_limit = 3000;
+    replay::Outcome outcome = replay::bind(input, request);
+    // A large launch is slow without being at fault.
+    request.check.instruction_limit =
+        std::min<std::uint64_t>(3000, 50'000 / outcome.program->launch().all_workgroups());
     request.check.tracked_bytes_limit = 256 << 20;
-    const replay::Outcome outcome = replay::check(input, request);
+    replay::add_check(outcome, request.check);
     report::text_report(outcome, report::Style());
     report::json_report(outcome);
   });
