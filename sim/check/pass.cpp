@@ -102,8 +102,9 @@ class Pass final : Ordering::Listener {
   bool is_recording() const { return options_.tape != nullptr && options_.tape->is_whole(); }
 
   void run_turn(Wave& wave) {
-    const std::uint64_t length =
-        options_.shuffle != 0 ? 1 + random_() % kShuffledTurnLength : kTurnLength;
+    const std::uint64_t length = options_.shuffle != 0
+                                     ? 1 + random_() % kShuffledTurnLength
+                                     : 1 + std::min(kTurnLength - 1, options_.instruction_limit);
     const Op* op = std::exchange(wave.waiting_on, nullptr);
     Outcome outcome = op != nullptr ? apply(wave, *op) : Outcome::done;
     std::uint64_t steps = 0;

@@ -78,6 +78,13 @@ TEST(Limits, TheCheckGivesUpOnTooMuchWrittenGlobalMemory) {
   EXPECT_THAT(report_of(storing(65)), HasSubstr("limit of 256 KiB"));
 }
 
+TEST(Limits, ALoopIsStoppedAsSoonAsItPassesTheLimitOfInstructions) {
+  const replay::Outcome outcome =
+      check_text("chip gfx1250\nfor i in 0 .. 1000000:\n  sleep 1", "--max-instructions 100");
+  EXPECT_EQ(outcome.result.verdict, check::Verdict::incomplete);
+  EXPECT_EQ(outcome.result.instructions, 101);
+}
+
 TEST(Limits, AnOpenStringIsRefusedBeforeLlvmSpinsOnIt) {
   const auto answer = [](const std::string& line) {
     return refusal("k:\n.rept 2\ns_nop 0\n.endr\n" + line + "\ns_endpgm\n", "--config gfx1250");
