@@ -147,8 +147,8 @@ void WordOrder::forget_known(const WaveOrder& taker, bool knows_all) {
   });
   if (!knows_all) return;
   base_ = value_;
-  all_proofs_ =
-      {};  // A ring has a semaphore for each device and step, and each would keep a clock.
+  // A ring has a semaphore for each device and step, and each would keep a clock.
+  all_proofs_ = {};
 }
 
 const SignalLog::Entry* WordOrder::last_store_known_to(const Clock& clock) const {
