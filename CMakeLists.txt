@@ -32,6 +32,7 @@ find_package(yaml-cpp REQUIRED)
 find_package(PkgConfig REQUIRED)
 find_file(D3_SCRIPT d3.min.js PATHS /usr/share/javascript/d3 REQUIRED DOC "D3, version 3.5")
 pkg_check_modules(xxHash REQUIRED IMPORTED_TARGET libxxhash)
+pkg_check_modules(Z3 REQUIRED IMPORTED_TARGET z3)
 pkg_check_modules(LibElf REQUIRED IMPORTED_TARGET libelf)
 pkg_check_modules(SystemC REQUIRED IMPORTED_TARGET GLOBAL systemc)
 # Debian builds SystemC as C++17, and its headers refuse to link unless told the same.

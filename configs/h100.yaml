@@ -130,7 +130,6 @@ operations:
 ordering:
   accumulate: {space: registers, earlier: [wgmma], later: [wgmma]}
   unwaited-store: {space: shared, earlier: [async_store_read], later: [exit], is: error}
-  overwritten-by-copy: {space: shared, across: unfenced, earlier: [shared_store], later: [async_load]}
   proxy-fence:
     space: shared
     across: unfenced

@@ -34,6 +34,7 @@ inflight_folder(process USES text LINKS Boost::filesystem nlohmann_json::nlohman
 inflight_folder(op USES text)
 inflight_folder(config USES text op LINKS yaml-cpp)
 inflight_folder(state USES text op)
+inflight_folder(explore USES text op config state LINKS PkgConfig::Z3)
 inflight_folder(tape USES op)
 inflight_folder(check PARTS advice findings order shadow USES text op config state tape)
 inflight_folder(model PARTS memory unit USES text op config state LINKS PkgConfig::SystemC)
@@ -44,16 +45,16 @@ inflight_folder(profile USES text op config model)
 
 inflight_folder(launch USES text op config check LINKS nlohmann_json::nlohmann_json)
 
-inflight_folder(frontend/simt USES text op config state launch)
-inflight_folder(frontend/amdgpu PARTS alu asm decode memory object sync
-                USES text process op config state launch frontend/simt
+inflight_folder(frontend/simt USES text op config state explore launch)
+inflight_folder(frontend/amdgpu PARTS alu asm decode memory object sync terms
+                USES text process op config state explore launch frontend/simt
                 LINKS yaml-cpp PkgConfig::LibElf)
-inflight_folder(frontend/ptx PARTS async exec parse ptxas
-                USES text op config state launch frontend/simt)
-inflight_folder(frontend/mosaic USES text op config state launch frontend/simt)
-inflight_folder(frontend/trace USES text op config state launch frontend/simt)
+inflight_folder(frontend/ptx PARTS async exec parse ptxas terms
+                USES text op config state explore launch frontend/simt)
+inflight_folder(frontend/mosaic USES text op config state explore launch frontend/simt)
+inflight_folder(frontend/trace USES text op config state explore launch frontend/simt)
 
-inflight_folder(replay USES text process op config tape check model profile launch frontend/amdgpu
+inflight_folder(replay PARTS search USES text process op config explore tape check model profile launch frontend/amdgpu
                 frontend/mosaic frontend/ptx frontend/simt frontend/trace
                 LINKS nlohmann_json::nlohmann_json spdlog::spdlog)
 inflight_folder(fix USES text op config check launch replay)

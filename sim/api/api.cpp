@@ -1,5 +1,6 @@
 #include <inflight/memory.h>
 
+#include "check/advice/kept_waits.h"
 #include "model/memory/external_memory.h"
 #include "replay/formats.h"
 #include "replay/replay.h"
@@ -42,6 +43,7 @@ Report replay_file(const std::string& path, const std::vector<std::string>& opti
   replay::Outcome outcome = replay::bind(replay::open_input(path), request);
   timed ? replay::add_check_and_timing(outcome, request.check, {}, memory)
         : replay::add_check(outcome, request.check);
+  check::keep_unchecked_waits(outcome.result);
   return public_report(outcome);
 } catch (const std::runtime_error& error) {
   throw Error(error.what());

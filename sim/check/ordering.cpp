@@ -11,7 +11,8 @@ using Step = Ordering::Step;
 using Outcome = Step::Outcome;
 
 Ordering::Ordering(const Program& program, const Machine& machine, const PriorPassFacts& facts,
-                   Findings& findings, Listener& listener, std::uint64_t tracked_bytes_limit)
+                   Findings& findings, Listener& listener, const Options& options,
+                   Schedule schedule)
     : launch_(program.launch()),
       machine_(machine),
       prior_facts_(facts),
@@ -29,10 +30,16 @@ Ordering::Ordering(const Program& program, const Machine& machine, const PriorPa
             return key ? &variables_.at(*key) : nullptr;
           }),
       advice_(machine),
-      judge_(machine, wording_, findings, advice_),
+      judge_(machine, wording_, findings, advice_, doubts_),
       allocations_(machine, wording_, findings),
       global_(facts.written_regions),
-      tracked_bytes_limit_(tracked_bytes_limit) {}
+      unlocated_(facts),
+      tracked_bytes_limit_(options.tracked_bytes_limit),
+      signal_bytes_limit_(
+          options.signal_bytes_limit *
+          std::clamp<std::uint64_t>(options.instruction_limit / Options().instruction_limit, 1,
+                                    UINT16_MAX)),
+      schedule_(schedule) {}
 
 Ordering::Workgroup& Ordering::start(WorkgroupIndex index) {
   Workgroup& workgroup = workgroups_[index];
@@ -87,6 +94,7 @@ Step Ordering::on(Wave& wave, const Op& op, const Transfer& transfer) {
     state::for_each_destination(transfer, launch_.first_in_cluster(wave.workgroup.index),
                                 [&](const Transfer& one) { deliver(wave, op, one, access); });
   }
+  if (transfer.done && has_piled_up_signals(wave.workgroup)) return {Outcome::endless};
   if (global_.tracked_bytes() <= tracked_bytes_limit_) [[likely]]
     return {};
   return on(
@@ -141,18 +149,40 @@ void Ordering::touch(Wave& wave, const Access& access, const Footprint& bytes) {
       workgroups_.at(*bytes.peer).visits[{access.site->id, access.wave}] = {access, bytes};
     }
     shadow.touch({access, bytes}, wave.order, cells_, judge_);
-  } else if (bytes.unknown == 0) {
-    global_.touch({access, bytes}, wave.order, judge_);
   } else {
-    ++unchecked_accesses_;
-    unchecked_inputs_ |= bytes.unknown;
+    touch_global(wave, {access, bytes});
   }
+}
+
+void Ordering::touch_global(Wave& wave, const Touch& touch) {
+  if (touch.bytes.is_bounded()) {
+    global_.touch(touch, wave.order, judge_);
+    unlocated_.touch_located(touch, wave.order, judge_);
+    return;
+  }
+  unlocated_.touch(touch, wave.order, global_, judge_);
+  if (touch.bytes.region != 0) return;
+  ++unchecked_accesses_;
+  unchecked_inputs_ |= touch.bytes.unknown;
+}
+
+bool Ordering::has_piled_up_signals(Workgroup& workgroup) const {
+  if (workgroup.uncounted_signal_bytes < signal_bytes_limit_ / 2) return false;
+  workgroup.uncounted_signal_bytes = 0;
+  std::uint64_t held = 0;
+  for (const auto& [key, variable] : variables_) {
+    held +=
+        variable.bytes_held(WaveOrder::steps_of(machine_, workgroup.index * launch_.waves),
+                            WaveOrder::steps_of(machine_, (workgroup.index + 1) * launch_.waves));
+  }
+  return held > signal_bytes_limit_ / 4 * 3;
 }
 
 Stamp Ordering::signal_by_transfer(const SyncVariable& semaphore, Wave& wave, const Op& op,
                                    std::uint64_t bytes) {
   VariableOrder& target = variable(semaphore);
   const Stamp done = target.signal_by_transfer(bytes, wave.order, *op.site);
+  wave.workgroup.uncounted_signal_bytes += target.take_new_bytes();
   listener_.variable_changed(target);
   return done;
 }
@@ -216,8 +246,11 @@ Step Ordering::on(Wave& wave, const Op& op, const ManageBarrier& manage) {
       target.leave(manage.barrier, wave.order, *op.site);
       listener_.phase_completed(wave.workgroup.index);
       break;
-    case ManageBarrier::Action::peek: target.peek(wave.order); [[fallthrough]];
+    case ManageBarrier::Action::peek:
     case ManageBarrier::Action::count:
+      if (peeks_late(wave, op))
+        return peeked(op, static_cast<std::int64_t>(target.phases_known(wave.order.clock())));
+      if (manage.action == ManageBarrier::Action::peek) target.peek(wave.order);
       return peeked(op, static_cast<std::int64_t>(target.counter().completed()));
   }
   return {};
@@ -232,6 +265,8 @@ Step Ordering::on(Wave& wave, const Op& op, const Signal& signal) {
   const std::int64_t old = target.value();
   target.signal(signal, wave.order, *op.site);
   listener_.variable_changed(target);
+  wave.workgroup.uncounted_signal_bytes += target.take_new_bytes();
+  if (has_piled_up_signals(wave.workgroup)) return {Outcome::endless};
   return signal.fetches ? peeked(op, old) : Step{};
 }
 
@@ -249,6 +284,8 @@ Step Ordering::on(Wave& wave, const Op& op, const AwaitValue& await) {
 
 Step Ordering::on(Wave& wave, const Op& op, const Peek& peek) {
   VariableOrder& target = variable(peek.variable);
+  if (const auto oldest = peeks_late(wave, op) ? target.oldest_value_for(wave.order) : std::nullopt)
+    return peeked(op, *oldest);
   target.peek(wave.order, peek.acquires);
   return peeked(op, target.value());
 }
@@ -262,6 +299,7 @@ Step Ordering::on(Wave& wave, const Op& op, const GiveUp& give_up) {
   findings_.add(kind::kNotUnderstood, Severity::incomplete, op.site->line, 0,
                 [&](Finding& finding) { finding.message = give_up.reason; });
   allocations_.abandon(wave.workgroup.index);
+  doubts_.lacks_values |= give_up.unknown != 0;
   return {Outcome::gave_up};
 }
 
@@ -280,6 +318,16 @@ Step Ordering::on(Wave& wave, const Op& op, const End& /*end*/) {
 Step Ordering::peeked(const Op& op, std::int64_t value) {
   peek_lines_.insert(op.site->line);
   return {Outcome::peeked, value};
+}
+
+bool Ordering::peeks_late(Wave& wave, const Op& op) const {
+  // A loop that tests until it succeeds must get to do so.
+  constexpr std::uint32_t kMostLatePeeks = 128;
+  if (schedule_ != Schedule::late) return false;
+  std::uint32_t& count = wave.late_peeks[op.site->id];
+  if (count == kMostLatePeeks) return false;
+  ++count;
+  return true;
 }
 
 BarrierOrder& Ordering::barrier(Wave& wave, const Barrier& barrier) {
@@ -333,7 +381,7 @@ void Ordering::report_leftover(const VariableOrder& semaphore) {
 }
 
 PriorPassFacts Ordering::facts() const {
-  PriorPassFacts learnt{global_.written_regions(), {}};
+  PriorPassFacts learnt{global_.written_regions(), unlocated_.regions(), {}};
   for (const auto& [key, variable] : variables_) {
     if (!variable.late_signals().empty()) learnt.late_signals[key] = variable.late_signals();
   }
@@ -342,12 +390,18 @@ PriorPassFacts Ordering::facts() const {
 
 void Ordering::summarise(Result& result) const {
   result.waits = advice_.waits();
+  result.doubts = doubts_;
+  result.doubts.reads_unwritten = launch_.starts_unwritten && unwritten_reads() > 0;
   result.unchecked_accesses = unchecked_accesses_;
   result.unchecked_inputs = unchecked_inputs_;
+  if (!peek_lines_.empty()) result.schedule = schedule_;
+  const std::string_view replayed =
+      schedule_ == Schedule::late ? "here it sees the least that it could"
+      : launch_.schedule          ? "the trace holds one"
+                                  : "a clean verdict holds for the earliest and the latest";
   for (const unsigned line : peek_lines_) {
-    result.assumptions.push_back({line,
-                                  "what this reads depends on the schedule, so the verdict "
-                                  "holds for the one schedule that was replayed"});
+    result.assumptions.push_back(
+        {line, fmt::format("what this reads depends on the schedule; {}", replayed)});
   }
 }
 

@@ -9,6 +9,7 @@
 #include "check/shadow/global_shadow.h"
 #include "check/shadow/register_shadow.h"
 #include "check/shadow/scratchpad_shadow.h"
+#include "check/shadow/unlocated_shadow.h"
 
 namespace inflight::check {
 
@@ -24,6 +25,8 @@ class Ordering {
     std::optional<Stamp> last_signalled = std::nullopt;
     /// By site, the latest access that a rule wants complete before the wave ends.
     std::map<std::uint32_t, std::pair<Access, Footprint>> due_at_exit = {};
+    /// By site, how often it has seen no more than it was sure to.
+    std::map<std::uint32_t, std::uint32_t> late_peeks = {};
   };
   struct Workgroup {
     WorkgroupIndex index = 0;
@@ -34,16 +37,20 @@ class Ordering {
     const Site* last_end = nullptr;
     /// By site and wave, the latest access to its scratchpads from elsewhere in its cluster.
     std::map<std::pair<std::uint32_t, WaveIndex>, std::pair<Access, Footprint>> visits = {};
+    /// The memory that its signals have taken since those still held were last counted.
+    std::uint64_t uncounted_signal_bytes = 0;
   };
 
   /// How an Op turned out.
   struct Step {
     enum class Outcome : std::uint8_t {
       done,
-      blocked,  ///< To be retried once something has been signalled.
-      peeked,   ///< Done, but the wave may be spinning, so others should get a turn.
+      blocked,    ///< To be retried once something has been signalled.
+      peeked,     ///< Done, but the wave may be spinning, so others should get a turn.
+      held_back,  ///< To be applied once others have had a turn.
       ended,
       gave_up,
+      endless,  ///< Its workgroup has reached the limit of signals.
     };
     Outcome outcome = Outcome::done;
     std::optional<std::int64_t> observed = std::nullopt;
@@ -59,7 +66,7 @@ class Ordering {
   };
 
   Ordering(const Program& program, const Machine& machine, const PriorPassFacts& facts,
-           Findings& findings, Listener& listener, std::uint64_t tracked_bytes_limit);
+           Findings& findings, Listener& listener, const Options& options, Schedule schedule);
 
   Workgroup& start(WorkgroupIndex index);
   /// Once all the waves of its cluster have ended.
@@ -85,10 +92,13 @@ class Ordering {
   std::string describe_block(Wave& wave, const Op& op);
   void report_leftovers();
 
-  bool needs_restart() const { return global_.needs_restart(); }
+  bool needs_restart() const { return global_.needs_restart() || unlocated_.needs_restart(); }
   PriorPassFacts facts() const;
   /// Fills in the waits, the unchecked accesses and the assumptions.
   void summarise(Result& result) const;
+  bool has_variables() const { return !variables_.empty(); }
+  /// The places in scratchpads that some workgroup has read with no write before.
+  std::size_t unwritten_reads() const { return cells_.unwritten_reads(); }
 
  private:
   Step on(Wave& wave, const Op& op, const Transfer& transfer);
@@ -117,6 +127,9 @@ class Ordering {
   void report_leftover(const VariableOrder& semaphore);
   Stamp pay_barrier(Wave& wave, const Op& op, const Transfer& transfer);
   Step peeked(const Op& op, std::int64_t value);
+  bool peeks_late(Wave& wave, const Op& op) const;
+  void touch_global(Wave& wave, const Touch& touch);
+  bool has_piled_up_signals(Workgroup& workgroup) const;
   BarrierOrder& barrier(Wave& wave, const Barrier& barrier);
   VariableOrder& variable(const SyncVariable& variable);
 
@@ -127,11 +140,15 @@ class Ordering {
   Listener& listener_;
   Wording wording_;
   WaitAdvice advice_;
+  Doubts doubts_;
   Judge judge_;
   Allocations allocations_;
   CellTable cells_;
   GlobalShadow global_;
+  UnlocatedShadow unlocated_;
   std::uint64_t tracked_bytes_limit_;
+  std::uint64_t signal_bytes_limit_;
+  Schedule schedule_;
   std::map<WorkgroupIndex, Workgroup> workgroups_;
   std::map<WorkgroupIndex, ScratchpadShadow> scratchpads_;
   std::map<state::VariableKey, VariableOrder> variables_;

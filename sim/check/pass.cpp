@@ -28,26 +28,29 @@ Severity severity_of(Remark::Level level) {
 class Pass final : Ordering::Listener {
  public:
   Pass(const Program& program, const Machine& machine, const Options& options,
-       const PriorPassFacts& facts)
+       const PriorPassFacts& facts, Schedule schedule)
       : launch_(program.launch()),
         options_(options),
         slots_(std::uint64_t{machine.units} * occupancy_of(launch_, machine).workgroups),
         execution_(program.execute()),
         findings_(options),
-        ordering_(program, machine, facts, findings_, *this, options.tracked_bytes_limit),
+        ordering_(program, machine, facts, findings_, *this, options, schedule),
+        schedule_(schedule),
         devices_(launch_.devices),
         random_(options.shuffle) {}
 
   PassOutcome run() {
     if (options_.tape != nullptr) options_.tape->rewind();
-    while (!stopped_ && !ordering_.needs_restart() && (!ready_.empty() || start_cluster())) {
+    while (!stopped_ && !ordering_.needs_restart() && (!ready_.empty() || find_work())) {
       if (options_.shuffle != 0) {
         start_cluster();
         std::swap(ready_.front(), ready_[random_() % ready_.size()]);
       }
       Wave& wave = *ready_.front();
       ready_.pop_front();
+      const WorkgroupIndex workgroup = wave.workgroup.index;
       run_turn(wave);
+      note_example(workgroup);
     }
     return conclude();
   }
@@ -56,6 +59,7 @@ class Pass final : Ordering::Listener {
   static constexpr std::uint64_t kTurnLength = 1 << 16;
   static constexpr std::uint64_t kShuffledTurnLength = 24;
   static constexpr std::uint64_t kProgressInterval = 1 << 20;
+  static constexpr std::size_t kMostHeldBack = 256;
 
   struct Workgroup;
   struct Wave {
@@ -65,6 +69,7 @@ class Pass final : Ordering::Listener {
     std::optional<tape::Recorder> recorder = std::nullopt;
     const Op* waiting_on = nullptr;
     bool asleep = false;
+    const Site* last_poll = nullptr;
   };
   struct Workgroup {
     WorkgroupIndex index = 0;
@@ -77,16 +82,34 @@ class Pass final : Ordering::Listener {
     std::uint32_t resident = 0;
   };
 
+  bool find_work() {
+    if (held_back_.size() < kMostHeldBack && start_cluster()) return true;
+    ready_.assign(held_back_.rbegin(), held_back_.rend());
+    held_back_.clear();
+    return !ready_.empty();
+  }
+
   bool start_cluster() {
     const auto device = std::ranges::min_element(devices_, {}, [&](const Device& d) {
       return has_room(d) ? d.started : launch_.workgroups;
     });
     if (!has_room(*device) || device->started == launch_.workgroups) return false;
-    device->resident += launch_.cluster;
     const auto first =
         static_cast<WorkgroupIndex>((device - devices_.begin()) * launch_.workgroups);
+    if (!options_.only.empty()) {
+      const auto next = options_.only.lower_bound(first + device->started);
+      device->started = next == options_.only.end() ? launch_.workgroups
+                                                    : launch_.first_in_cluster(*next) - first;
+      if (device->started == launch_.workgroups) return false;
+    }
+    device->resident += launch_.cluster;
     for (std::uint32_t i = 0; i < launch_.cluster; ++i) start_workgroup(first + device->started++);
     return true;
+  }
+
+  void note_example(WorkgroupIndex workgroup) {
+    const std::size_t novelties = execution_->novelties() + ordering_.unwritten_reads();
+    if (std::exchange(novelties_, novelties) != novelties) examples_.insert(workgroup);
   }
 
   bool has_room(const Device& device) const { return device.resident + launch_.cluster <= slots_; }
@@ -141,7 +164,15 @@ class Pass final : Ordering::Listener {
     }
     const Op& last = *ops.back();
     ordering_.begin(wave.state, last);
+    if (schedule_ == Schedule::late && holds_back(wave, last)) return Outcome::held_back;
     return is_step(last) ? apply(wave, last) : Outcome::done;
+  }
+
+  /// An atomic that fetches lets others go first, unless it takes a lock that it has waited for.
+  static bool holds_back(Wave& wave, const Op& op) {
+    if (std::holds_alternative<AwaitValue>(op.action)) wave.last_poll = op.site;
+    const auto* signal = std::get_if<Signal>(&op.action);
+    return signal != nullptr && signal->fetches && op.site != wave.last_poll;
   }
 
   Outcome apply(Wave& wave, const Op& op) {
@@ -154,6 +185,13 @@ class Pass final : Ordering::Listener {
     switch (outcome) {
       case Outcome::peeked: start_cluster(); [[fallthrough]];
       case Outcome::done: ready_.push_back(&wave); break;
+      case Outcome::held_back:
+        wave.waiting_on = &last;
+        held_back_.push_back(&wave);
+        break;
+      case Outcome::endless:
+        stop_endless(last, "has piled up more signals than the check can hold");
+        break;
       case Outcome::blocked:
         wave.waiting_on = &last;
         wave.asleep = true;
@@ -175,12 +213,16 @@ class Pass final : Ordering::Listener {
     }
     workgroup.instructions += instructions;
     if (workgroup.instructions <= options_.instruction_limit) return;
-    stopped_ = true;
-    findings_.add(
-        {Severity::incomplete, std::string(kind::kEndlessLoop), last.site->line,
-         fmt::format("a workgroup is still running here after {} instructions; if the "
-                     "loop does end, give smaller arguments or a larger --max-instructions",
-                     with_commas(options_.instruction_limit))});
+    stop_endless(last, fmt::format("is still running here after {} instructions",
+                                   with_commas(options_.instruction_limit)));
+  }
+
+  void stop_endless(const Op& last, std::string_view symptom) {
+    if (std::exchange(stopped_, true)) return;
+    findings_.add({Severity::incomplete, std::string(kind::kEndlessLoop), last.site->line,
+                   fmt::format("a workgroup {}; if the loop does end, give smaller arguments or a "
+                               "larger --max-instructions",
+                               symptom)});
   }
 
   void retire(WorkgroupIndex index) {
@@ -234,7 +276,8 @@ class Pass final : Ordering::Listener {
       const std::uint64_t others = waves_at[note.line] - 1;
       if (others > 0) note.text += fmt::format(" (and {} here)", counted(others, "more wave"));
     }
-    if (const std::uint64_t queued = launch_.all_workgroups() - retired_ - workgroups_.size()) {
+    if (const std::uint64_t queued = launch_.all_workgroups() - retired_ - workgroups_.size();
+        queued > 0 && options_.only.empty()) {
       blocked.push_back({0, fmt::format("{} cannot start, because waiting ones hold all {} slots",
                                         counted(queued, "workgroup"), slots_)});
     }
@@ -255,7 +298,11 @@ class Pass final : Ordering::Listener {
       result.finished ? ordering_.report_leftovers() : report_deadlock();
     }
     ordering_.summarise(result);
+    result.doubts.has_guessed = execution_->has_guessed();
+    if (!ordering_.has_variables() && launch_.devices == 1)
+      result.doubts.examples = std::move(examples_);
     result.waypoints = execution_->waypoints();
+    result.outlines = execution_->outlines();
     for (Remark& remark : execution_->remarks()) {
       if (remark.level == Remark::Level::assumption) {
         result.assumptions.push_back({remark.line, std::move(remark.message)});
@@ -274,14 +321,18 @@ class Pass final : Ordering::Listener {
   std::unique_ptr<Execution> execution_;
   Findings findings_;
   Ordering ordering_;
+  Schedule schedule_;
   std::vector<Device> devices_;
   std::map<WorkgroupIndex, Workgroup> workgroups_;
   std::deque<Wave*> ready_;
+  std::vector<Wave*> held_back_;
   std::map<state::VariableKey, state::Waiters<Wave>> variable_waiters_;
   std::array<const Op*, 64> batch_{};
   std::minstd_rand random_;
   std::uint64_t instructions_ = 0;
   std::uint32_t retired_ = 0;
+  std::set<WorkgroupIndex> examples_ = {0};
+  std::size_t novelties_ = 0;
   bool gave_up_ = false;
   bool stopped_ = false;
 };
@@ -289,8 +340,8 @@ class Pass final : Ordering::Listener {
 }  // namespace
 
 PassOutcome run_pass(const Program& program, const Machine& machine, const Options& options,
-                     const PriorPassFacts& facts) {
-  return Pass(program, machine, options, facts).run();
+                     const PriorPassFacts& facts, Schedule schedule) {
+  return Pass(program, machine, options, facts, schedule).run();
 }
 
 }  // namespace inflight::check

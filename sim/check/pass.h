@@ -20,6 +20,6 @@ struct PassOutcome {
 
 /// Runs every wave once, in an order that does not depend on time.
 PassOutcome run_pass(const Program& program, const Machine& machine, const Options& options,
-                     const PriorPassFacts& facts);
+                     const PriorPassFacts& facts, Schedule schedule);
 
 }  // namespace inflight::check

@@ -6,6 +6,7 @@
 #include <string_view>
 #include <vector>
 
+#include <set>
 #include "op/program.h"
 
 namespace inflight::check {
@@ -50,6 +51,10 @@ struct Finding {
   std::optional<Gap> gap = std::nullopt;
   /// In a result for several launches, those that have it.
   std::vector<std::size_t> launches = {};
+  /// The options with which a plain replay shows it, if it needs any.
+  std::vector<std::string> witness = {};
+  /// It is a race between two workgroups.
+  bool spans_workgroups = false;
 
   /// Its own line, then those of its notes.
   std::vector<unsigned> lines() const;
@@ -61,6 +66,8 @@ struct Guard {
   unsigned producer = 0;
   unsigned consumer = 0;
   std::string data;
+  /// If not, the code only could need the wait, and `data` says for what.
+  bool is_checked = true;
 };
 
 /// One counter of one wait instruction that ran.
@@ -79,6 +86,31 @@ struct WaitUse {
 
   /// By how much it could be looser; negative if it falls short.
   std::int64_t slack() const { return loosest ? std::int64_t{*loosest} - value : INT64_MAX; }
+  /// Makes it hold for another replay of the same wait too.
+  void merge(const WaitUse& other);
+};
+
+/// What a replay could not settle without following terms.
+struct Doubts {
+  bool has_guessed = false;
+  /// A wave gave up, or could not place an access on the chip, for want of a value.
+  bool lacks_values = false;
+  bool reads_unwritten = false;
+  /// The lines of unordered writes whose values could not be compared.
+  std::set<unsigned> compared_lines;
+  /// The workgroups that did something new. Empty if workgroups signal one another.
+  std::set<WorkgroupIndex> examples;
+
+  bool any() const {
+    return has_guessed || lacks_values || reads_unwritten || !compared_lines.empty();
+  }
+  void add(const Doubts& other) {
+    has_guessed |= other.has_guessed;
+    lacks_values |= other.lacks_values;
+    reads_unwritten |= other.reads_unwritten;
+    compared_lines.insert(other.compared_lines.begin(), other.compared_lines.end());
+    examples.insert(other.examples.begin(), other.examples.end());
+  }
 };
 
 struct Result {
@@ -86,13 +118,19 @@ struct Result {
   /// Every wave ran to its end.
   bool finished = false;
   std::uint64_t instructions = 0;
-  /// Global accesses whose address was not known, and the inputs that would give it.
+  /// Global accesses of which not even the buffer was known, and the inputs that would give it.
   std::uint64_t unchecked_accesses = 0;
   InputSet unchecked_inputs = 0;
+  /// The options made light of a finding that says that something was not checked.
+  bool waives_doubts = false;
+  /// The one that it describes, if what some wave read depended on that.
+  std::optional<Schedule> schedule;
+  Doubts doubts;
   std::vector<Finding> findings;
   std::vector<WaitUse> waits;
   std::vector<Waypoint> waypoints;
   std::vector<Note> assumptions;
+  std::vector<std::shared_ptr<const Outline>> outlines;
 };
 
 }  // namespace inflight::check

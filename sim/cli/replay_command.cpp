@@ -1,5 +1,6 @@
 #include <ostream>
 
+#include <fmt/format.h>
 #include "cli/command.h"
 #include "cli/picture_files.h"
 #include "cli/progress_bar.h"
@@ -54,6 +55,10 @@ class ReplayCommand final : public Command {
     ProgressBar bar(console, outcome.program->launch().all_workgroups());
     options.on_progress = [&](std::uint32_t ended, std::uint64_t instructions) {
       bar.show(ended, "checking: " + counted(instructions, "instruction"));
+    };
+    options.on_search = [&](std::size_t replays, std::size_t turns) {
+      bar.show(0, fmt::format("searching: {}, {} to try", counted(replays, "replay"),
+                              counted(turns, "turn")));
     };
     if (!timed_) return replay::add_check(outcome, options);
     replay::add_check_and_timing(outcome, options, [&](std::uint32_t ended, Cycle cycle) {

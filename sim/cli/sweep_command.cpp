@@ -7,6 +7,7 @@
 #include "cli/command.h"
 #include "cli/progress_bar.h"
 #include "launch/option_values.h"
+#include "report/style.h"
 #include "sweep/report/formats.h"
 #include "sweep/sweep.h"
 #include "text/numbers.h"
@@ -79,7 +80,11 @@ class SweepCommand final : public Command {
     const sweep::Store store(results_);
     SweepProgress progress(console);
     const sweep::Answer answer = sweep::run_study(
-        study, *executor(store), limits_, [&](const sweep::Progress& now) { progress.show(now); });
+        study, *executor(store), limits_, [&](const sweep::Progress& now) { progress.show(now); },
+        [&](const std::vector<std::string>& words) {
+          console.err << "build: " << report::printable(launch::join_words(words), SIZE_MAX) << '\n'
+                      << std::flush;
+        });
     progress.finish();
     // First, since a reader of the table may close the pipe.
     if (page) {

@@ -48,9 +48,9 @@ Workbench::Workbench(const std::shared_ptr<const Input>& input, launch::LaunchSe
 
 replay::SetOutcome Workbench::replay(const Draft& draft, const replay::Examine& examine) const {
   launch::LaunchSet set = set_;
-  auto& branches = set.request.launch.branches_taken;
-  for (const auto& [line, taken] : std::exchange(branches, {})) {
-    branches[draft.line_for(line)] = taken;
+  auto& branches = set.request.launch.branches;
+  for (const auto& [line, choice] : std::exchange(branches, {})) {
+    branches[draft.line_for(line)] = choice;
   }
   const auto source = std::make_shared<const SourceFile>(draft.original().name(), draft.text());
   return replay::replay_set(replay::parse_input(source), set, examine);

@@ -44,4 +44,9 @@ Geometry choose_block(const CompiledFor& code, const LaunchOptions& options, con
 void choose_grid(const LaunchOptions& options, const Machine& machine, const Location& where,
                  Launch& launch, Geometry& geometry);
 
+/// Gives `launch` its grids with neighbours. `axes_read` are those along which the code may read
+/// its place.
+void list_neighbours(const LaunchOptions& options, const Geometry& geometry,
+                     const std::array<bool, 3>& axes_read, Launch& launch);
+
 }  // namespace inflight::launch

@@ -19,7 +19,10 @@ void LaunchSet::apply_list(std::string_view flag, std::string_view assignment) {
   try {
     const auto [key, text] = parse_assignment(assignment);
     axis.key = key;
-    axis.values = is_list(text) ? parse_list(text) : std::vector{text};
+    // A trace's parameters may size its buffers, so each of their values is replayed.
+    const std::string listed =
+        flag == "-D" && is_range(text) ? text.substr(text.find(':') + 1) : text;
+    axis.values = is_list(listed) && !is_range(listed) ? parse_list(listed) : std::vector{listed};
   } catch (const TextError& error) {
     throw InputError(fmt::format("{} {}: {}", flag, assignment, error.what()));
   }

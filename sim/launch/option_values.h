@@ -23,6 +23,8 @@ std::uint32_t parse_word(std::string_view text);
 std::uint64_t parse_bytes(std::string_view text);
 /// "X[,Y,Z]".
 Dim3 parse_dim3(std::string_view text);
+/// The items between those commas that no parentheses enclose.
+std::vector<std::string> split_formulas(std::string_view text);
 /// Items "5", "0..7" (both ends included) and "0*128" between commas or blanks, or "@FILE".
 std::vector<std::int32_t> parse_data(std::string_view text);
 
@@ -32,7 +34,20 @@ bool is_list(std::string_view text);
 /// unless one is given. An item that is no range is kept as written, so "l2,hbm" is a list too.
 std::vector<std::string> parse_list(std::string_view text);
 
+/// Whether it is "any:LO..HI[:STEP]".
+bool is_range(std::string_view text);
+/// Leaves the flag and the key empty.
+Range parse_range(std::string_view text);
+/// Items "taken", "not-taken" or a lane mask between commas, each perhaps with "*N" after it.
+BranchSides parse_sides(std::string_view text);
+
+// The texts that parse to these values.
+std::string spell_sides(const BranchSides& sides);
+std::string spell_data(const std::vector<std::int32_t>& values);
+
 /// Splits a line at blanks, as a shell would: quotes and backslashes keep words together.
 std::vector<std::string> split_words(std::string_view line);
+/// The line that splits into these words.
+std::string join_words(const std::vector<std::string>& words);
 
 }  // namespace inflight::launch

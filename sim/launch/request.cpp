@@ -11,15 +11,41 @@ namespace {
 using Text = std::string_view;
 
 void set_grid(Request& request, Text value) {
-  request.launch.fill_chip = lower_case(value) == "full";
-  request.launch.grid = request.launch.fill_chip ? std::nullopt : std::optional(parse_dim3(value));
+  LaunchOptions& launch = request.launch;
+  launch.fill_chip = lower_case(value) == "full";
+  launch.grid.reset();
+  launch.grid_formulas.clear();
+  if (launch.fill_chip) return;
+  const std::vector<std::string> axes = split_formulas(value);
+  const auto is_number = [](const std::string& axis) {
+    return trim(axis).empty() || parse_real(trim(axis)) || parse_integer(trim(axis));
+  };
+  if (axes.size() > 3 || std::ranges::all_of(axes, is_number)) {
+    launch.grid = parse_dim3(value);
+  } else {
+    launch.grid_formulas = axes;
+  }
+}
+
+/// Splits "KEY=VALUE". A range is noted, and gives its least value.
+std::pair<std::string, std::string> assign_number(Request& request, Text flag, Text text) {
+  std::pair<std::string, std::string> assignment = parse_assignment(text);
+  std::vector<Range>& ranges = request.launch.ranges;
+  std::erase_if(ranges,
+                [&](const Range& old) { return old.flag == flag && old.key == assignment.first; });
+  if (!is_range(assignment.second)) return assignment;
+  Range& range = ranges.emplace_back(parse_range(assignment.second));
+  range.flag = flag;
+  range.key = assignment.first;
+  return {range.key, std::to_string(range.least)};
 }
 
 void set_branch(Request& request, Text value) {
-  const auto [line, way] = parse_assignment(value);
-  const std::string word = lower_case(way);
-  if (!is_one_of(word, {"taken", "not-taken"})) throw TextError("expected taken or not-taken");
-  request.launch.branches_taken[parse_count(line)] = word == "taken";
+  const auto [place, sides] = parse_assignment(value);
+  const std::size_t at = place.find('@');
+  BranchChoice& choice = request.launch.branches[parse_count(place.substr(0, at))];
+  (at == place.npos ? choice.of_all : choice.by_wave[parse_count(place.substr(at + 1), 0)]) =
+      parse_sides(sides);
 }
 
 template <check::Severity kSeverity>
@@ -41,16 +67,18 @@ constexpr RequestOption kOptions[] = {
      [](Request& request, Text value) { request.launch.kernel = value; }},
     {"--block", "X[,Y,Z]", "Threads a workgroup",
      [](Request& request, Text value) { request.launch.block = parse_dim3(value); }},
-    {"--grid", "X[,Y,Z]|full", "Workgroups; 'full' fills every unit", set_grid},
+    {"--grid", "X[,Y,Z]|full",
+     "Workgroups, as numbers or formulas of the arguments; 'full' fills every unit", set_grid},
     {"--cluster", "X[,Y,Z]", "Workgroups a cluster",
      [](Request& request, Text value) { request.launch.cluster = parse_dim3(value); }},
     {"--shared", "BYTES", "Dynamic LDS or shared memory",
      [](Request& request, Text value) { request.launch.shared_bytes = parse_bytes(value); }},
     {"--devices", "N", "Chips",
      [](Request& request, Text value) { request.launch.devices = parse_count(value); }},
-    {"--arg", "INDEX=VALUE", "A kernel argument, by index from 0 or by name",
+    {"--arg", "INDEX=VALUE",
+     "A kernel argument, by index from 0 or by name; any:LO..HI[:STEP] checks a range",
      [](Request& request, Text value) {
-       const auto [key, given] = parse_assignment(value);
+       const auto [key, given] = assign_number(request, "--arg", value);
        request.launch.arguments[key] = given;
      }},
     {"--data", "INDEX=VALUES",
@@ -61,12 +89,12 @@ constexpr RequestOption kOptions[] = {
      }},
     {"--kernarg", "OFFSET=INT", "Four argument bytes, by offset",
      [](Request& request, Text value) {
-       const auto [offset, given] = parse_assignment(value);
+       const auto [offset, given] = assign_number(request, "--kernarg", value);
        request.launch.argument_words[parse_count(offset, 0)] = parse_word(given);
      }},
     {"--reg", "NAME=INT", "A register at the start, such as v2=0",
      [](Request& request, Text value) {
-       const auto [name, given] = parse_assignment(value);
+       const auto [name, given] = assign_number(request, "--reg", value);
        request.launch.registers[name] = parse_word(given);
      }},
     {"--tensor-map", "INDEX=BOX", "The box of a tensor-map parameter, such as 0=64x64xf16",
@@ -80,6 +108,10 @@ constexpr RequestOption kOptions[] = {
     {"--max-instructions", "N", "Take a workgroup that runs longer to loop for ever",
      [](Request& request, Text value) {
        request.check.instruction_limit = parse_bounded(value, 1, INT64_MAX);
+     }},
+    {"--search-budget", "N", "Stop searching for other paths after this many instructions",
+     [](Request& request, Text value) {
+       request.check.search_budget = parse_bounded(value, 1, INT64_MAX);
      }},
     {"--warn", "KIND", "Make a kind of finding a warning", set_severity<check::Severity::warning>},
     {"--error", "KIND", "Make a kind of finding an error", set_severity<check::Severity::error>},
@@ -126,6 +158,12 @@ void apply_options(Request& request, std::span<const std::string> words) {
   } catch (const TextError& error) {
     throw InputError(error.what());
   }
+}
+
+LaunchOptions with_options(LaunchOptions launch, std::span<const Option> options) {
+  Request request{.launch = std::move(launch)};
+  for (const Option& option : options) apply_option(request, option.flag, option.value);
+  return std::move(request.launch);
 }
 
 }  // namespace inflight::launch

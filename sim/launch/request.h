@@ -30,6 +30,8 @@ struct RequestOption {
 struct Option {
   std::string flag;
   std::string value = {};
+
+  bool operator==(const Option&) const = default;
 };
 
 std::span<const RequestOption> request_options();
@@ -39,5 +41,8 @@ std::vector<Option> pair_options(std::span<const std::string> words);
 void apply_option(Request& request, std::string_view flag, std::string_view value);
 /// The same for flags and values in turn, as in {"--grid", "4", "-D", "DEPTH=2"}.
 void apply_options(Request& request, std::span<const std::string> words);
+
+/// `launch` with some more options.
+LaunchOptions with_options(LaunchOptions launch, std::span<const Option> options);
 
 }  // namespace inflight::launch

@@ -46,9 +46,12 @@ Footprint ShapeTable::contiguous(SpaceId space, Address base, std::uint64_t byte
   return {.shape = intern({&run, 1}), .base = base, .space = space};
 }
 
-Footprint ShapeTable::unlocated(SpaceId space, std::uint64_t bytes, InputSet unknown) {
+Footprint ShapeTable::unlocated(SpaceId space, std::uint64_t bytes, InputSet unknown,
+                                Address buffer) {
   Footprint footprint = contiguous(space, 0, bytes);
   footprint.unknown = unknown;
+  if (space == SpaceId::global && region_of(buffer) <= UINT16_MAX)
+    footprint.region = static_cast<std::uint16_t>(region_of(buffer));
   return footprint;
 }
 

@@ -40,10 +40,16 @@ struct Footprint {
   /// Nonzero if the address is not known: the inputs it depends on. The shape then gives the size.
   InputSet unknown = 0;
   SpaceId space = SpaceId::global;
+  /// For one that is not known: the shape and base are right, but it may touch only some of them.
+  bool is_upper_bound = false;
+  /// Or else, if not 0, the global region in which it lies.
+  std::uint16_t region = 0;
   /// The workgroup whose scratchpad this is, if not the issuer's.
   std::optional<WorkgroupIndex> peer = std::nullopt;
 
   bool empty() const { return shape == nullptr; }
+  /// It touches no bytes but those of its shape and base.
+  bool is_bounded() const { return unknown == 0 || is_upper_bound; }
   std::uint64_t bytes() const { return empty() ? 0 : shape->bytes; }
   Address end() const { return base + shape->extent(); }
   bool operator==(const Footprint&) const = default;
@@ -62,7 +68,8 @@ class ShapeTable {
   /// The union of `ranges`, which may come in any order. They are used as scratch space.
   Footprint footprint(SpaceId space, std::vector<ByteRange>& ranges);
   Footprint contiguous(SpaceId space, Address base, std::uint64_t bytes);
-  Footprint unlocated(SpaceId space, std::uint64_t bytes, InputSet unknown);
+  /// `buffer` is any address in the global buffer that it touches, if that much is known.
+  Footprint unlocated(SpaceId space, std::uint64_t bytes, InputSet unknown, Address buffer = 0);
 
  private:
   const Shape* intern(std::span<const ByteRange> runs);

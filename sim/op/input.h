@@ -14,10 +14,39 @@
 namespace inflight {
 
 struct Machine;
+namespace explore {
+class Search;
+}
 
 using Dim3 = std::array<std::uint32_t, 3>;
 
 inline std::uint64_t volume(const Dim3& size) { return std::uint64_t{size[0]} * size[1] * size[2]; }
+
+/// The values that an option may take: `least`, and so on in steps up to `most`.
+struct Range {
+  std::string flag;
+  std::string key;
+  std::int64_t least = 0;
+  std::int64_t most = 0;
+  std::int64_t step = 1;
+  bool is_assumed = false;
+
+  std::uint64_t count() const { return (static_cast<std::uint64_t>(most) - least) / step + 1; }
+  std::int64_t at(std::uint64_t position) const {
+    return static_cast<std::int64_t>(least + position * step);
+  }
+};
+
+/// The lanes that take a branch, or that a mask switches off, for each time that this is not
+/// known. The last entry stays.
+using BranchSides = std::vector<std::uint64_t>;
+constexpr std::uint64_t kAllTaken = UINT64_MAX;
+
+/// What `--branch` says of one line.
+struct BranchChoice {
+  BranchSides of_all;
+  std::map<WaveIndex, BranchSides> by_wave = {};
+};
 
 /// What the user says about a launch. docs/cli.md describes each.
 struct LaunchOptions {
@@ -35,12 +64,18 @@ struct LaunchOptions {
   std::map<std::string, std::vector<std::int32_t>> data;
   std::map<std::uint32_t, std::uint32_t> argument_words;
   std::map<std::string, std::uint32_t> registers;
-  std::map<unsigned, bool> branches_taken;
+  std::map<unsigned, BranchChoice> branches;  ///< By line.
+  /// The options that were given as `any:`. Each has its least value above.
+  std::vector<Range> ranges;
+  /// If not empty, a formula of the arguments for each axis, which gives `grid` its size.
+  std::vector<std::string> grid_formulas;
   /// What the launch leaves open is given a plausible value, and the report says which.
   bool assume = false;
   std::map<std::string, std::string> tensor_maps;
   /// No flag sets this. Tests turn it off, to hold an interpreter's shortcuts to its plain paths.
   bool takes_shortcuts = true;
+  /// Nor this. If set, executions follow terms, and leave their forks to it.
+  explore::Search* search = nullptr;
 };
 
 struct ArgumentInfo {
@@ -48,6 +83,8 @@ struct ArgumentInfo {
   std::string kind;
   std::uint64_t offset = 0;
   std::uint64_t size = 0;
+  bool is_float = false;   ///< The file says so. Most do not say.
+  bool may_point = false;  ///< It seems to be a number, but is a pointer if it is given data.
 };
 
 struct KernelInfo {

@@ -21,7 +21,7 @@ void require_only(const LaunchOptions& options, std::initializer_list<std::strin
       {"--data", !options.data.empty()},
       {"--kernarg", !options.argument_words.empty()},
       {"--reg", !options.registers.empty()},
-      {"--branch", !options.branches_taken.empty()},
+      {"--branch", !options.branches.empty()},
       {"--tensor-map", !options.tensor_maps.empty()},
       {"--assume", options.assume}};
   for (const auto& [flag, is_given] : given) {

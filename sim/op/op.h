@@ -56,6 +56,9 @@ struct Contents {
   /// For a copy: 0 if its n-th source byte becomes its n-th destination byte, else a digest of how
   /// they pair up.
   std::uint64_t shuffle = 0;
+  /// For data that is not known, a number for each byte that is equal only where the bytes are. A
+  /// single number stands for all of them.
+  std::shared_ptr<const std::vector<std::uint64_t>> terms = nullptr;
 
   bool operator==(const Contents&) const = default;
 };
@@ -273,6 +276,7 @@ struct Sleep {
 struct GiveUp {
   std::string reason;
   InputSet unknown = 0;  ///< What it would have to know.
+  bool aborts = false;   ///< Nor would the chip go on: the kernel has failed an assertion.
 
   bool operator==(const GiveUp&) const = default;
 };
@@ -303,6 +307,8 @@ struct Op {
   std::span<const RegisterRange> reads = {};
   /// A transfer fills them when it completes; anything else after its pipe's latency.
   std::span<const RegisterRange> writes = {};
+  /// Nonzero if it uses only some of those, and these inputs decide which.
+  InputSet unknown_registers = 0;
   /// A further effect of the previous Op's instruction: it takes no issue slot and is not counted.
   bool continues = false;
   /// It lives as long as the program and never changes, so its address stands for it.

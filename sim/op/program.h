@@ -5,11 +5,18 @@
 #include <string>
 #include <vector>
 
+#include <array>
 #include "op/op.h"
 #include "op/wait_editor.h"
 #include "text/source_file.h"
 
 namespace inflight {
+
+/// What a wave sees when it reads a barrier or a flag without waiting for it.
+enum class Schedule : std::uint8_t {
+  early,  ///< All that has been replayed so far.
+  late,   ///< No more than it is sure to see, and atomics take their turns backwards.
+};
 
 /// The shape of one launch, and what each workgroup takes from a unit.
 struct Launch {
@@ -31,6 +38,13 @@ struct Launch {
   bool peers_share_scratchpads = false;
   /// It runs on Machine::as_coprocessor().
   bool on_coprocessor = false;
+  /// Scratchpads hold nothing of use until the launch writes it, and its Ops' values are followed.
+  bool starts_unwritten = false;
+  /// If no grid was given: for each axis along which the code may read its place, the grid that
+  /// gives it a neighbour there.
+  std::vector<std::array<std::uint32_t, 3>> grids_with_neighbours = {};
+  /// The Ops are those that waves chose under this schedule, and fit no other.
+  std::optional<Schedule> schedule = std::nullopt;
 
   std::uint32_t all_workgroups() const { return devices * workgroups; }
   WorkgroupIndex first_in_cluster(WorkgroupIndex member) const { return member - member % cluster; }
@@ -96,6 +110,15 @@ struct NamedBytes {
   ByteRange bytes;
 };
 
+/// An option, and the place among its values of one 32-bit word.
+struct WordOption {
+  std::string flag;
+  std::string key;
+  std::uint64_t index = 0;
+};
+
+struct Outline;
+
 /// One pass over a program, from fresh memory.
 class Execution {
  public:
@@ -105,8 +128,15 @@ class Execution {
   /// start one after the other.
   virtual std::vector<std::unique_ptr<Stream>> start(WorkgroupIndex workgroup) = 0;
   virtual std::vector<Remark> remarks() const { return {}; }
+  /// Whether some wave has gone one way where data that is not known could have sent it another.
+  virtual bool has_guessed() const { return false; }
+  /// A number that grows whenever a wave comes to a wait, a way out or a guess that none had
+  /// before.
+  virtual std::size_t novelties() const { return 0; }
   /// Those of all the code that the launch could have run, in order of line.
   virtual std::vector<Waypoint> waypoints() const { return {}; }
+  /// The same code, a function at a time, for advice on what the replay did not show.
+  virtual std::vector<std::shared_ptr<const Outline>> outlines() const { return {}; }
 };
 
 /// A parsed kernel bound to a launch and a machine. Sites and shapes live as long as it does.
@@ -140,6 +170,8 @@ class Program {
   virtual std::string remedy(InputSet /*unknown*/) const { return "the input does not give it"; }
   /// The options that would give those of the inputs that are numbers, such as "--arg 5={}".
   virtual std::vector<std::string> options_for(InputSet /*unknown*/) const { return {}; }
+  /// How to give a word of global memory, if some option can.
+  virtual std::optional<WordOption> option_for(Address /*word*/) const { return std::nullopt; }
   /// Null if the waits cannot be rewritten. It must not outlive the program.
   virtual std::unique_ptr<WaitEditor> wait_editor() const { return nullptr; }
 };

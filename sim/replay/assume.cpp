@@ -40,13 +40,14 @@ struct ShortRun {
   Keys steering;
   /// The first on-chip access of each line.
   std::map<unsigned, Place> places;
-  /// The lines whose unknown address could conflict with another.
+  /// The lines whose unknown address could conflict with another, in pairs.
   std::vector<unsigned> doubtful;
   /// For each line that copies from an unknown global address, what that depends on.
   std::map<unsigned, Keys> open_sources;
   /// The lines that race with themselves, by writing the same bytes in several waves.
   std::set<unsigned> repeated_writes;
   bool waves_meet = false;
+  bool has_errors = false;
 
   /// Returns whether the line has its place now.
   bool add_place(unsigned line, const Transfer& transfer, const Program& program) {
@@ -64,12 +65,14 @@ struct ShortRun {
   void add_findings(const std::vector<check::Finding>& findings) {
     using namespace check::kind;
     progress.ends = std::ranges::count(findings, kEndlessLoop, &check::Finding::kind) == 0;
+    has_errors =
+        std::ranges::count(findings, check::Severity::error, &check::Finding::severity) > 0;
     progress.deadlocks = std::ranges::count(findings, kDeadlock, &check::Finding::kind) > 0;
     progress.is_plausible = std::ranges::none_of(findings, &check::Finding::is_beyond_waits);
     for (const check::Finding& finding : findings) {
       const std::vector<unsigned> lines = finding.lines();
       if (finding.kind == kUnknownAddress)
-        doubtful.insert(doubtful.end(), lines.begin(), lines.end());
+        doubtful.insert(doubtful.end(), {lines.front(), lines.back()});
       if (finding.kind == kWriteAfterWrite && finding.is_beyond_waits() &&
           std::ranges::count(lines, finding.line) > 1) {
         repeated_writes.insert(finding.line);
@@ -78,25 +81,11 @@ struct ShortRun {
   }
 };
 
-std::string spelled(const std::string& key, std::int64_t value) {
-  return fmt::format(fmt::runtime(key), value);
-}
-
-void apply(const Values& values, launch::Request& request) {
-  for (const auto& [key, value] : values) {
-    const std::string option = spelled(key, value);
-    std::string_view rest = option;
-    const std::string_view flag = take_word(rest);
-    launch::apply_option(request, flag, rest);
-  }
-}
-
 class Assumer {
  public:
-  Assumer(const Input& input, const Machine& machine, const launch::Request& request)
-      : input_(input), machine_(machine), request_(request) {}
+  explicit Assumer(const Outcome& outcome) : outcome_(outcome), machine_(*outcome.chip) {}
 
-  Values choose() {
+  std::vector<Assumption> choose() {
     for (std::size_t known = SIZE_MAX; std::exchange(known, chosen_.size()) != chosen_.size();) {
       const ShortRun run = attempt(chosen_);
       const auto doubtful = std::ranges::find_if(run.doubtful, [&](unsigned line) {
@@ -105,12 +94,17 @@ class Assumer {
       if (!run.steering.empty()) {
         steer(run.steering);
       } else if (doubtful != run.doubtful.end()) {
+        note_doubts(run);
         locate(*doubtful, run.places.at(*doubtful));
       } else if (!run.progress.is_plausible && !reveal_sources(run)) {
         narrow_block(run);
       }
     }
-    return chosen_;
+    if (!attempt(chosen_).has_errors) drop_hiding_addresses();
+    std::vector<Assumption> assumptions;
+    for (const auto& [key, value] : chosen_)
+      assumptions.push_back({option_from(key, value), steers_.contains(key)});
+    return assumptions;
   }
 
  private:
@@ -128,10 +122,10 @@ class Assumer {
 
   /// Values that the front end refuses make no progress.
   ShortRun attempt(const Values& values) {
-    launch::Request request = request_;
-    apply(values, request);
+    std::vector<launch::Option> options;
+    for (const auto& [key, value] : values) options.push_back(option_from(key, value));
     try {
-      latest_ = input_.bind(machine_, request.launch);
+      latest_ = outcome_.bind(launch::with_options(outcome_.options, options));
       return watch(*latest_);
     } catch (const InputError&) {
       return {};
@@ -179,6 +173,7 @@ class Assumer {
   /// Tries each candidate for the new keys at once, and then for each key singly. That takes in the
   /// earlier ones, whose effect may have lain beyond the point where the code stopped.
   void steer(const Keys& keys) {
+    steers_.insert(keys.begin(), keys.end());
     chosen_ = with(keys, kCandidates[0]);
     ShortRun::Progress best = progress_with(chosen_);
     const auto tune = [&](const Keys& some) {
@@ -196,6 +191,40 @@ class Assumer {
     steering_.insert(steering_.end(), keys.begin(), keys.end());
     if (steering_.size() == 1) return;
     for (const std::string& key : steering_) tune({key});
+  }
+
+  void note_doubts(const ShortRun& run) {
+    for (std::size_t i = 0; i < run.doubtful.size(); i += 2) {
+      Keys& keys = doubts_[{run.doubtful[i], run.doubtful[i + 1]}];
+      for (const unsigned line : {run.doubtful[i], run.doubtful[i + 1]}) {
+        if (run.places.contains(line))
+          std::ranges::copy(run.places.at(line).open, std::back_inserter(keys));
+      }
+    }
+  }
+
+  /// Addresses settle a doubt only if no other values would bring its two accesses any closer.
+  void drop_hiding_addresses() {
+    const auto distance = [&](const Values& values,
+                              std::pair<unsigned, unsigned> lines) -> std::optional<Address> {
+      const ShortRun run = attempt(values);
+      const auto is_placed = [&](unsigned line) {
+        return run.places.contains(line) && run.places.at(line).open.empty();
+      };
+      if (!is_placed(lines.first) || !is_placed(lines.second)) return std::nullopt;
+      return run.places.at(lines.first).base - run.places.at(lines.second).base;
+    };
+    constexpr std::int64_t kNudge = 16;
+    Keys hiding;
+    for (const auto& [pair, keys] : doubts_) {
+      const auto parts = [&, lines = pair,
+                          usual = distance(chosen_, pair)](const std::string& key) {
+        return chosen_.contains(key) && !steers_.contains(key) &&
+               (!usual || distance(with({key}, chosen_.at(key) + kNudge), lines) != usual);
+      };
+      std::ranges::copy_if(keys, std::back_inserter(hiding), parts);
+    }
+    for (const std::string& key : hiding) chosen_.erase(key);
   }
 
   /// A base is an input that moves the address by just as much as it changes. Regions start in the
@@ -243,30 +272,32 @@ class Assumer {
   /// A kernel may allow a large block and be written for a small one. The signs are that its waves
   /// never meet, and that they repeat one another's stores or run out of the regions given them.
   void narrow_block(const ShortRun& run) {
-    if (request_.launch.block || run.waves_meet) return;
+    if (outcome_.options.block || run.waves_meet) return;
     if (run.repeated_writes.empty() && regions_used_ == 0) return;
     Values values = with({"--block {}"}, machine_.unit.wave_size);
     if (attempt(values).progress.is_plausible) chosen_ = std::move(values);
   }
 
-  const Input& input_;
+  const Outcome& outcome_;
   const Machine& machine_;
-  const launch::Request& request_;
+
   /// While one program lives, the next can share its decoded instructions.
-  std::unique_ptr<Program> latest_;
+  std::shared_ptr<const Program> latest_;
   Values chosen_;
   Keys steering_;
+  std::set<std::string> steers_;
+  /// Two lines whose accesses could conflict, and what their addresses depend on.
+  std::map<std::pair<unsigned, unsigned>, Keys> doubts_;
   std::uint64_t regions_used_ = 0;
 };
 
 }  // namespace
 
-std::string assume_inputs(const Input& input, const Machine& machine, launch::Request& request) {
-  const Values values = Assumer(input, machine, request).choose();
-  apply(values, request);
-  std::vector<std::string> options;
-  for (const auto& [key, value] : values) options.push_back(spelled(key, value));
-  return join(options, " ");
+std::vector<Assumption> assume_inputs(const Outcome& outcome) { return Assumer(outcome).choose(); }
+
+launch::Option option_from(const std::string& key, std::int64_t value) {
+  const std::string text = fmt::format(fmt::runtime(key), value);
+  return {text.substr(0, text.find(' ')), text.substr(text.find(' ') + 1)};
 }
 
 }  // namespace inflight::replay

@@ -16,6 +16,7 @@ constexpr FindingKind kWaivable[] = {
     {kWriteAfterRead, "Data is overwritten while a read of it may be in flight"},
     {kWriteAfterWrite, "Two writes to the same place may land in either order"},
     {kReplicatedStore, "Several waves run one store on the same bytes, with data that may differ"},
+    {kUnwrittenRead, "Bytes that nothing wrote are read, and their value is used"},
     {kBarrierMisuse, "A barrier is used in a way that the architecture leaves undefined"},
     {kMissedPhase, "A wave may miss the barrier phase that it waits for"},
     {kSemaphoreLeftover, "A semaphore is not zero at the end"},
@@ -24,6 +25,8 @@ constexpr FindingKind kWaivable[] = {
     {kPeerEnded, "A workgroup may end while another of its cluster uses its memory"},
     {kStrictWait, "A wait is stricter than any launch needs"},
     {kUnknownAddress, "An access whose address is not known could conflict with another"},
+    {kOpenGrid, "No grid was given, and neighbouring workgroups would race"},
+    {kUnexplored, "The search for other paths ended before it had tried them all"},
 
 };
 

@@ -5,10 +5,18 @@
 
 #include "check/result.h"
 #include "config/machine.h"
+#include "launch/request.h"
 #include "op/input.h"
 #include "profile/profile.h"
 
 namespace inflight::replay {
+
+/// A value that `--assume` chose.
+struct Assumption {
+  launch::Option option;
+  /// It decides a branch, rather than an address.
+  bool steers = false;
+};
 
 /// One launch of one kernel on one chip, and what has been found out about it.
 struct Outcome {
@@ -17,8 +25,15 @@ struct Outcome {
   std::shared_ptr<const Program> program;
   check::Result result = {};
   std::optional<profile::Profile> profile = std::nullopt;
+  /// What `program` was bound to. That machine is another if the launch is on a coprocessor.
+  LaunchOptions options = {};
+  std::shared_ptr<const Machine> chip = nullptr;
+  std::vector<Assumption> assumptions = {};
+
   /// The options that `--assume` chose.
-  std::string assumed = {};
+  std::string assumed() const;
+  /// The same kernel on the same chip, for another launch. Throws InputError.
+  std::shared_ptr<const Program> bind(LaunchOptions other) const;
 };
 
 }  // namespace inflight::replay

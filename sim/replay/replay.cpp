@@ -8,11 +8,30 @@
 #include "frontend/trace/writer.h"
 #include "replay/assume.h"
 #include "replay/kinds.h"
+#include "replay/search/exploration.h"
+#include "replay/search/neighbours.h"
 #include "replay/timed_pass.h"
 #include "tape/player.h"
 #include "text/strings.h"
 
 namespace inflight::replay {
+namespace {
+
+void check_for(Purpose purpose, Outcome& outcome, const check::Options& options) {
+  if (purpose == Purpose::replay && !outcome.options.ranges.empty()) {
+    const Range& range = outcome.options.ranges.front();
+    throw InputError(
+        fmt::format("{} {}: only 'check' and 'fix' take any:, since a replay needs one value",
+                    range.flag, range.key));
+  }
+  const spdlog::stopwatch watch;
+  outcome.result = check::check(*outcome.program, *outcome.machine, options);
+  spdlog::debug("checked {} instructions in {:.3f} s", outcome.result.instructions, watch);
+  explore_paths(outcome, options, purpose);
+  try_neighbours(outcome, options);
+}
+
+}  // namespace
 config::Settings settings_for(const launch::Request& request, const std::string& target) {
   const std::vector<std::string> chips = config::built_in_names();
   if (request.config.empty() && std::ranges::find(chips, target) == chips.end()) {
@@ -32,27 +51,37 @@ Outcome bind(std::shared_ptr<const Input> input, const launch::Request& request)
   auto machine =
       std::make_shared<Machine>(config::build_machine(settings_for(request, input->target())));
   require_valid_severities(request.check, *machine);
-  launch::Request whole = request;
-  const std::string assumed = request.launch.assume ? assume_inputs(*input, *machine, whole) : "";
-  std::shared_ptr<const Program> program = input->bind(*machine, whole.launch);
-  if (program->launch().on_coprocessor) *machine = machine->as_coprocessor();
-  spdlog::debug("bound {} to {} in {:.3f} s", program->launch().kernel, machine->name, watch);
-  return {std::move(input), std::move(machine), std::move(program), {}, {}, assumed};
+  Outcome outcome{
+      .input = std::move(input), .machine = machine, .options = request.launch, .chip = machine};
+  if (request.launch.assume) outcome.assumptions = assume_inputs(outcome);
+  for (const Assumption& assumption : outcome.assumptions)
+    outcome.options = launch::with_options(std::move(outcome.options), {&assumption.option, 1});
+  outcome.program = outcome.bind(outcome.options);
+  if (outcome.program->launch().on_coprocessor)
+    outcome.machine = std::make_shared<Machine>(machine->as_coprocessor());
+  spdlog::debug("bound {} to {} in {:.3f} s", outcome.program->launch().kernel, machine->name,
+                watch);
+  return outcome;
 }
 
 void add_check(Outcome& outcome, const check::Options& options) {
-  const spdlog::stopwatch watch;
-  outcome.result = check::check(*outcome.program, *outcome.machine, options);
-  spdlog::debug("checked {} instructions in {:.3f} s", outcome.result.instructions, watch);
+  check_for(Purpose::verdict, outcome, options);
 }
 
 std::string add_check_with_trace(Outcome& outcome, check::Options options) {
+  check_for(Purpose::replay, outcome, options);
+  const check::Result& result = outcome.result;
   trace::Writer writer(*outcome.program, *outcome.machine);
+  if (result.verdict <= check::Verdict::incomplete) writer.mark_equal(result.doubts.compared_lines);
   options.on_op = [&](WaveIndex wave, const Op& op) { writer.add(wave, op); };
-  add_check(outcome, options);
-  for (const check::Finding& finding : outcome.result.findings) {
-    if (finding.severity == check::Severity::incomplete) writer.mark_incomplete(finding.message);
+  check::check(*outcome.program, *outcome.machine, options);
+  for (const check::Finding& finding : result.findings) {
+    // A trace has no values, and so cannot show that one is used.
+    if (finding.severity == check::Severity::incomplete ||
+        (finding.severity == check::Severity::error && finding.kind == check::kind::kUnwrittenRead))
+      writer.mark_incomplete(finding.message);
   }
+  if (result.schedule) writer.mark_schedule(*result.schedule);
   return writer.text();
 }
 
@@ -61,7 +90,7 @@ void add_check_and_timing(Outcome& outcome, check::Options options,
                           const model::MemoryBinder* own_memory) {
   tape::Tape tape(outcome.program->launch());
   options.tape = &tape;
-  add_check(outcome, options);
+  check_for(Purpose::replay, outcome, options);
   // In a program with a race, what a wave does can depend on when it runs.
   const bool plays = tape.is_whole() && outcome.result.verdict == check::Verdict::clean;
   spdlog::debug("the model {}", plays ? "plays the check's tape" : "interprets the program again");

@@ -13,7 +13,7 @@ namespace {
 LaunchSummary summary_of(const Outcome& outcome, std::string options) {
   return {.kernel = outcome.program->launch().kernel,
           .options = std::move(options),
-          .assumed = outcome.assumed,
+          .assumed = outcome.assumed(),
           .verdict = outcome.result.verdict,
           .instructions = outcome.result.instructions,
           .cycles = outcome.profile ? std::optional(outcome.profile->cycles) : std::nullopt};

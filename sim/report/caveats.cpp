@@ -4,6 +4,7 @@
 
 #include <utility>
 
+#include "launch/option_values.h"
 #include "text/strings.h"
 
 namespace inflight::report {
@@ -47,7 +48,7 @@ std::vector<check::Note> caveats(const replay::SetOutcome& outcomes) {
   if (outcomes.launches.size() == 1) return caveats(outcomes.whole);
   // The table of launches says what was assumed for each.
   replay::Outcome whole = outcomes.whole;
-  whole.assumed.clear();
+  whole.assumptions.clear();
   return caveats(whole);
 }
 
@@ -55,7 +56,7 @@ std::vector<check::Note> caveats(const replay::Outcome& outcome) {
   const check::Result& result = outcome.result;
   const Machine& machine = *outcome.machine;
   std::vector<check::Note> notes = result.assumptions;
-  if (!outcome.assumed.empty()) notes.push_back({0, "--assume chose " + outcome.assumed});
+  if (!outcome.assumptions.empty()) notes.push_back({0, "--assume chose " + outcome.assumed()});
   if (result.unchecked_accesses > 0) {
     const InputSet inputs = result.unchecked_inputs;
     notes.push_back({0, fmt::format("{} went unchecked, for want of an address{}",
@@ -75,6 +76,10 @@ std::vector<check::Note> caveats(const replay::Outcome& outcome) {
                                     outcome.profile->units_used, units)});
   }
   return notes;
+}
+
+std::string witness_text(const check::Finding& finding) {
+  return "to see it, add " + launch::join_words(finding.witness);
 }
 
 }  // namespace inflight::report

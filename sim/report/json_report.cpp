@@ -26,6 +26,7 @@ Json finding_json(const check::Finding& finding, const Program& program) {
           {"message", finding.message},
           {"count", finding.count},
           {"launches", finding.launches},
+          {"witness", finding.witness},
           {"notes", notes_json(finding.notes, program)}};
 }
 

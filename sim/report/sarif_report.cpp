@@ -57,6 +57,7 @@ Json result_json(const check::Finding& finding, const replay::SetOutcome& outcom
     place["message"] = message(with_origin(program, note.line, note.text));
     related.push_back(place);
   }
+  if (!finding.witness.empty()) sentences.push_back(witness_text(finding));
   if (outcomes.launches.size() > 1 && !finding.launches.empty()) {
     sentences.push_back("with " + outcomes.name_of(finding.launches.front()));
   }

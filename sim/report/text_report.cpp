@@ -38,6 +38,8 @@ std::string finding_text(const Program& program, const check::Finding& finding,
   for (const check::Note& note : finding.notes) {
     text += diagnostic(program, note.line, "note", note.text, style);
   }
+  if (!finding.witness.empty())
+    text += fmt::format("note: {}\n", printable(witness_text(finding), SIZE_MAX));
   return text;
 }
 

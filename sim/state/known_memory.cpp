@@ -31,6 +31,8 @@ void KnownMemory::store(Address address, unsigned size, const Datum& datum) {
 }
 
 void KnownMemory::forget(const Footprint& footprint) {
+  if (footprint.region != 0)
+    return forget(region_base(footprint.region), region_base(footprint.region + 1));
   if (footprint.empty() || !may_hold(footprint.base, footprint.end())) return;
   for (const ByteRange& run : footprint.shape->runs) {
     forget(footprint.base + run.begin, footprint.base + run.end);

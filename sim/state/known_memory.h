@@ -28,6 +28,7 @@ class KnownMemory {
 
   Datum load(Address address, unsigned size) const;
   void store(Address address, unsigned size, const Datum& datum);
+  /// Of one that is not located, its whole region.
   void forget(const Footprint& footprint);
   /// The n-th byte of `from` in `source` becomes the n-th byte of `to`. They have the same size.
   void copy(const KnownMemory& source, const Footprint& from, const Footprint& to);

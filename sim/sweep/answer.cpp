@@ -4,6 +4,8 @@
 #include <map>
 #include <set>
 
+#include <fmt/core.h>
+#include <numeric>
 #include "sweep/file_labels.h"
 #include "sweep/knee.h"
 #include "text/strings.h"
@@ -74,7 +76,7 @@ void add_series(Answer& answer) {
     }
     answer.series.push_back(group.name);
     if (!answer.depth) continue;
-    Knee knee{*answer.depth, group.name, knee_row(answer, *answer.depth, group.rows)};
+    Knee knee = find_knee(answer, *answer.depth, group.name, group.rows);
     if (knee.row) {
       answer.rows[*knee.row].is_recommended = true;
       explain(knee, answer, group.rows);
@@ -89,7 +91,7 @@ void add_other_knees(Answer& answer) {
   for (std::size_t i = 0; i < answer.columns.size(); ++i) {
     if (!answer.columns[i].is_numeric || answer.columns[i].follows || i == answer.depth) continue;
     for (const Group& group : groups) {
-      answer.knees.push_back({i, group.name, knee_row(answer, i, group.rows)});
+      answer.knees.push_back(find_knee(answer, i, group.name, group.rows));
     }
   }
 }
@@ -109,6 +111,14 @@ void compare_with_baselines(Answer& answer) {
 }
 
 void add_notes(Answer& answer) {
+  std::vector<std::size_t> all(answer.rows.size());
+  std::iota(all.begin(), all.end(), 0);
+  for (std::size_t i = 0; i < answer.columns.size(); ++i) {
+    if (answer.columns[i].follows || !changes_nothing(answer, i, all)) continue;
+    answer.notes.push_back(
+        answer.columns[i].name +
+        " changed nothing: every value gave the very same result, so the input may not use it");
+  }
   std::set<std::string> seen;
   for (const Row& row : answer.rows) {
     for (const std::string& note : row.result.notes) {
@@ -165,6 +175,31 @@ std::vector<std::string> Answer::stall_causes() const {
   std::ranges::stable_sort(causes, std::greater(),
                            [&](const std::string& cause) { return totals[cause]; });
   return causes;
+}
+
+std::vector<std::string> Answer::warnings() const {
+  std::vector<std::pair<std::string, std::vector<const Row*>>> found;
+  std::map<std::string, std::size_t> places;
+  for (const Row& row : rows) {
+    for (const std::string& warning : row.result.warnings) {
+      const auto [place, is_new] = places.try_emplace(warning, found.size());
+      if (is_new) found.emplace_back().first = warning;
+      found[place->second].second.push_back(&row);
+    }
+  }
+  std::vector<std::string> texts;
+  for (const auto& [warning, points] : found) {
+    std::vector<std::string> values;
+    values.reserve(columns.size());
+    for (std::size_t i = 0; i < columns.size(); ++i)
+      values.push_back(assignment(*points.front(), i));
+    const std::string others =
+        points.size() > 1 ? " and " + counted(points.size() - 1, "more point") : "";
+    texts.push_back(
+        fmt::format("at {}: {}",
+                    points.size() == rows.size() ? "every point" : join(values) + others, warning));
+  }
+  return texts;
 }
 
 std::string Answer::assignment(const Row& row, std::size_t column) const {

@@ -44,9 +44,11 @@ struct Knee {
   static constexpr double kTolerance = 0.05;
 
   std::size_t column = 0;
-  std::string among;               ///< "config=gfx1250"; empty if among all points.
-  std::optional<std::size_t> row;  ///< None if no point is clean.
-  /// Why more does not pay, for the depth: a word that docs/sweeps.md lists, and a sentence.
+  std::string among;  ///< "config=gfx1250"; empty if among all points.
+  std::optional<std::size_t>
+      row;  ///< None if no point is fully checked, or if the column changed nothing.
+  /// Why more does not pay, for the depth, or why there is no row: a word that docs/sweeps.md
+  /// lists, and a sentence.
   std::string limit = {};
   std::string explanation = {};
 };
@@ -68,6 +70,8 @@ struct Answer {
   bool full_grids_differ() const;
   /// The causes of stalls, costliest first.
   std::vector<std::string> stall_causes() const;
+  /// Each distinct warning, with the points that have it: "at DEPTH=2: line 7: ...".
+  std::vector<std::string> warnings() const;
   /// "DEPTH=3".
   std::string assignment(const Row& row, std::size_t column) const;
 };

@@ -48,12 +48,21 @@ Status status_of(check::Verdict verdict) {
   return kStatuses[index_of(verdict)];
 }
 
+std::string text_of(const check::Finding& finding) {
+  return fmt::format("{} [{}]", report::with_line({finding.line, finding.message}), finding.kind);
+}
+
+std::string unchecked_in(const check::Result& result) {
+  if (result.verdict != check::Verdict::clean) return {};
+  if (result.waives_doubts) return "a finding that makes it incomplete was waived";
+  return result.unchecked_accesses > 0 ? "some global addresses are not known" : "";
+}
+
 std::string gravest_finding(const check::Result& result) {
   if (result.verdict == check::Verdict::clean) return {};
   const auto finding = std::ranges::max_element(result.findings, {}, &check::Finding::severity);
   if (finding == result.findings.end()) return {};
-  return fmt::format("{} [{}]", report::with_line({finding->line, finding->message}),
-                     finding->kind);
+  return text_of(*finding);
 }
 
 void describe_launch(const replay::Outcome& outcome, Result& result) {
@@ -122,6 +131,10 @@ Result BoundJob::run() {
   Result result = result_;
   result.status = status_of(outcome_.result.verdict);
   result.message = gravest_finding(outcome_.result);
+  result.unchecked = unchecked_in(outcome_.result);
+  for (const check::Finding& finding : outcome_.result.findings) {
+    if (finding.severity == check::Severity::warning) result.warnings.push_back(text_of(finding));
+  }
   result.instructions = outcome_.result.instructions;
   for (const check::Note& note : report::caveats(outcome_)) {
     result.notes.push_back(report::with_line(note));

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include <map>
 #include "text/strings.h"
 
 namespace inflight::sweep {
@@ -49,6 +50,7 @@ class Inquiry {
     if (next == nullptr) return {"untried", "Nothing larger was tried, and it may still pay"};
     const std::string name = answer_.assignment(*next, column_);
     if (next->result.status == Status::does_not_fit) return {"capacity", name + " does not fit"};
+    if (!next->result.unchecked.empty()) return {"verdict", name + " was not fully checked"};
     if (next->result.status != Status::clean) {
       return {"verdict", fmt::format("{} is not clean: {}", name, name_of(next->result.status))};
     }
@@ -106,13 +108,11 @@ class Inquiry {
   std::vector<const Row*> beyond_;
 };
 
-}  // namespace
-
 std::optional<std::size_t> knee_row(const Answer& answer, std::size_t column,
                                     std::span<const std::size_t> rows) {
   std::vector<std::size_t> candidates(rows.begin(), rows.end());
   std::erase_if(candidates,
-                [&](std::size_t row) { return answer.rows[row].result.status != Status::clean; });
+                [&](std::size_t row) { return !answer.rows[row].result.is_fully_checked(); });
   if (candidates.empty()) return std::nullopt;
   const Result& yardstick = answer.rows[candidates.front()].result;
   const auto cost = [&](std::size_t row) { return speedup_of(yardstick, answer.rows[row].result); };
@@ -122,6 +122,42 @@ std::optional<std::size_t> knee_row(const Answer& answer, std::size_t column,
   return std::ranges::min(candidates, {}, [&](std::size_t row) {
     return std::pair(magnitude(answer.rows[row], column), cost(row));
   });
+}
+
+}  // namespace
+
+bool changes_nothing(const Answer& answer, std::size_t column, std::span<const std::size_t> rows) {
+  std::map<std::vector<std::string>, const Row*> first_by_others;
+  bool was_varied = false;
+  for (const std::size_t index : rows) {
+    const Row& row = answer.rows[index];
+    std::vector<std::string> others;
+    for (std::size_t i = 0; i < answer.columns.size(); ++i) {
+      if (i != column && !answer.columns[i].follows) others.push_back(row.values[i]);
+    }
+    const Row& first = *first_by_others.try_emplace(others, &row).first->second;
+    if (!first.result.is_same_as(row.result)) return false;
+    was_varied |= row.result.is_timed() && first.values[column] != row.values[column];
+  }
+  return was_varied;
+}
+
+Knee find_knee(const Answer& answer, std::size_t column, std::string among,
+               std::span<const std::size_t> rows) {
+  Knee knee{column, std::move(among), knee_row(answer, column, rows)};
+  const auto is_clean = [&](std::size_t row) {
+    return answer.rows[row].result.status == Status::clean;
+  };
+  if (!knee.row) {
+    knee.limit = "verdict";
+    knee.explanation =
+        std::ranges::any_of(rows, is_clean) ? "no point was fully checked" : "no point is clean";
+  } else if (changes_nothing(answer, column, rows)) {
+    knee.row.reset();
+    knee.limit = "unused";
+    knee.explanation = "it changed nothing";
+  }
+  return knee;
 }
 
 void explain(Knee& knee, const Answer& answer, std::span<const std::size_t> rows) {

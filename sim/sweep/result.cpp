@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <nlohmann/json.hpp>
+#include <tuple>
 
 namespace inflight::sweep {
 namespace {
@@ -34,6 +35,14 @@ std::string Result::explanation() const {
   return status == Status::refused ? InputError(where, message).what() : message;
 }
 
+bool Result::is_same_as(const Result& other) const {
+  const auto figures = [](const Result& r) {
+    return std::tie(r.status, r.message, r.warnings, r.on_chip_bytes, r.occupancy, r.workgroups,
+                    r.instructions, r.cycles, r.seconds, r.wave_cycles, r.stalls);
+  };
+  return figures(*this) == figures(other);
+}
+
 double Result::share_of(const std::string& cause) const {
   const auto stall = stalls.find(cause);
   if (stall == stalls.end()) return 0;
@@ -55,6 +64,8 @@ std::string encode(const Result& result) {
   nlohmann::json json = result;
   json["version"] = kResultVersion;
   json["status"] = name_of(result.status);
+  if (!result.warnings.empty()) json["warnings"] = result.warnings;
+  if (!result.unchecked.empty()) json["unchecked"] = result.unchecked;
   if (!result.has_verdict()) json["where"] = {result.where.file, result.where.line};
   return json.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace) + '\n';
 }
@@ -67,6 +78,8 @@ std::optional<Result> decode_result(std::string_view text) {
     if (!has_only_counts(json)) return std::nullopt;
     auto result = json.get<Result>();
     result.status = static_cast<Status>(name - kStatusNames);
+    result.warnings = json.value("warnings", result.warnings);
+    result.unchecked = json.value("unchecked", "");
     if (json.contains("where")) result.where = {json["where"].at(0), json["where"].at(1)};
     return result;
   } catch (const nlohmann::json::exception&) {

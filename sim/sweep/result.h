@@ -36,6 +36,9 @@ struct Result {
   std::string config;
   std::map<std::string, std::string> facts;  ///< The options with which it was compiled.
   std::vector<std::string> notes;
+  std::vector<std::string> warnings;
+  /// If it is clean only because something went unchecked: what.
+  std::string unchecked;
 
   std::uint64_t on_chip_bytes = 0;  ///< Of one workgroup.
   std::uint32_t occupancy = 0;      ///< The workgroups that a unit can hold.
@@ -53,6 +56,9 @@ struct Result {
 
   bool has_verdict() const { return status <= Status::deadlock; }
   bool is_timed() const { return cycles > 0; }
+  bool is_fully_checked() const { return status == Status::clean && unchecked.empty(); }
+  /// Whether the two replays came to the very same.
+  bool is_same_as(const Result& other) const;
   /// The message, with the place of a refusal.
   std::string explanation() const;
 

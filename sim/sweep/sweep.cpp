@@ -93,9 +93,11 @@ void require_some_accepted(const std::vector<Row>& rows) {
 }  // namespace
 
 Answer run_study(const Study& study, const Executor& executor,
-                 const process::ChildLimits& build_limits, const OnProgress& on_progress) {
+                 const process::ChildLimits& build_limits, const OnProgress& on_progress,
+                 const OnBuild& on_build) {
   const std::vector<Point> points = points_of(study);
   require_plausible(points);
+  for (const Point* point : distinct_builds(points)) on_build(point->build);
   const auto failures = build_all(points, study.build_folder, build_limits, on_progress);
 
   std::vector<Row> rows;

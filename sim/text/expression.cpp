@@ -103,7 +103,10 @@ class Expression::Parser {
 
   std::uint32_t call(const std::string& function) {
     static constexpr std::pair<std::string_view, Operator> kFunctions[] = {
-        {"min", Operator::min}, {"max", Operator::max}, {"ceil_div", Operator::ceil_div}};
+        {"min", Operator::min},
+        {"max", Operator::max},
+        {"ceil_div", Operator::ceil_div},
+        {"cdiv", Operator::ceil_div}};
     for (const auto& [name, op] : kFunctions) {
       if (name != function) continue;
       std::uint32_t result = binary(0);

@@ -20,19 +20,6 @@ class Expression {
   /// Says what a name stands for, or throws.
   using Resolver = std::function<std::variant<std::int64_t, Variable>(std::string_view)>;
 
-  static constexpr int kMaxNesting = 64;
-  static constexpr std::size_t kMaxTerms = 1000;
-
-  explicit Expression(std::int64_t constant = 0) : nodes_{{Operator::constant, constant}} {}
-  /// Reads the longest expression under the cursor.
-  static Expression parse(Scanner& scanner, const Resolver& resolve);
-
-  std::int64_t evaluate(std::span<const std::int64_t> variables = {}) const {
-    return evaluate(nodes_.back(), variables);
-  }
-  bool is_constant() const;
-
- private:
   enum class Operator : std::uint8_t {
     constant,
     variable,
@@ -58,6 +45,34 @@ class Expression {
     max,
     ceil_div,
   };
+
+  static constexpr int kMaxNesting = 64;
+  static constexpr std::size_t kMaxTerms = 1000;
+
+  explicit Expression(std::int64_t constant = 0) : nodes_{{Operator::constant, constant}} {}
+  /// Reads the longest expression under the cursor.
+  static Expression parse(Scanner& scanner, const Resolver& resolve);
+
+  std::int64_t evaluate(std::span<const std::int64_t> variables = {}) const {
+    return evaluate(nodes_.back(), variables);
+  }
+  bool is_constant() const;
+  /// Works it out on values of another kind. `algebra` takes a constant, a Variable, or an operator
+  /// and two values.
+  template <typename Algebra>
+  auto fold(const Algebra& algebra) const {
+    std::vector<decltype(algebra(std::int64_t{}))> values;
+    values.reserve(nodes_.size());
+    for (const Node& node : nodes_) {
+      values.push_back(node.op == Operator::constant ? algebra(node.value)
+                       : node.op == Operator::variable
+                           ? algebra(static_cast<Variable>(node.value))
+                           : algebra(node.op, values[node.left], values[node.right]));
+    }
+    return values.back();
+  }
+
+ private:
   struct Node {
     Operator op;
     std::int64_t value = 0;

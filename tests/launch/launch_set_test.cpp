@@ -26,6 +26,14 @@ std::string edge_kernel(const std::string& count) {
       "s_cmp_eq_u32 s8, 9|s_cbranch_scc0 .Lend|s_wait_dscnt 0|.Lend:|ds_load_b32 v3, v1");
 }
 
+/// Reads the first of two copies, and n words beyond.
+std::string sliding_kernel() {
+  return gfx1250_kernel(
+      "global_load_async_to_lds_b32 v1, v1, s[4:5] offset:128|"
+      "global_load_async_to_lds_b32 v1, v1, s[4:5] offset:256|s_wait_asynccnt 0|"
+      "v_lshl_add_u32 v2, s8, 2, v1|v_add_nc_u32 v2, 128, v2|ds_load_b32 v2, v2");
+}
+
 TEST(Launches, ListsAndRanges) {
   EXPECT_THAT(launch::parse_list("1, 64..200:64,-2..-1,l2"),
               ElementsAre("1", "64", "128", "192", "-2", "-1", "l2"));
@@ -66,8 +74,8 @@ TEST(Launches, TheReportNamesThoseThatFailAndWhatNoneReached) {
 }
 
 TEST(Launches, AdviceHoldsForThemAll) {
-  EXPECT_EQ(report_on(edge_kernel("0"), "--block 32 --arg n=1,2")["waits"][1]["loosest"], 1);
-  EXPECT_EQ(report_on(edge_kernel("0"), "--block 32 --arg n=1,3,2")["waits"][1]["loosest"], 0);
+  EXPECT_EQ(report_on(sliding_kernel(), "--block 32 --arg n=0,-1")["waits"][1]["loosest"], 1);
+  EXPECT_EQ(report_on(sliding_kernel(), "--block 32 --arg n=0,1,-1")["waits"][1]["loosest"], 0);
 }
 
 TEST(Launches, ATraceHasWaypointsToo) {
@@ -78,14 +86,15 @@ TEST(Launches, ATraceHasWaypointsToo) {
 
 TEST(Severities, ApplyToFrontEndsAndToAdvice) {
   const std::string beyond = gfx1250_kernel("ds_load_b32 v2, v1 offset:8192");
-  EXPECT_THAT(column(report_on(beyond, "")["findings"], "severity"), ElementsAre("warning"));
+  EXPECT_THAT(column(report_on(beyond, "")["findings"], "severity"), ElementsAre("incomplete"));
+  EXPECT_EQ(check_saved(beyond, "--warn lds-out-of-range").status, 0);
   EXPECT_EQ(check_saved(beyond, "--error lds-out-of-range").status, 1);
   EXPECT_EQ(report_on(beyond, "--ignore lds-out-of-range")["findings"].size(), 0);
   EXPECT_EQ(check_saved(edge_kernel("1"), "--arg n=3 --block 32 --warn raw").status, 0);
   EXPECT_EQ(check_saved(edge_kernel("0"), "--block 32 --error not-understood").status, 1);
 
-  EXPECT_EQ(check_saved(edge_kernel("0"), "--block 32 --arg n=1,3 --error strict-wait").status, 0);
-  const Process strict = check_saved(edge_kernel("0"), "--block 32 --arg n=1 --error strict-wait");
+  EXPECT_EQ(check_saved(sliding_kernel(), "--block 32 --arg n=0,1 --error strict-wait").status, 0);
+  const Process strict = check_saved(sliding_kernel(), "--block 32 --arg n=0 --error strict-wait");
   EXPECT_EQ(strict.status, 1);
   EXPECT_THAT(strict.out,
               HasSubstr(":10: error: s_wait_asynccnt 0x0 could be s_wait_asynccnt 0x1"));

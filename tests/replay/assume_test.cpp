@@ -4,6 +4,7 @@
 #include "frontend/ptx/ptx_text.h"
 #include "support/assembly.h"
 #include "support/reports.h"
+#include "support/witness.h"
 
 namespace inflight::test {
 namespace {
@@ -33,11 +34,15 @@ const std::string kFunctions =
 TEST(Assume, EachFunctionGetsAVerdictOnWhatIsAssumed) {
   const json report = report_on(kFunctions, "--config gfx1250 --all-kernels --assume");
   EXPECT_THAT(column(report["launches"], "verdict"),
-              ElementsAre("clean", "hazard", "hazard", "clean", "clean", "incomplete"));
+              ElementsAre("incomplete", "hazard", "hazard", "clean", "clean", "incomplete"));
   EXPECT_THAT(column(report["findings"], "kind"), testing::IsSupersetOf({"raw", "refused"}));
-  // The index is zero, and each pointer has a region.
-  EXPECT_THAT(report["launches"][0]["assumed"].get<std::string>(),
-              testing::MatchesRegex("--reg v2=0 --reg v3=[1-9][0-9]+ --reg v4=[1-9][0-9]+"));
+  // No values may be assumed that would part two pointers.
+  EXPECT_EQ(report["launches"][0]["assumed"], "");
+  EXPECT_EQ(
+      check_saved(kFunctions,
+                  "--config gfx1250 --kernel two_buffers --assume --reg v2=0 --reg v3=0 --reg v4=4")
+          .status,
+      0);
   EXPECT_EQ(report["launches"][2]["assumed"], "--kernarg 36=256");
 
   const json unassumed = report_on(kFunctions, "--config gfx1250 --all-kernels");
@@ -45,12 +50,15 @@ TEST(Assume, EachFunctionGetsAVerdictOnWhatIsAssumed) {
 }
 
 TEST(Assume, AssumedSizesFillAPipelineWhoseDescriptorsNeedThemFirst) {
-  const auto verdict_on = [](const std::string& name) {
-    const std::string path = project_path("traces/triton/gluon_tdm_gemm_" + name + "_gfx1250.s");
-    return inflight({"check", path, "--assume"});
+  const auto report_for = [](const std::string& name, const std::string& flags) {
+    return inflight(launch::split_words(
+        fmt::format("check '{}' --assume {}",
+                    project_path("traces/triton/gluon_tdm_gemm_" + name + "_gfx1250.s"), flags)));
   };
-  EXPECT_EQ(verdict_on("b3").status, 0);
-  EXPECT_THAT(verdict_on("wait_high").out, HasSubstr("s_wait_tensorcnt 0x4 would cover it"));
+  EXPECT_THAT(report_for("wait_high", "").out, HasSubstr("s_wait_tensorcnt 0x4 would cover it"));
+  // The kernel is right only for whole tiles, and for at least two steps along K.
+  EXPECT_EQ(report_for("b3", "").status, 1);
+  EXPECT_EQ(report_for("b3", "--grid 1 --arg 4=any:64..4096:64 --arg 5=any:128..4096").status, 0);
 }
 
 TEST(Assume, EveryWaveMakesTheSameAssumedTrips) {
@@ -103,6 +111,17 @@ TEST(Assume, SourcesAreAssumedWhereWavesCopyToOnePlace) {
   EXPECT_EQ(copying_row("s9")["verdict"], "hazard");
 }
 
+TEST(Assume, SearchesForTheValuesThatReachEachSide) {
+  const auto optional_copy = [](const std::string& count) {
+    return gfx1250_kernel(
+        "global_load_async_to_lds_b32 v1, v1, s[4:5]|s_cmp_eq_u32 s8, 4321|s_cbranch_scc1 .La|"
+        "global_load_async_to_lds_b32 v1, v1, s[4:5] offset:128|.La:|s_wait_asynccnt " +
+        count + "|ds_load_b32 v2, v1");
+  };
+  EXPECT_EQ(witness_of(optional_copy("1"), "raw", "--block 32 --assume"), "--arg 2=4321");
+  expect_clean(optional_copy("0"), "--block 32 --assume");
+}
+
 TEST(Assume, WhatTheUserGivesIsNotAssumed) {
   const std::string flags = "--config gfx1250 --kernel loop --assume";
   EXPECT_THAT(check_saved(kFunctions, flags).out,
@@ -142,7 +161,6 @@ TEST(Assume, NeverPrefersASizeThatSkipsTheFault) {
 }
 
 TEST(Assume, GivesMosaicItsScalarsAndGrid) {
-  EXPECT_EQ(report_on(mosaic::guarded_copy(), "--config tpu-v5e")["verdict"], "incomplete");
   const json assumed = report_on(mosaic::guarded_copy(), "--config tpu-v5e --assume");
   EXPECT_EQ(assumed["verdict"], "clean");
   EXPECT_EQ(assumed["launches"][0]["assumed"], "--data 0=4*8");

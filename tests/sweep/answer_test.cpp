@@ -2,6 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include "support/assembly.h"
 #include "sweep/support.h"
 
 namespace inflight::test {
@@ -39,6 +40,30 @@ TEST_F(Sweep, TellsAMosaicKernelThatDoesNotFitFromBadInput) {
                              " --config tpu-v5e --vary scratchpads.vmem.size=1KiB,128MiB");
   EXPECT_EQ(field(result["points"], "verdict"), json({"does not fit", "clean"}));
   EXPECT_EQ(result["verdict"], "clean");
+}
+
+TEST_F(Sweep, RecommendsNothingOnAnAxisThatChangedNothing) {
+  const json result = answer("~/ring.trace --vary LOOSE=7..9");
+  EXPECT_EQ(result["recommendations"][0]["limit"], "unused");
+  EXPECT_EQ(result["recommendations"][0]["value"], nullptr);
+  EXPECT_THAT(result["notes"].dump(), HasSubstr("LOOSE changed nothing"));
+}
+
+TEST_F(Sweep, ShowsTheWarningsOfItsPoints) {
+  EXPECT_THAT(sweep("~/ring.trace --vary DEPTH=1,2 -D LOOSE=2 --warn raw").out,
+              ContainsRegex("warning: at DEPTH=2: line [0-9]+: .*\\[raw\\]"));
+}
+
+TEST_F(Sweep, NeverRecommendsAPointThatWasNotFullyChecked) {
+  write("k.s", gfx1250_kernel("ds_load_b32 v2, v1 offset:7000"));
+  const json result = answer("~/k.s --block 32 --vary shared=1024,4096 --warn lds-out-of-range");
+  EXPECT_EQ(field(result["points"], "verdict"), json({"clean", "clean"}));
+  EXPECT_EQ(field(result["points"], "recommended"), json({false, true}));
+}
+
+TEST_F(Sweep, PrintsABuildCommandBeforeItRuns) {
+  EXPECT_THAT(sweep("~/ring.trace --build 'true {file}'").err,
+              ContainsRegex("^build: true .*ring.trace"));
 }
 
 TEST_F(Sweep, PutsTheKneeWhereLatencyAndTileTimeDo) {

@@ -4,6 +4,14 @@
 
 namespace inflight::check {
 
+void WaitUse::merge(const WaitUse& other) {
+  const std::uint32_t most = std::max(highest, other.highest);
+  const bool needs_all = (other.loosest && !other.weaker) || (loosest && !weaker);
+  if (other.slack() < slack()) *this = other;
+  if (needs_all) weaker.reset();
+  highest = most;
+}
+
 void WaitAdvice::ran(const Site& site, const Wait& wait) {
   if (const auto implied = machine_.counters[wait.counter].implies)
     ran(site, {*implied, wait.count});

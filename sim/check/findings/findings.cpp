@@ -30,6 +30,7 @@ Severity Findings::severity_of(std::string_view kind, Severity usual) const {
 void Findings::conclude(Result& result) {
   std::ranges::stable_sort(findings_, std::greater(), verdict_of);
   result.verdict = findings_.empty() ? Verdict::clean : verdict_of(findings_.front());
+  result.waives_doubts |= waives_doubts_;
   result.findings = std::move(findings_);
 }
 

@@ -21,7 +21,7 @@ class Findings {
   template <typename Describe>
   void add(std::string_view kind, Severity usual, unsigned line, unsigned other_line,
            const Describe& describe) {
-    const Severity severity = severity_of(kind, usual);
+    const Severity severity = rate(kind, usual);
     if (severity == Severity::ignored) return;
     const auto [entry, is_new] = index_.try_emplace(
         {std::min(line, other_line), std::max(line, other_line), severity}, findings_.size());
@@ -34,7 +34,7 @@ class Findings {
   }
 
   void add(Finding finding) {
-    finding.severity = severity_of(finding.kind, finding.severity);
+    finding.severity = rate(finding.kind, finding.severity);
     if (finding.severity != Severity::ignored) findings_.push_back(std::move(finding));
   }
 
@@ -42,7 +42,14 @@ class Findings {
   void conclude(Result& result);
 
  private:
+  Severity rate(std::string_view kind, Severity usual) {
+    const Severity severity = severity_of(kind, usual);
+    waives_doubts_ |= usual == Severity::incomplete && severity < usual;
+    return severity;
+  }
+
   const Options& options_;
+  bool waives_doubts_ = false;
   std::vector<Finding> findings_;
   std::map<std::tuple<unsigned, unsigned, Severity>, std::size_t> index_;
 };

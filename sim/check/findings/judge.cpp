@@ -6,11 +6,13 @@ namespace inflight::check {
 
 using Rule = Machine::Rule;
 
-Judge::Judge(const Machine& machine, const Wording& wording, Findings& findings, WaitAdvice& advice)
+Judge::Judge(const Machine& machine, const Wording& wording, Findings& findings, WaitAdvice& advice,
+             Doubts& unsettled)
     : machine_(machine),
       wording_(wording),
       findings_(findings),
       advice_(advice),
+      unsettled_(unsettled),
       drains_(machine, wording.program().launch().waves),
       needs_fence_after_(machine.operations.size()) {
   for (const Rule& rule : machine.rules) {
@@ -34,8 +36,10 @@ bool Judge::registers(const Access& load, const Op& user, unsigned number, bool 
         machine_.rule_for(std::nullopt, Rule::Scope::wave, load.operation, transfer->operation);
     if (rule != nullptr && rule->outcome == Rule::Outcome::ordered) return complete;
   }
-  const Ruling verdict{overwrites ? kind::kWriteAfterWrite : kind::kReadAfterWrite,
-                       Severity::error};
+  const Ruling verdict =
+      user.unknown_registers != 0
+          ? Ruling{kind::kUnknownAddress, Severity::incomplete}
+          : Ruling{overwrites ? kind::kWriteAfterWrite : kind::kReadAfterWrite, Severity::error};
   if (const auto need = need_of(load, wave); need && matters(verdict)) {
     advice_.restrict(*need,
                      {load.site->line, user.site->line, wording_.program().register_name(number)});
@@ -43,6 +47,8 @@ bool Judge::registers(const Access& load, const Op& user, unsigned number, bool 
   if (complete) return true;
   findings_.add(
       verdict.kind, verdict.severity, user.site->line, load.site->line, [&](Finding& finding) {
+        if (user.unknown_registers != 0)
+          return wording_.describe_unknown_register(finding, load, user, number);
         wording_.describe_register_race(finding, load, *user.site, number, overwrites, wave);
       });
   return false;
@@ -85,8 +91,9 @@ const Rule* Judge::rule_for(const Touch& first, const Touch& later, const WaveOr
     if (earlier.wave / waves != wave.index() / waves || !wave.clock().covers(issue)) return nullptr;
     scope = Rule::Scope::barrier;
   }
-  const bool same_bytes =
-      first.bytes.shape == later.bytes.shape && first.bytes.base == later.bytes.base;
+  const bool same_bytes = first.bytes.is_bounded() && later.bytes.is_bounded() &&
+                          first.bytes.shape == later.bytes.shape &&
+                          first.bytes.base == later.bytes.base;
   const auto rule_after = [&](OperationId operation) {
     const Rule* rule =
         machine_.rule_for(later.bytes.space, scope, operation, later.access.operation);
@@ -103,18 +110,18 @@ Judge::Ruling Judge::ruling(const Touch& earlier, const Touch& later, const Wave
   if (rule != nullptr && rule->outcome == Rule::Outcome::ordered) {
     return {.transitive = rule->transitive};
   }
-  const bool tolerated = rule != nullptr && rule->outcome == Rule::Outcome::warning;
   if (earlier.bytes.unknown != 0 || later.bytes.unknown != 0) {
+    const bool tolerated = rule != nullptr && !matters(ruling_by(*rule));
     return tolerated ? Ruling{} : Ruling{kind::kUnknownAddress, Severity::incomplete};
   }
 
   if (first.writes && second.writes) {
     const Sameness sameness = compare_contents(earlier, later);
     if (sameness == Sameness::same && !may_be_stale(first)) return {};
-    if (sameness == Sameness::unknown && first.site->line == second.site->line &&
-        first.wave != second.wave && !second.is_copy && later.bytes.space != SpaceId::global) {
-      return {kind::kReplicatedStore, Severity::warning};
-    }
+    const bool is_replicated = first.site->line == second.site->line && first.wave != second.wave &&
+                               !second.is_copy && later.bytes.space != SpaceId::global &&
+                               !(first.contents.bytes && second.contents.bytes);
+    if (is_replicated) return {kind::kReplicatedStore, Severity::error};
   }
   if (rule != nullptr) return ruling_by(*rule);
   if (!first.writes) return {kind::kWriteAfterRead, Severity::error};
@@ -171,13 +178,27 @@ void Judge::report(const Touch& earlier, const Touch& later, const WaveOrder& wa
   if (const auto need = matters(verdict) ? shortfall(earlier.access, wave) : std::nullopt) {
     advice_.restrict(*need, guard_of(earlier, later));
   }
+  if (verdict.kind == kind::kUnknownAddress) return report_doubt(earlier, later);
+  if (could_be_equal(earlier, later))
+    unsettled_.compared_lines.insert({earlier.access.site->line, later.access.site->line});
   findings_.add(verdict.kind, verdict.severity, later.access.site->line, earlier.access.site->line,
-                [&](Finding& finding) {
-                  if (verdict.kind == kind::kUnknownAddress) {
-                    wording_.describe_unknown_address(finding, earlier, later);
-                  } else {
-                    wording_.describe_race(finding, earlier, later, wave);
-                  }
+                [&](Finding& finding) { wording_.describe_race(finding, earlier, later, wave); });
+}
+
+bool Judge::could_be_equal(const Touch& earlier, const Touch& later) {
+  const auto is_plain_write = [](const Access& access) { return access.writes && !access.atomic; };
+  return is_plain_write(earlier.access) && is_plain_write(later.access) &&
+         (earlier.access.source == nullptr || later.access.source == nullptr) &&
+         compare_contents(earlier, later) == Sameness::unknown;
+}
+
+void Judge::report_doubt(const Touch& earlier, const Touch& later) {
+  ++doubts_;
+  unsettled_.lacks_values |= later.bytes.space != SpaceId::global || earlier.bytes.is_upper_bound ||
+                             later.bytes.is_upper_bound;
+  findings_.add(kind::kUnknownAddress, Severity::incomplete, later.access.site->line,
+                earlier.access.site->line, [&](Finding& finding) {
+                  wording_.describe_unknown_address(finding, earlier, later);
                 });
 }
 
@@ -200,18 +221,14 @@ bool Judge::report_drained(const Touch& earlier, const Touch& later, const WaveO
 
 void Judge::report_unfenced(const Touch& earlier, const Touch& later) {
   const Access& first = earlier.access;
-  if (earlier.bytes.unknown != 0 || later.bytes.unknown != 0) return;
-  // Only the last write of a byte has to reach a reader.
-  if (first.bytes_overwritten >= earlier.bytes.bytes()) return;
-  if (first.writes && later.access.writes) {
-    for (const ByteRange& run : shared_bytes(earlier.bytes, later.bytes)) {
-      first.bytes_overwritten += static_cast<std::uint32_t>(run.size());
-    }
-  }
-
+  const bool is_located = earlier.bytes.unknown == 0 && later.bytes.unknown == 0;
   const Rule* rule = machine_.rule_for(later.bytes.space, Rule::Scope::unfenced, first.operation,
                                        later.access.operation);
   if (rule == nullptr || rule->outcome == Rule::Outcome::ordered) return;
+  if (!is_located) {
+    if (matters(ruling_by(*rule))) report_doubt(earlier, later);
+    return;
+  }
   // A compiler that leaves a fence out does so everywhere, and saying it once is enough.
   const bool tolerated = rule->outcome == Rule::Outcome::warning;
   if (tolerated && !warned_of_.insert(rule).second) return;

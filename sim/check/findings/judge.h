@@ -16,7 +16,8 @@ namespace inflight::check {
 /// mean.
 class Judge {
  public:
-  Judge(const Machine& machine, const Wording& wording, Findings& findings, WaitAdvice& advice);
+  Judge(const Machine& machine, const Wording& wording, Findings& findings, WaitAdvice& advice,
+        Doubts& unsettled);
 
   /// Must see each transfer that is counted.
   void issued(const Access& access, const WaveOrder& wave) { drains_.note(access, wave); }
@@ -31,17 +32,22 @@ class Judge {
     if (advice_.would_restrict(known, earlier.access.done, earlier.access.operation)) {
       restrict(known, earlier, later, wave);
     }
-    if (known.fenced < earlier.access.done.epoch &&
-        (needs_fence_after_[later.access.operation] >> index_of(earlier.access.operation) & 1) !=
-            0) {
-      report_unfenced(earlier, later);
-    }
     return true;
   }
 
+  /// For an `earlier` that is complete: whether a rule wants a fence between the two, and finds
+  /// none.
+  bool lacks_fence(const Access& earlier, const Access& later, const WaveOrder& wave) const {
+    return (needs_fence_after_[later.operation] >> index_of(earlier.operation) & 1) != 0 &&
+           wave.clock()[earlier.done.component].fenced < earlier.done.epoch;
+  }
+  void report_unfenced(const Touch& earlier, const Touch& later);
   /// `user` reads or overwrites a register that `load` fills. Returns whether the load is complete.
   bool registers(const Access& load, const Op& user, unsigned number, bool overwrites,
                  const WaveOrder& wave);
+
+  /// How many pairs could conflict, for all that is known of their addresses.
+  std::uint64_t doubts() const { return doubts_; }
 
   bool is_due_at_exit(OperationId operation) const {
     return (due_at_exit_ >> index_of(operation) & 1) != 0;
@@ -61,6 +67,8 @@ class Judge {
   Ruling ruling(const Touch& earlier, const Touch& later, const WaveOrder& wave) const;
   const Machine::Rule* rule_for(const Touch& earlier, const Touch& later,
                                 const WaveOrder& wave) const;
+  /// Whether they are two writes whose terms could yet show that they agree.
+  static bool could_be_equal(const Touch& earlier, const Touch& later);
   bool may_be_stale(const Access& copy) const;
   /// Whether, once the user has had a say, it keeps the verdict from being clean.
   bool matters(const Ruling& ruling) const;
@@ -74,15 +82,17 @@ class Judge {
   void report(const Touch& earlier, const Touch& later, const WaveOrder& wave);
   /// Returns false, having done nothing, unless a drain lies between the two.
   bool report_drained(const Touch& earlier, const Touch& later, const WaveOrder& wave);
-  void report_unfenced(const Touch& earlier, const Touch& later);
+  void report_doubt(const Touch& earlier, const Touch& later);
 
   const Machine& machine_;
   const Wording& wording_;
   Findings& findings_;
   WaitAdvice& advice_;
+  Doubts& unsettled_;
   Drains drains_;
   IdVector<OperationId, std::uint64_t> needs_fence_after_;  // sets of operations
   std::uint64_t due_at_exit_ = 0;
+  std::uint64_t doubts_ = 0;
   std::set<const Machine::Rule*> warned_of_;
   /// By wave, the step of its latest copy whose global source was overwritten while it flew.
   std::map<WaveIndex, Epoch> stale_until_;

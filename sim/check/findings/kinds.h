@@ -10,6 +10,7 @@ constexpr std::string_view kReadAfterWrite = "raw";
 constexpr std::string_view kWriteAfterRead = "war";
 constexpr std::string_view kWriteAfterWrite = "waw";
 constexpr std::string_view kReplicatedStore = "replicated-store";
+constexpr std::string_view kUnwrittenRead = "unwritten-read";
 constexpr std::string_view kBarrierMisuse = "barrier-misuse";
 constexpr std::string_view kMissedPhase = "missed-phase";
 constexpr std::string_view kSemaphoreLeftover = "semaphore-leftover";
@@ -21,6 +22,8 @@ constexpr std::string_view kUnknownAddress = "unknown-address";
 constexpr std::string_view kNotUnderstood = "not-understood";
 constexpr std::string_view kEndlessLoop = "endless-loop";
 constexpr std::string_view kUnsupported = "unsupported";
+constexpr std::string_view kUnexplored = "unexplored";
+constexpr std::string_view kOpenGrid = "open-grid";
 constexpr std::string_view kRefused = "refused";
 constexpr std::string_view kStrictWait = "strict-wait";
 

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "check/advice/kept_waits.h"
 #include "check/findings/findings.h"
 #include "check/findings/kinds.h"
 
@@ -27,6 +28,7 @@ void MergedResults::add(const Result& launch) {
   totals_.finished = launch.finished && (totals_.finished || launches_ == 0);
   totals_.instructions += launch.instructions;
   totals_.unchecked_accesses += launch.unchecked_accesses;
+  totals_.waives_doubts |= launch.waives_doubts;
   // Each launch numbers its inputs in its own way.
   totals_.unchecked_inputs = launches_ == 0 ? launch.unchecked_inputs : 0;
   for (const Finding& finding : launch.findings) add(finding);
@@ -37,6 +39,7 @@ void MergedResults::add(const Result& launch) {
   for (const Note& note : launch.assumptions) {
     if (assumptions_.emplace(note.line, note.text).second) totals_.assumptions.push_back(note);
   }
+  add_outlines(totals_, launch);
   ++launches_;
 }
 
@@ -58,12 +61,7 @@ void MergedResults::add(const Finding& finding) {
 }
 
 void MergedResults::add(const WaitUse& wait) {
-  WaitUse& merged = waits_.try_emplace({wait.line, wait.counter}, wait).first->second;
-  const std::uint32_t highest = std::max(merged.highest, wait.highest);
-  const bool needs_all = (wait.loosest && !wait.weaker) || (merged.loosest && !merged.weaker);
-  if (wait.slack() < merged.slack()) merged = wait;
-  if (needs_all) merged.weaker.reset();
-  merged.highest = highest;
+  waits_.try_emplace({wait.line, wait.counter}, wait).first->second.merge(wait);
 }
 
 Result MergedResults::result(const Program& program, const Options& options) const {
@@ -72,6 +70,7 @@ Result MergedResults::result(const Program& program, const Options& options) con
   for (const auto& [key, reached] : waypoints_) {
     result.waypoints.push_back({key.first, key.second, reached});
   }
+  keep_unchecked_waits(result);
   Findings findings(options);
   for (const Finding& finding : totals_.findings) findings.add(finding);
   if (totals_.verdict == Verdict::clean) {

@@ -86,6 +86,8 @@ void Wording::describe_race(Finding& finding, const Touch& earlier, const Touch&
       fmt::format("{} {} {} while {} it may be in flight", later.access.site->mnemonic,
                   later.access.writes ? "writes" : "reads", place_shared_by(earlier, later),
                   article_and_way(earlier.access));
+  finding.spans_workgroups =
+      earlier.access.wave / program_.launch().waves != later.access.wave / program_.launch().waves;
   explain(finding, earlier.access, *later.access.site, later_wave);
 }
 
@@ -114,12 +116,26 @@ void Wording::describe_unknown_address(Finding& finding, const Touch& earlier,
   const Touch& vague = later.bytes.unknown != 0 ? later : earlier;
   const Touch& other = later.bytes.unknown != 0 ? earlier : later;
   finding.line = vague.access.site->line;
-  finding.message = fmt::format(
-      "{}: the {} address of {} is not known, and it could conflict with another access",
-      program_.remedy(earlier.bytes.unknown | later.bytes.unknown),
-      machine_.spaces[vague.bytes.space].name, vague.access.site->mnemonic);
+  const std::string doubt =
+      vague.bytes.is_upper_bound
+          ? fmt::format("how much {} touches", vague.access.site->mnemonic)
+          : fmt::format("the {} address of {}", machine_.spaces[vague.bytes.space].name,
+                        vague.access.site->mnemonic);
+  finding.message =
+      fmt::format("{}: {} is not known, and it could conflict with another access",
+                  program_.remedy(earlier.bytes.unknown | later.bytes.unknown), doubt);
   finding.notes.push_back(
       {other.access.site->line, fmt::format("the other access, by {}", wave(other.access.wave))});
+}
+
+void Wording::describe_unknown_register(Finding& finding, const Access& load, const Op& user,
+                                        unsigned number) const {
+  finding.message = fmt::format(
+      "{}: the register index of {} is not known, and it could pick {} while a {} to it is in "
+      "flight",
+      program_.remedy(user.unknown_registers), user.site->mnemonic, program_.register_name(number),
+      noun_for(load));
+  finding.notes = {{load.site->line, "the " + noun_for(load)}};
 }
 
 void Wording::describe_register_race(Finding& finding, const Access& load, const Site& user,

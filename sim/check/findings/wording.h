@@ -33,6 +33,8 @@ class Wording {
   void describe_race(Finding& finding, const Touch& earlier, const Touch& later,
                      const WaveOrder& later_wave) const;
   void describe_unknown_address(Finding& finding, const Touch& earlier, const Touch& later) const;
+  void describe_unknown_register(Finding& finding, const Access& load, const Op& user,
+                                 unsigned number) const;
   void describe_register_race(Finding& finding, const Access& load, const Site& user,
                               unsigned number, bool overwrites, const WaveOrder& wave) const;
   void describe_early_exit(Finding& finding, const Touch& earlier, const Site& end,

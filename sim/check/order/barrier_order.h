@@ -35,6 +35,8 @@ class BarrierOrder {
   void leave(const Barrier& barrier, const WaveOrder& wave, const Site& site);
   void join(const WaveOrder& wave, const Site& site);
   void peek(WaveOrder& wave) const;
+  /// The number of phases that are surely complete for whoever knows this much.
+  std::uint64_t phases_known(const Clock& clock) const;
   /// The number of completed phases that the wave sees, or nothing while it must block.
   std::optional<std::uint64_t> await(const AwaitPhase& await, WaveOrder& wave, const Site& site);
 
@@ -65,7 +67,7 @@ class BarrierOrder {
   Member& member(const WaveOrder& wave) { return members_[wave.index() % members_.size()]; }
   /// Phase `number`, from 1, or the oldest kept if that is gone.
   const Phase& phase(std::uint64_t number) const;
-  std::uint64_t phases_known(const Clock& clock) const;
+
   void record(const Event& event, std::uint64_t phases_completed);
   void restart(const Barrier& barrier);
   void require_after(const std::vector<Event>& earlier, const Event& arrival, const Clock& clock,

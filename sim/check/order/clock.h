@@ -41,7 +41,7 @@ struct Knowledge {
   Epoch fenced = 0;     ///< How far it was known at a Fence.
   Epoch preceding = 0;  ///< How far it has surely happened, even if nothing has made it visible.
 
-  void join(const Knowledge& other) {
+  [[gnu::always_inline]] void join(const Knowledge& other) {
     const Epoch furthest_fenced = std::max(fenced, other.fenced);
     const Epoch furthest_preceding = std::max(preceding, other.preceding);
     if (other.epoch > epoch) {

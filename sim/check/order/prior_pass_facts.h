@@ -12,6 +12,8 @@ namespace inflight::check {
 /// What one pass learns too late, and the next needs from its start.
 struct PriorPassFacts {
   std::set<std::uint64_t> written_regions;
+  /// Those that some access touches at an address that is not known.
+  std::set<std::uint64_t> vague_regions;
   std::map<state::VariableKey, std::vector<SignalRecord>> late_signals;
 };
 

@@ -12,6 +12,11 @@ Component component_of(const SyncVariable& semaphore) {
   return kFirstSemaphore | Component{semaphore.owner} << kOwnerShift | semaphore.index;
 }
 
+std::uint64_t bytes_of(const SignalRecord& signal) {
+  constexpr std::uint64_t kClockOverhead = 320;
+  return sizeof(SignalLog::Entry) + kClockOverhead + signal.proves.entries().size_bytes();
+}
+
 /// For each component of which some signal could teach `waiter` more, the signals that know of it.
 std::map<Component, std::vector<const SignalRecord*>> bearers_of_news(
     std::span<const SignalRecord* const> signals, const Clock& waiter) {
@@ -101,6 +106,7 @@ void VariableOrder::record(SignalRecord signal) {
     return !signal.proves.covers({wait.first, wait.second});
   });
   if (late) late_.push_back(signal);
+  new_bytes_ += bytes_of(signal);
   last_signal_ = signal.site;
   constexpr std::size_t kMostUnjoined = 1024;
   unjoined_.push_back(signal.proves);
@@ -129,7 +135,7 @@ std::optional<std::int64_t> VariableOrder::await(const AwaitValue& await, WaveOr
   last_wait_of_[wave.now().component] = wave.now().epoch;
 
   const std::int64_t observed = passes_now ? value_ : await.goal();
-  if (!await.takes) return observed;
+  if (!await.takes) return last_seen_by_[wave.now().component] = observed;
   value_ -= await.least;
   base_ -= await.least;
   forget_known(wave, needs_all);
@@ -250,7 +256,28 @@ SparseClock VariableOrder::proof_of(const Candidates& candidates, const AwaitVal
   return SparseClock(proved);
 }
 
-void VariableOrder::peek(WaveOrder& wave, bool acquires) { wave.hear(all_proofs(), acquires); }
+void VariableOrder::peek(WaveOrder& wave, bool acquires) {
+  wave.hear(all_proofs(), acquires);
+  last_seen_by_[wave.now().component] = value_;
+}
+
+std::optional<std::int64_t> VariableOrder::oldest_value_for(const WaveOrder& wave) const {
+  const std::int64_t known = candidates_for(wave, {.least = INT64_MIN}).known.starts.front();
+  const auto seen = last_seen_by_.find(wave.now().component);
+  if (seen == last_seen_by_.end() || seen->second == known) return known;
+  return has_only_risen_ ? std::optional(std::max(known, seen->second)) : std::nullopt;
+}
+
+std::uint64_t VariableOrder::bytes_held(Component first, Component end) const {
+  std::uint64_t bytes = 0;
+  for (auto sender = senders_.lower_bound(first); sender != senders_.lower_bound(end); ++sender) {
+    for (const SignalRecord& signal : sender->second.sent) bytes += bytes_of(signal);
+  }
+  for (const SignalRecord& signal : late_) {
+    if (signal.issue.component >= first && signal.issue.component < end) bytes += bytes_of(signal);
+  }
+  return bytes;
+}
 
 bool VariableOrder::claim(const WaveOrder& taker) {
   if (!taker_) taker_ = taker.index();

@@ -4,6 +4,7 @@
 #include <optional>
 #include <vector>
 
+#include <utility>
 #include "check/order/signal_log.h"
 #include "check/order/wave_order.h"
 #include "op/op.h"
@@ -46,8 +47,16 @@ class VariableOrder {
   /// The value that the wave sees, or nothing while it must block.
   std::optional<std::int64_t> await(const AwaitValue& await, WaveOrder& wave, const Site& site);
   void peek(WaveOrder& wave, bool acquires);
+  /// What the wave would read if every signal that it does not know of were still to come. Nothing
+  /// if it has seen some of those, and they do not all add.
+  std::optional<std::int64_t> oldest_value_for(const WaveOrder& wave) const;
   /// False if another wave has taken from the variable before.
   bool claim(const WaveOrder& taker);
+
+  /// The memory taken by the signals since the last call.
+  std::uint64_t take_new_bytes() { return std::exchange(new_bytes_, 0); }
+  /// That of those still held, from the components from `first` up to `end`.
+  std::uint64_t bytes_held(Component first, Component end) const;
 
  private:
   /// The least and greatest value that some of a set of signals can give the variable.
@@ -92,6 +101,8 @@ class VariableOrder {
   std::vector<SignalRecord> late_;
 
   std::map<Component, Epoch> last_wait_of_;
+  std::map<Component, std::int64_t> last_seen_by_;
+  std::uint64_t new_bytes_ = 0;
   const Site* last_signal_ = nullptr;
   std::optional<WaveIndex> taker_;
   Stamp last_transfer_;

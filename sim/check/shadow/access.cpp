@@ -68,6 +68,16 @@ Sameness compare_contents(const Touch& a, const Touch& b) {
     });
     return same ? Sameness::same : Sameness::different;
   }
+  if (a.access.contents.terms && b.access.contents.terms) {
+    const auto term = [](const Touch& write, std::uint64_t rank) {
+      const std::vector<std::uint64_t>& terms = *write.access.contents.terms;
+      return terms[terms.size() == 1 ? 0 : rank];
+    };
+    const bool same = all_shared_bytes(a.bytes, b.bytes, [&](std::uint64_t i, std::uint64_t j) {
+      return term(a, i) == term(b, j);
+    });
+    return same ? Sameness::same : Sameness::different;
+  }
   const bool both_copies = a.access.source != nullptr && b.access.source != nullptr;
   return both_copies && copy_same_bytes(a, b) ? Sameness::same : Sameness::unknown;
 }

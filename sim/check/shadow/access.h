@@ -20,10 +20,11 @@ struct Access {
   Address source_base = 0;
   Contents contents = {};
 
-  // What later accesses have done to it.
   /// A later operation that a pipeline keeps behind it.
   mutable std::optional<OperationId> followed_by = std::nullopt;
-  mutable std::uint32_t bytes_overwritten = 0;
+  /// Its place among the accesses to its workgroup's scratchpads; 0 once all its bytes are
+  /// overwritten.
+  mutable std::uint32_t number = 0;
 };
 
 /// An access together with its bytes.

@@ -82,6 +82,16 @@ void Allocations::require_own_lanes(const Touch& touch) {
                   wording_.wave(touch.access.wave), first, first + share - 1));
 }
 
+void Allocations::report_unlocated(const Touch& touch) {
+  const Site& site = *touch.access.site;
+  findings_.add(kind::kUnknownAddress, Severity::incomplete, site.line, 0, [&](Finding& finding) {
+    finding.message = fmt::format(
+        "{}: the {} address of {} is not known, and it could lie out of the wave's reach",
+        wording_.program().remedy(touch.bytes.unknown), machine_.spaces[touch.bytes.space].name,
+        site.mnemonic);
+  });
+}
+
 void Allocations::report(std::string_view kind, const Site& site, const std::string& message) {
   findings_.add(kind, Severity::error, site.line, 0,
                 [&](Finding& finding) { finding.message = message; });

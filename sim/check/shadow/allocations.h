@@ -19,7 +19,8 @@ class Allocations {
   void give_back(WorkgroupIndex workgroup, const Footprint& bytes);
   void use(const Touch& touch) {
     const Machine::Space& space = machine_.spaces[touch.bytes.space];
-    if (touch.bytes.unknown != 0) return;
+    if (!space.needs_allocation && space.lanes == 0) return;
+    if (touch.bytes.unknown != 0) return report_unlocated(touch);
     if (space.needs_allocation) require_allocated(touch);
     if (space.lanes != 0) require_own_lanes(touch);
   }
@@ -41,6 +42,7 @@ class Allocations {
 
   void require_allocated(const Touch& touch);
   void require_own_lanes(const Touch& touch);
+  void report_unlocated(const Touch& touch);
   void report(std::string_view kind, const Site& site, const std::string& message);
 
   const Machine& machine_;

@@ -23,19 +23,19 @@ bool GlobalShadow::Page::mark(const Piece& piece) {
   return was_touched;
 }
 
+bool GlobalShadow::tracks(std::uint64_t region, bool writes) {
+  if (writes) {
+    written_.insert(region);
+    needs_restart_ |= dropped_.contains(region);
+  }
+  if (written_.contains(region)) return true;
+  dropped_.insert(region);
+  return false;
+}
+
 bool GlobalShadow::is_tracked(const Touch& touch) {
   bool tracked = false;
-  const auto visit = [&](std::uint64_t region) {
-    if (touch.access.writes) {
-      written_.insert(region);
-      needs_restart_ |= dropped_.contains(region);
-    }
-    if (written_.contains(region)) {
-      tracked = true;
-    } else {
-      dropped_.insert(region);
-    }
-  };
+  const auto visit = [&](std::uint64_t region) { tracked |= tracks(region, touch.access.writes); };
   const Footprint& bytes = touch.bytes;
   if (region_of(bytes.base) == region_of(bytes.end() - 1)) {
     visit(region_of(bytes.base));
@@ -109,6 +109,8 @@ void GlobalShadow::judge_pieces(std::vector<Piece>& pieces, const Piece& piece,
       earlier.judged_at = touches_;
       earlier.complete =
           judge.memory({earlier.access, earlier.bytes}, {later.access, later.bytes}, wave);
+      if (earlier.complete && judge.lacks_fence(earlier.access, later.access, wave))
+        judge.report_unfenced({earlier.access, earlier.bytes}, {later.access, later.bytes});
     }
     // A plain write stands in for what it covers and follows: it conflicts with all that would.
     const bool repeats = earlier.access.site == later.access.site &&

@@ -21,6 +21,8 @@ class GlobalShadow {
 
   void touch(const Touch& touch, const WaveOrder& wave, Judge& judge);
 
+  /// Notes an access to a region. Returns whether accesses to that must be kept.
+  bool tracks(std::uint64_t region, bool writes);
   /// In whole pages, of which a block that is all alike has one. The host needs a twentieth of it.
   std::uint64_t tracked_bytes() const { return page_count_ * kPageSize; }
   bool needs_restart() const { return needs_restart_; }

@@ -26,11 +26,11 @@ RegisterShadow::Ticket RegisterShadow::add(const Loads& loads) {
 
 void RegisterShadow::assign(RegisterRange range, Ticket ticket) {
   if (pending_count_ == 0 || range.first < lowest_pending_) lowest_pending_ = range.first;
-  unsigned were_pending = 0;
-  for (Ticket& pending : std::span(&pending_[range.first], range.count)) {
-    were_pending += std::exchange(pending, ticket) != 0 ? 1 : 0;
-  }
-  pending_count_ += (ticket != 0 ? range.count : 0) - were_pending;
+  const std::span tickets(&pending_[range.first], range.count);
+  const auto were_pending =
+      pending_count_ == 0 ? 0 : range.count - std::ranges::count(tickets, Ticket{0});
+  std::ranges::fill(tickets, ticket);
+  pending_count_ += (ticket != 0 ? range.count : 0) - static_cast<unsigned>(were_pending);
 }
 
 void RegisterShadow::drop_unused_loads() {
@@ -61,23 +61,21 @@ void RegisterShadow::rename(const Op& op, const WaveOrder& wave, Judge& judge) {
 
 void RegisterShadow::settle(unsigned first, unsigned end, bool overwrites, const Op& op,
                             const WaveOrder& wave, Judge& judge) {
-  Ticket seen = 0;  // neighbouring registers mostly wait for one load
   Epoch judged_step = -1;
   bool complete = false;
-  for (unsigned number = first; number < end; ++number) {
-    Ticket& ticket = pending_[number];
-    if (ticket != seen) {
-      if (ticket == 0) continue;
-      seen = ticket;
-      const Loads& loads = loads_of(number);
-      const Epoch step = loads.parts[loads.count - 1].step;
-      if (step != judged_step) complete = is_complete(number, overwrites, op, wave, judge);
-      judged_step = step;
-    }
+  for (unsigned number = first, next = first; number < end; number = next) {
+    // Neighbouring registers mostly wait for one load.
+    const Ticket ticket = pending_[number];
+    while (next < end && pending_[next] == ticket) ++next;
+    if (ticket == 0) continue;
+    const Loads& loads = loads_of(number);
+    const Epoch step = loads.parts[loads.count - 1].step;
+    if (std::exchange(judged_step, step) != step)
+      complete = is_complete(number, overwrites, op, wave, judge);
     if (!complete) continue;
     // Later uses know at least as much as this one, so they have nothing to add.
-    ticket = 0;
-    --pending_count_;
+    std::fill_n(&pending_[number], next - number, 0);
+    pending_count_ -= next - number;
   }
 }
 

@@ -8,6 +8,17 @@ ByteRange bounds_of(const Footprint& bytes) {
   return bytes.unknown != 0 ? ByteRange{0, UINT64_MAX} : ByteRange{bytes.base, bytes.end()};
 }
 
+std::uint64_t size_of_union(std::vector<ByteRange>& runs) {
+  std::ranges::sort(runs, {}, &ByteRange::begin);
+  std::uint64_t total = 0;
+  Address end = 0;
+  for (const ByteRange& run : runs) {
+    total += run.end - std::min(run.end, std::max(run.begin, end));
+    end = std::max(end, run.end);
+  }
+  return total;
+}
+
 bool may_overlap(const Footprint& a, const Footprint& b) {
   return a.space == b.space && (a.unknown != 0 || b.unknown != 0 || !shared_bytes(a, b, 1).empty());
 }
@@ -30,7 +41,7 @@ std::uint32_t CellTable::find(const Touch& touch) {
 
 std::uint32_t CellTable::add(const Touch& touch) {
   const auto cell = static_cast<std::uint32_t>(cells_.size());
-  cells_.push_back({touch.bytes, touch.access.atomic, {}});
+  cells_.push_back({touch.bytes, touch.access.atomic, touch.access.writes, {}});
   (touch.access.writes ? writers_ : readers_).push_back({bounds_of(touch.bytes), cell});
   link(cell, writers_);
   if (touch.access.writes) link(cell, readers_);
@@ -49,6 +60,16 @@ void CellTable::link(std::uint32_t cell, const std::vector<Bounds>& others) {
   }
 }
 
+bool CellTable::is_covered(const Cell& cell) const {
+  std::vector<ByteRange> held;
+  for (const std::uint32_t writer : cell.cover) {
+    const Footprint& bytes = cells_[writer].bytes;
+    if (cell.bytes.unknown != 0 || bytes.unknown != 0) return true;
+    std::ranges::copy(shared_bytes(cell.bytes, bytes), std::back_inserter(held));
+  }
+  return size_of_union(held) == cell.bytes.bytes();
+}
+
 void ScratchpadShadow::touch(const Touch& touch, const WaveOrder& wave, CellTable& cells,
                              Judge& judge) {
   const std::uint32_t cell = cells.find(touch);
@@ -56,10 +77,14 @@ void ScratchpadShadow::touch(const Touch& touch, const WaveOrder& wave, CellTabl
   for (const std::uint32_t other : cells[cell].conflicts) {
     if (other >= accesses_.size()) continue;
     for (const Access& earlier : accesses_[other]) {
-      judge.memory({earlier, cells[other].bytes}, touch, wave);
+      const Touch old{earlier, cells[other].bytes};
+      if (judge.memory(old, touch, wave) && judge.lacks_fence(earlier, touch.access, wave) &&
+          !is_overwritten(old, cells[other], touch.bytes, cells))
+        judge.report_unfenced(old, touch);
     }
   }
 
+  touch.access.number = ++touches_;
   // Whoever learns that the new access is complete learns the same of the one it replaces.
   for (Access& older : accesses_[cell]) {
     if (older.wave != wave.index()) continue;
@@ -68,7 +93,30 @@ void ScratchpadShadow::touch(const Touch& touch, const WaveOrder& wave, CellTabl
     older = touch.access;
     return;
   }
+  if (accesses_[cell].empty() && (!touch.access.writes || touch.access.atomic)) {
+    cells.note_read(cell, [&](std::uint32_t other) {
+      return other < accesses_.size() && !accesses_[other].empty();
+    });
+  }
   accesses_[cell].push_back(touch.access);
+}
+
+/// Only the last write of a byte has to reach a later access.
+bool ScratchpadShadow::is_overwritten(const Touch& earlier, const CellTable::Cell& cell,
+                                      const Footprint& later, const CellTable& cells) const {
+  if (!cell.writes || cell.bytes.unknown != 0 || later.unknown != 0) return false;
+  if (earlier.access.number == 0) return true;
+  const auto is_newer = [&](const Access& write) { return write.number > earlier.access.number; };
+  std::vector<ByteRange> lost;
+  for (const std::uint32_t other : cell.conflicts) {
+    if (other < accesses_.size() && cells[other].writes && cells[other].bytes.unknown == 0 &&
+        std::ranges::any_of(accesses_[other], is_newer))
+      std::ranges::copy(shared_bytes(cell.bytes, cells[other].bytes), std::back_inserter(lost));
+  }
+  const std::uint64_t bytes_lost = size_of_union(lost);
+  if (bytes_lost == cell.bytes.bytes()) earlier.access.number = 0;
+  std::ranges::copy(shared_bytes(cell.bytes, later), std::back_inserter(lost));
+  return size_of_union(lost) == bytes_lost;
 }
 
 }  // namespace inflight::check

@@ -4,6 +4,7 @@
 #include <unordered_map>
 #include <vector>
 
+#include <algorithm>
 #include "check/findings/judge.h"
 
 namespace inflight::check {
@@ -15,11 +16,29 @@ class CellTable {
   struct Cell {
     Footprint bytes;
     bool atomic = false;
+    bool writes = false;
     std::vector<std::uint32_t> conflicts;
+    /// For one that reads, some writes that hold all its bytes.
+    std::vector<std::uint32_t> cover = {};
+    bool was_unwritten = false;
   };
 
   std::uint32_t find(const Touch& touch);
   const Cell& operator[](std::uint32_t cell) const { return cells_[cell]; }
+  /// For a workgroup's first read of a cell. Notes it unless the cells that `was_touched` hold it.
+  template <typename WasTouched>
+  void note_read(std::uint32_t number, const WasTouched& was_touched) {
+    Cell& cell = cells_[number];
+    if (cell.was_unwritten || (!cell.cover.empty() && std::ranges::all_of(cell.cover, was_touched)))
+      return;
+    cell.cover.clear();
+    std::ranges::copy_if(cell.conflicts, std::back_inserter(cell.cover), [&](std::uint32_t other) {
+      return cells_[other].writes && !cells_[other].atomic && was_touched(other);
+    });
+    cell.was_unwritten = !is_covered(cell);
+    unwritten_reads_ += cell.was_unwritten ? 1 : 0;
+  }
+  std::size_t unwritten_reads() const { return unwritten_reads_; }
 
  private:
   struct Key {
@@ -40,9 +59,11 @@ class CellTable {
   };
 
   std::uint32_t add(const Touch& touch);
+  bool is_covered(const Cell& cell) const;
   void link(std::uint32_t cell, const std::vector<Bounds>& others);
 
   std::vector<Cell> cells_;
+  std::size_t unwritten_reads_ = 0;
   std::vector<Bounds> readers_;
   std::vector<Bounds> writers_;
   std::unordered_map<Key, std::uint32_t, KeyHash> by_key_;
@@ -57,6 +78,10 @@ class ScratchpadShadow {
   void touch(const Touch& touch, const WaveOrder& wave, CellTable& cells, Judge& judge);
 
  private:
+  bool is_overwritten(const Touch& earlier, const CellTable::Cell& cell, const Footprint& later,
+                      const CellTable& cells) const;
+
+  std::uint32_t touches_ = 0;
   std::vector<boost::container::small_vector<Access, 1>> accesses_;  // by cell
 };
 

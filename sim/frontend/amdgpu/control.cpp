@@ -3,6 +3,7 @@
 #include "frontend/amdgpu/address_map.h"
 #include "frontend/amdgpu/calling_convention.h"
 #include "frontend/amdgpu/decode/handlers.h"
+#include "frontend/amdgpu/terms/wave_terms.h"
 #include "frontend/amdgpu/wave.h"
 
 namespace inflight::amdgpu {
@@ -37,8 +38,10 @@ void run_branch(Wave& wave, const Instruction& instruction) {
   if (const auto bit = wave.certain(nonzero, 1)) taken = *bit == (instruction.opcode->variant & 1);
 
   const bool on_fresh_guess = reg == sgpr::kExec && wave.exec_is_fresh_guess();
-  if (!taken || on_fresh_guess) {
-    taken = wave.guess_branch(taken ? wave.guess_inputs() : nonzero.inputs, taken);
+  if (WaveTerms* const terms = wave.terms()) [[unlikely]] {
+    taken = terms->branch(reg, (instruction.opcode->variant & 1) != 0, nonzero);
+  } else if (!taken || on_fresh_guess) {
+    taken = wave.guess_branch(taken ? wave.guess_inputs() : nonzero.inputs, taken) != 0;
   } else if (reg == sgpr::kExec && nonzero.bits == 0 && wave.exec_follows_guess() &&
              !wave.is_rehearsal()) {
     wave.launch().guesses.follow(wave.place(), *taken, wave.guess_inputs());
@@ -89,7 +92,8 @@ void run_call(Wave& wave, const Instruction& instruction) {
 void run_end(Wave& wave, const Instruction& /*instruction*/) { wave.emit(End{}); }
 
 void run_trap(Wave& /*wave*/, const Instruction& instruction) {
-  throw GiveUp{fmt::format("the wave reaches {}", instruction.op.site->mnemonic)};
+  throw GiveUp{.reason = fmt::format("the wave reaches {}", instruction.op.site->mnemonic),
+               .aborts = lower_case(instruction.op.site->mnemonic) == "s_trap"};
 }
 
 void run_sleep(Wave& wave, const Instruction& instruction) {

@@ -43,12 +43,17 @@ Kernel::Kernel(std::shared_ptr<DecodedListing> decoded, const Listing::Function&
                "AMDGPU code");
   size_registers();
   size_lds();
+
+  // Without a descriptor the code is a fragment, and its LDS may be someone else's.
+  launch_.starts_unwritten = function.descriptor != nullptr;
   geometry_ = launch::choose_block(compiled_for(), options_, target_.machine,
                                    source_.at(function.line), launch_, remarks_);
   launch::choose_grid(options_, target_.machine, source_.at(function.line), launch_, geometry_);
   check_branch_options();
   arguments_.emplace(place_arguments(*this, inputs_));
   common_registers_ = common_start_state(*this, inputs_);
+  if (function.is_kernel)
+    launch::list_neighbours(options_, geometry_, axes_read_by(*this), launch_);
 }
 
 /// Also decodes the whole function, so that a malformed line is refused even if it would not run.
@@ -110,7 +115,7 @@ launch::CompiledFor Kernel::compiled_for() const {
 
 void Kernel::check_branch_options() {
   const auto& statements = code_.listing().statements();
-  for (const auto& [line, taken] : options_.branches_taken) {
+  for (const auto& [line, choice] : options_.branches) {
     const auto found = std::ranges::find(statements, line, &Listing::Statement::line);
     if (found != statements.end()) {
       const Instruction& instruction =

@@ -43,10 +43,13 @@ class Kernel final : public simt::Kernel {
   BarrierNames& barriers() { return barriers_; }
   TensorTiles& tensor_tiles() { return tensor_tiles_; }
   simt::InternedAccesses& lds_accesses() { return lds_accesses_; }
+  /// By scalar register, the word of the arguments that it starts with.
+  std::map<unsigned, Address> preloaded_arguments;
 
  private:
   void size_registers();
   void size_lds();
+
   launch::CompiledFor compiled_for() const;
   void check_branch_options();
 
@@ -67,6 +70,8 @@ simt::Arguments place_arguments(Kernel& kernel, simt::Inputs& inputs);
 
 /// The registers that every wave of a launch starts with. Adds the options that could set more.
 Registers common_start_state(Kernel& kernel, simt::Inputs& inputs);
+/// The axes along which the kernel may read its workgroup's place in the grid.
+std::array<bool, 3> axes_read_by(Kernel& kernel);
 /// Those, and the ids of one wave.
 Registers start_state(Kernel& kernel, WorkgroupIndex workgroup, std::uint32_t wave);
 

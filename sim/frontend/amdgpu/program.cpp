@@ -1,7 +1,9 @@
 #include "frontend/amdgpu/address_map.h"
 #include "frontend/amdgpu/asm/wait_editor.h"
 #include "frontend/amdgpu/kernel.h"
+#include "frontend/amdgpu/sync/outlines.h"
 #include "frontend/amdgpu/sync/waits.h"
+#include "frontend/amdgpu/terms/instruction_forms.h"
 #include "frontend/amdgpu/wave.h"
 
 namespace inflight::amdgpu {
@@ -9,16 +11,20 @@ namespace {
 
 class KernelExecution final : public simt::LaunchState {
  public:
-  explicit KernelExecution(Kernel& bound)
-      : LaunchState(bound, bound.code().listing().statements().size()), kernel_(bound) {}
+  KernelExecution(Kernel& bound, Outlines& outlines)
+      : LaunchState(bound, bound.code().listing().statements().size()),
+        kernel_(bound),
+        outlines_(outlines) {}
 
   std::vector<std::unique_ptr<Stream>> start(WorkgroupIndex index) override {
     const auto workgroup = std::make_shared<WorkgroupState>();
     workgroup->rank_in_cluster = index % kernel_.launch().cluster;
     std::vector<std::unique_ptr<Stream>> waves(kernel_.launch().waves);
     for (std::uint32_t wave = 0; wave < waves.size(); ++wave) {
-      waves[wave] =
-          std::make_unique<Wave>(*this, kernel_, workgroup, start_state(kernel_, index, wave));
+      auto made = std::make_unique<Wave>(*this, index * kernel_.launch().waves + wave, kernel_,
+                                         workgroup, start_state(kernel_, index, wave));
+      if (kernel_.options().search != nullptr) made->follow_terms(forms_);
+      waves[wave] = std::move(made);
     }
     return waves;
   }
@@ -38,15 +44,21 @@ class KernelExecution final : public simt::LaunchState {
     return all;
   }
 
+  std::vector<std::shared_ptr<const Outline>> outlines() const override {
+    return outlines_.of(kernel_, coverage);
+  }
+
  private:
   Kernel& kernel_;
+  Outlines& outlines_;
+  InstructionForms forms_{kernel_.code().listing()};
 };
 
 class AmdgpuProgram final : public simt::KernelProgram<Kernel> {
  public:
   using KernelProgram::KernelProgram;
   std::unique_ptr<Execution> execute() const override {
-    return std::make_unique<KernelExecution>(*kernel_);
+    return std::make_unique<KernelExecution>(*kernel_, outlines_);
   }
 
   std::string origin(unsigned line) const override {
@@ -64,6 +76,9 @@ class AmdgpuProgram final : public simt::KernelProgram<Kernel> {
   std::unique_ptr<WaitEditor> wait_editor() const override {
     return make_wait_editor(kernel_->code().listing(), kernel_->target());
   }
+
+ private:
+  mutable Outlines outlines_;
 };
 
 }  // namespace

@@ -51,6 +51,7 @@ unsigned set_user_sgprs(Kernel& kernel, Registers& registers) {
   for (std::int64_t i = 0; i < count && next < kMaxUserSgprs; ++i) {
     const state::Datum word =
         kernel.arguments().memory().load(preloaded + 4 * static_cast<Address>(i), 4);
+    kernel.preloaded_arguments[next] = preloaded + 4 * static_cast<Address>(i);
     registers.set_scalar(next++, word.known ? Scalar::of(word.bits, word.inputs)
                                             : Scalar::unknown(word.inputs | simt::Inputs::kUnset));
   }
@@ -122,15 +123,32 @@ void set_trap_temporaries(Registers& registers, const launch::Geometry& geometry
   registers.set_scalar(sgpr::kTtmp + 9, Scalar::of(cluster[0]));
 }
 
-void set_system_sgprs(Kernel& kernel, Registers& registers, const Dim3& id) {
-  if (kernel.function().descriptor == nullptr) return;
+/// For each axis that the descriptor enables, the register that holds the workgroup's place.
+std::array<std::optional<unsigned>, 3> system_sgprs(Kernel& kernel, Registers& registers) {
+  std::array<std::optional<unsigned>, 3> numbers;
+  if (kernel.function().descriptor == nullptr) return numbers;
   unsigned next = set_user_sgprs(kernel, registers);
   for (unsigned axis = 0; axis < 3; ++axis) {
     if (descriptor_value(kernel, fmt::format("system_sgpr_workgroup_id_{}", "xyz"[axis]),
-                         axis == 0 ? 1 : 0) == 0)
-      continue;
-    registers.set_scalar(next++, Scalar::of(id[axis]));
+                         axis == 0 ? 1 : 0) != 0)
+      numbers[axis] = next++;
   }
+  return numbers;
+}
+
+/// Whether the text reads a register before it writes it.
+bool reads_at_start(Kernel& kernel, unsigned number) {
+  const auto holds = [&](RegisterRange range) {
+    return range.first <= number && number < range.end();
+  };
+  for (std::uint32_t statement = kernel.function().begin; statement < kernel.function().end;
+       ++statement) {
+    const Instruction& instruction = kernel.code().at(statement);
+    if (std::ranges::any_of(instruction.reads, holds) ||
+        std::ranges::any_of(instruction.writes, holds))
+      return std::ranges::any_of(instruction.reads, holds);
+  }
+  return false;
 }
 
 }  // namespace
@@ -148,6 +166,19 @@ Registers common_start_state(Kernel& kernel, simt::Inputs& inputs) {
     set_pointer(registers, *pointer, address_map::kKernargs);
   }
   return registers;
+}
+
+std::array<bool, 3> axes_read_by(Kernel& kernel) {
+  Registers registers = kernel.common_registers();
+  std::array<std::optional<unsigned>, 3> numbers = {sgpr::kTtmp + 9, sgpr::kTtmp + 7,
+                                                    sgpr::kTtmp + 7};
+  if (!kernel.target().generation.has_ids_in_trap_temporaries)
+    numbers = system_sgprs(kernel, registers);
+  std::array<bool, 3> axes{};
+  std::ranges::transform(numbers, axes.begin(), [&](const auto& number) {
+    return number && reads_at_start(kernel, *number);
+  });
+  return axes;
 }
 
 Registers start_state(Kernel& kernel, WorkgroupIndex workgroup, std::uint32_t wave) {
@@ -170,7 +201,11 @@ Registers start_state(Kernel& kernel, WorkgroupIndex workgroup, std::uint32_t wa
                           {ids.data(), registers.all_lanes()});
   }
   if (!kernel.target().generation.has_ids_in_trap_temporaries) {
-    set_system_sgprs(kernel, registers, geometry.position_of(workgroup));
+    const auto numbers = system_sgprs(kernel, registers);
+    for (unsigned axis = 0; axis < 3; ++axis) {
+      if (numbers[axis])
+        registers.set_scalar(*numbers[axis], Scalar::of(geometry.position_of(workgroup)[axis]));
+    }
   } else {
     set_trap_temporaries(registers, geometry, workgroup, wave);
   }

@@ -1,12 +1,13 @@
 #include "frontend/amdgpu/wave.h"
 
 #include "frontend/amdgpu/memory/lane_data.h"
+#include "frontend/amdgpu/terms/wave_terms.h"
 
 namespace inflight::amdgpu {
 
-Wave::Wave(simt::LaunchState& launch, Kernel& kernel, std::shared_ptr<WorkgroupState> workgroup,
-           Registers start)
-    : simt::Wave(launch),
+Wave::Wave(simt::LaunchState& launch, WaveIndex index, Kernel& kernel,
+           std::shared_ptr<WorkgroupState> workgroup, Registers start)
+    : simt::Wave(launch, index),
       registers(std::move(start)),
       kernel_(kernel),
       code_(kernel.code()),
@@ -34,12 +35,22 @@ std::optional<simt::Role> Wave::fetch() {
 
 void Wave::execute() {
   const Instruction& instruction = *instruction_;
-  instruction.run(*this, instruction);
+  if (tracker_) [[unlikely]] {
+    terms()->execute(instruction);
+  } else {
+    instruction.run(*this, instruction);
+  }
   if (instruction.writes_exec) settle_exec();
 }
 
+void Wave::follow_terms(InstructionForms& forms) {
+  tracker_ = std::make_shared<WaveTerms>(*this, forms);
+}
+
+WaveTerms* Wave::terms() const { return static_cast<WaveTerms*>(tracker_.get()); }
+
 std::unique_ptr<simt::Wave> Wave::rehearsal() const {
-  auto copy = std::make_unique<Wave>(launch(), kernel_, workgroup_, registers);
+  auto copy = std::make_unique<Wave>(launch(), index(), kernel_, workgroup_, registers);
   copy->is_rehearsal_ = true;
   copy->instruction_ = instruction_;
   copy->usual_ = usual_;
@@ -48,13 +59,17 @@ std::unique_ptr<simt::Wave> Wave::rehearsal() const {
 
 [[gnu::noinline]] void Wave::settle_exec() {
   const Scalar exec = registers.read(registers.exec_operand());
+  if (tracker_)
+    return registers.write(registers.exec_operand(),
+                           Scalar::of(terms()->settle_exec(exec, present_lanes_)));
   const LaneMask unsure =
       (inputs().has_placeholder(exec.inputs) ? ~LaneMask{0} : ~exec.known) & present_lanes_;
   LaneMask lanes = exec.bits & ~unsure;
   InputSet guessed = lanes == present_lanes_ ? 0 : exec.inputs & simt::Inputs::kGuessed;
-  exec_is_fresh_guess_ = unsure != 0 && !guess_lanes_off(exec.inputs);
+  const LaneMask guessed_on = unsure == 0 ? 0 : unsure & ~guess_lanes_off(exec.inputs);
+  lanes |= guessed_on;
+  exec_is_fresh_guess_ = guessed_on != 0 && !is_chosen();
   if (exec_is_fresh_guess_) {
-    lanes |= unsure;
     guessed = simt::Inputs::kGuessed;
     guess_inputs_ = exec.inputs;
   }
@@ -105,11 +120,14 @@ void Wave::emit_lds_access(const Footprint& bytes, bool is_load) {
   }
 }
 
-void Wave::emit_with_registers(const Operand& read, const Operand& written) {
-  computed_registers_ = {read.range(), written.range()};
+Op& Wave::emit_with_registers(std::span<const RegisterRange> reads,
+                              std::span<const RegisterRange> writes) {
+  computed_registers_.assign(reads.begin(), reads.end());
+  computed_registers_.insert(computed_registers_.end(), writes.begin(), writes.end());
   Op& op = emit(usual_->action);
-  op.reads = std::span(computed_registers_).first(1);
-  op.writes = std::span(computed_registers_).last(1);
+  op.reads = std::span(computed_registers_).first(reads.size());
+  op.writes = std::span(computed_registers_).last(writes.size());
+  return op;
 }
 
 }  // namespace inflight::amdgpu

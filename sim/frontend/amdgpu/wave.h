@@ -10,6 +10,9 @@
 
 namespace inflight::amdgpu {
 
+class InstructionForms;
+class WaveTerms;
+
 /// What the waves of one workgroup share.
 struct WorkgroupState {
   struct LdsBarrier {
@@ -32,12 +35,14 @@ struct WorkgroupState {
   std::map<std::uint32_t, std::int64_t> unsignalled_phase;
 
   std::uint32_t rank_in_cluster = 0;
+  /// The line of a copy that may or may not arrive at a barrier in LDS; else 0.
+  unsigned unknown_arrival = 0;
 };
 
 class Wave final : public simt::Wave {
  public:
-  Wave(simt::LaunchState& launch, Kernel& kernel, std::shared_ptr<WorkgroupState> workgroup,
-       Registers start);
+  Wave(simt::LaunchState& launch, WaveIndex index, Kernel& kernel,
+       std::shared_ptr<WorkgroupState> workgroup, Registers start);
 
   const Op& next() override { return yield(*this); }
   std::span<const Op* const> next_few(std::span<const Op*> room) override;
@@ -58,7 +63,13 @@ class Wave final : public simt::Wave {
   /// Yields a load or store of LDS as the instruction's only Op.
   void emit_lds_access(const Footprint& bytes, bool is_load);
   /// Emits an ALU instruction whose vector registers are known only now.
-  void emit_with_registers(const Operand& read, const Operand& written);
+  Op& emit_with_registers(std::span<const RegisterRange> reads,
+                          std::span<const RegisterRange> writes);
+
+  /// Makes it part of a search.
+  void follow_terms(InstructionForms& forms);
+  /// Null unless it is.
+  WaveTerms* terms() const;
 
   Kernel& kernel() const { return kernel_; }
   simt::LanePatterns& patterns() const { return kernel_.patterns(); }
@@ -89,7 +100,7 @@ class Wave final : public simt::Wave {
   std::uint32_t code_size_;
   std::shared_ptr<WorkgroupState> workgroup_;
   const Instruction* instruction_ = nullptr;
-  std::array<RegisterRange, 2> computed_registers_;
+  std::vector<RegisterRange> computed_registers_;
   LaneMask present_lanes_;
   InputSet guess_inputs_ = 0;
   bool exec_is_fresh_guess_ = false;

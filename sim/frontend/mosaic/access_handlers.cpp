@@ -22,8 +22,9 @@ class Access {
         by_lane_(operation.name.ends_with("_idx")),
         adds_(operation.integer_or("add", 0) != 0),
         box_(type_.shape),
+        follows_lanes_(compiler.followed_lanes(value_) != 0),
         follows_contents_(type_.is_integer() && type_.bits % 8 == 0 && type_.bits <= 32 &&
-                          type_.elements() <= Value::kMaxLanes) {
+                          follows_lanes_) {
     const Type& ref = compiler.type(base_);
     if (compiler.compiled().chip.space(ref.space) == SpaceId::global) {
       throw TextError(fmt::format("{} cannot reach HBM; only a DMA can", operation.name));
@@ -43,18 +44,23 @@ class Access {
   }
 
   void operator()(Core& core) const {
+    for (const ValueId index : indices_) core.index(index);
     const View box = by_lane_ ? core.view(base_) : box_in(core);
-    const bool is_masked = mask_ && (core[*mask_].lanes || core[*mask_].scalar.unknown == 0) &&
-                           type_.elements() <= Value::kMaxLanes;
+    const bool is_masked =
+        mask_ && (core[*mask_].lanes || core[*mask_].scalar.unknown == 0) && follows_lanes_;
     const Footprint bytes =
         by_lane_ || is_masked ? bytes_by_lane(core, box) : core.footprint(box, core.id());
     if (!by_lane_ && !mask_ && box.overruns) {
-      core.remark(Remark::Level::warning, kind::kOutOfBounds.name,
+      core.remark(Remark::Level::incomplete, kind::kOutOfBounds.name,
                   fmt::format("this reaches outside {}; only the part inside is checked",
                               box.buffer->name));
     }
     core.emit_access(stores_ ? Transfer{.destination = bytes} : Transfer{.source = bytes});
     stores_ ? store(core, box, bytes) : load(core, box, bytes);
+    if (CoreTerms* const terms = core.terms()) {
+      stores_ ? terms->will_store(value_, !mask_ && !by_lane_ && !adds_)
+              : terms->load(value_, box, bytes, indices_);
+    }
   }
 
  private:
@@ -84,7 +90,7 @@ class Access {
 
   Footprint bytes_by_lane(Core& core, const View& box) const {
     std::vector<ByteRange> ranges;
-    bool located = type_.elements() <= Value::kMaxLanes;
+    bool located = true;
     for (std::int64_t lane = 0; located && lane < type_.elements(); ++lane) {
       const Scalar on = enabled(core, lane);
       if (on.unknown == 0 && on.bits == 0) continue;
@@ -151,11 +157,13 @@ class Access {
   bool adds_;
   std::vector<std::int64_t> box_;
   std::vector<std::int64_t> steps_;
+  bool follows_lanes_;
   bool follows_contents_;
 };
 
 void compile_access(Compiler& compiler, const Operation& operation) {
   compiler.emit(Access(compiler, operation));
+  compiler.follows_itself();
 }
 
 /// These take a register's sublanes one by one. Only a whole, unstrided register is a box.

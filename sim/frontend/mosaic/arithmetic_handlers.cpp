@@ -2,85 +2,87 @@
 
 #include <bit>
 
+#include "explore/formula.h"
 #include "frontend/mosaic/compiler.h"
 #include "frontend/mosaic/core.h"
+#include "frontend/mosaic/core_terms.h"
 #include "text/strings.h"
 
 namespace inflight::mosaic {
 namespace {
 
-/// The operands of one lane, read as signed and as unsigned.
-struct Pair {
-  std::int64_t a;
-  std::int64_t b;
-  std::uint64_t ua;
-  std::uint64_t ub;
-  unsigned bits;
+using namespace explore::formula;
 
-  bool divides() const { return b != 0 && (b != -1 || a != INT64_MIN); }
-  bool inexact() const { return a % b != 0; }
-  bool opposite() const { return (a < 0) != (b < 0); }
+/// The operands of one lane, extended as signed and as unsigned.
+template <typename Bits>
+struct Pair {
+  Bits a, b, ua, ub;
+  unsigned bits;
 };
 
-/// Nothing, where MLIR leaves the result undefined.
-using Result = std::optional<std::uint64_t>;
-using Function = Result (*)(Pair);
-
-constexpr Result kUndefined = std::nullopt;
+/// Where MLIR defines the result.
+enum class Domain : std::uint8_t { all, shift, division };
 
 struct Row {
   std::string_view name;
-  Function function;
+  std::uint64_t (*function)(Pair<std::uint64_t>);
+  explore::Symbol (*formula)(Pair<explore::Symbol>) = nullptr;
+  Domain domain = Domain::all;
+
+  bool is_defined(const Pair<std::uint64_t>& p) const {
+    return domain == Domain::shift ? p.ub < p.bits : domain == Domain::all || p.b != 0;
+  }
 };
+
+constexpr Row row(std::string_view name, auto formula, Domain domain = Domain::all) {
+  return {name, formula, formula, domain};
+}
 
 // clang-format off
 constexpr Row kFunctions[] = {
-    {"arith.addi", [](Pair p) -> Result { return p.ua + p.ub; }},
-    {"arith.subi", [](Pair p) -> Result { return p.ua - p.ub; }},
-    {"arith.muli", [](Pair p) -> Result { return p.ua * p.ub; }},
-    {"arith.andi", [](Pair p) -> Result { return p.ua & p.ub; }},
-    {"arith.ori", [](Pair p) -> Result { return p.ua | p.ub; }},
-    {"arith.xori", [](Pair p) -> Result { return p.ua ^ p.ub; }},
-    {"arith.minsi", [](Pair p) -> Result { return std::min(p.a, p.b); }},
-    {"arith.maxsi", [](Pair p) -> Result { return std::max(p.a, p.b); }},
-    {"arith.minui", [](Pair p) -> Result { return std::min(p.ua, p.ub); }},
-    {"arith.maxui", [](Pair p) -> Result { return std::max(p.ua, p.ub); }},
-    {"arith.shli", [](Pair p) { return p.ub < p.bits ? Result(p.ua << p.ub) : kUndefined; }},
-    {"arith.shrsi", [](Pair p) { return p.ub < p.bits ? Result(p.a >> p.ub) : kUndefined; }},
-    {"arith.shrui", [](Pair p) { return p.ub < p.bits ? Result(p.ua >> p.ub) : kUndefined; }},
-    {"arith.divsi", [](Pair p) { return p.divides() ? Result(p.a / p.b) : kUndefined; }},
-    {"arith.remsi", [](Pair p) { return p.divides() ? Result(p.a % p.b) : kUndefined; }},
-    {"arith.divui", [](Pair p) { return p.ub != 0 ? Result(p.ua / p.ub) : kUndefined; }},
-    {"arith.remui", [](Pair p) { return p.ub != 0 ? Result(p.ua % p.ub) : kUndefined; }},
-    {"arith.floordivsi", [](Pair p) {
-       return p.divides() ? Result(p.a / p.b - (p.inexact() && p.opposite() ? 1 : 0)) : kUndefined; }},
-    {"arith.ceildivsi", [](Pair p) {
-       return p.divides() ? Result(p.a / p.b + (p.inexact() && !p.opposite() ? 1 : 0)) : kUndefined; }},
-    {"arith.ceildivui", [](Pair p) {
-       return p.ub != 0 ? Result(p.ua / p.ub + (p.ua % p.ub != 0 ? 1 : 0)) : kUndefined; }},
-    {"arith.extsi", [](Pair p) -> Result { return p.a; }},
-    {"arith.extui", [](Pair p) -> Result { return p.ua; }},
-    {"arith.trunci", [](Pair p) -> Result { return p.ua; }},
-    {"arith.bitcast", [](Pair p) -> Result { return p.ua; }},
-    {"arith.index_cast", [](Pair p) -> Result { return p.a; }},
-    {"arith.index_castui", [](Pair p) -> Result { return p.ua; }},
-    {"math.absi", [](Pair p) -> Result { return p.a < 0 ? -p.ua : p.ua; }},
-    {"math.ctpop", [](Pair p) -> Result { return std::popcount(p.ua); }},
-    {"math.ctlz", [](Pair p) -> Result { return p.bits - std::bit_width(p.ua); }},
+    row("arith.addi", [](auto p) { return p.ua + p.ub; }),
+    row("arith.subi", [](auto p) { return p.ua - p.ub; }),
+    row("arith.muli", [](auto p) { return p.ua * p.ub; }),
+    row("arith.andi", [](auto p) { return p.ua & p.ub; }),
+    row("arith.ori", [](auto p) { return p.ua | p.ub; }),
+    row("arith.xori", [](auto p) { return p.ua ^ p.ub; }),
+    row("arith.minsi", [](auto p) { return least(p.a, p.b); }),
+    row("arith.maxsi", [](auto p) { return most(p.a, p.b); }),
+    row("arith.minui", [](auto p) { return lower<std::uint64_t>(p.ua, p.ub); }),
+    row("arith.maxui", [](auto p) { return higher<std::uint64_t>(p.ua, p.ub); }),
+    row("arith.shli", [](auto p) { return p.ua << p.ub; }, Domain::shift),
+    row("arith.shrsi", [](auto p) { return shift_signed(p.a, p.ub); }, Domain::shift),
+    row("arith.shrui", [](auto p) { return p.ua >> p.ub; }, Domain::shift),
+    row("arith.divsi", [](auto p) { return divide_signed(p.a, p.b); }, Domain::division),
+    row("arith.remsi", [](auto p) { return p.a - divide_signed(p.a, p.b) * p.b; }, Domain::division),
+    row("arith.divui", [](auto p) { return divide(p.ua, p.ub); }, Domain::division),
+    row("arith.remui", [](auto p) { return p.ua - divide(p.ua, p.ub) * p.ub; }, Domain::division),
+    row("arith.floordivsi", [](auto p) { return divide_down(p.a, p.b); }, Domain::division),
+    row("arith.ceildivsi", [](auto p) { return 0 - divide_down(0 - p.a, p.b); }, Domain::division),
+    row("arith.ceildivui", [](auto p) { return choose(p.ua, divide(p.ua - 1, p.ub) + 1, 0); }, Domain::division),
+    row("arith.extsi", [](auto p) { return p.a; }),
+    row("arith.extui", [](auto p) { return p.ua; }),
+    row("arith.trunci", [](auto p) { return p.ua; }),
+    row("arith.bitcast", [](auto p) { return p.ua; }),
+    row("arith.index_cast", [](auto p) { return p.a; }),
+    row("arith.index_castui", [](auto p) { return p.ua; }),
+    row("math.absi", [](auto p) { return magnitude(p.a); }),
+    {"math.ctpop", [](auto p) -> std::uint64_t { return std::popcount(p.ua); }},
+    {"math.ctlz", [](auto p) -> std::uint64_t { return p.bits - std::bit_width(p.ua); }},
 };
 
 /// In the order of their numbers in generic syntax.
 constexpr Row kPredicates[] = {
-    {"eq", [](Pair p) -> Result { return p.a == p.b; }},
-    {"ne", [](Pair p) -> Result { return p.a != p.b; }},
-    {"slt", [](Pair p) -> Result { return p.a < p.b; }},
-    {"sle", [](Pair p) -> Result { return p.a <= p.b; }},
-    {"sgt", [](Pair p) -> Result { return p.a > p.b; }},
-    {"sge", [](Pair p) -> Result { return p.a >= p.b; }},
-    {"ult", [](Pair p) -> Result { return p.ua < p.ub; }},
-    {"ule", [](Pair p) -> Result { return p.ua <= p.ub; }},
-    {"ugt", [](Pair p) -> Result { return p.ua > p.ub; }},
-    {"uge", [](Pair p) -> Result { return p.ua >= p.ub; }},
+    row("eq", [](auto p) { return equal(p.ua, p.ub); }),
+    row("ne", [](auto p) { return equal(p.ua, p.ub) ^ 1; }),
+    row("slt", [](auto p) { return less(p.a, p.b); }),
+    row("sle", [](auto p) { return less(p.b, p.a) ^ 1; }),
+    row("sgt", [](auto p) { return less(p.b, p.a); }),
+    row("sge", [](auto p) { return less(p.a, p.b) ^ 1; }),
+    row("ult", [](auto p) { return below(p.ua, p.ub); }),
+    row("ule", [](auto p) { return below(p.ub, p.ua) ^ 1; }),
+    row("ugt", [](auto p) { return below(p.ub, p.ua); }),
+    row("uge", [](auto p) { return below(p.ua, p.ub) ^ 1; }),
 };
 // clang-format on
 
@@ -91,22 +93,25 @@ bool decides_alone(std::string_view name, const Scalar& operand) {
                            : operand.bits == -1 && name == "arith.ori";
 }
 
-void compile_lanewise(Compiler& compiler, const Operation& operation, Function function) {
+void compile_lanewise(Compiler& compiler, const Operation& operation, const Row& row) {
   const ValueId left = operation.operand(0);
   const ValueId right = operation.operands.back().value;
   const ValueId result = operation.result();
   const Type& type = compiler.type(result);
-  const auto lane = [function, name = operation.name, from = compiler.type(left).bits,
-                     to = type.bits](const Scalar& a, const Scalar& b) -> Scalar {
+  const auto lane = [&row, name = operation.name, from = compiler.type(left).bits, to = type.bits](
+                        const Scalar& a, const Scalar& b) -> Scalar {
     if ((a.unknown | b.unknown) != 0) {
       if (decides_alone(name, a)) return a;
       return decides_alone(name, b) ? b : Scalar{.unknown = a.unknown | b.unknown};
     }
-    const Result value =
-        function({a.bits, b.bits, zero_extended(a.bits, from), zero_extended(b.bits, from), from});
-    return value ? Scalar{wrapped(*value, to)} : Scalar{.unknown = kNotModelled};
+    const Pair<std::uint64_t> pair{static_cast<std::uint64_t>(a.bits),
+                                   static_cast<std::uint64_t>(b.bits), zero_extended(a.bits, from),
+                                   zero_extended(b.bits, from), from};
+    return row.is_defined(pair) ? Scalar{wrapped(row.function(pair), to)}
+                                : Scalar{.unknown = kNotModelled};
   };
-  compiler.emit([=, count = type.elements(), cost = cost_of(compiler, operation)](Core& core) {
+  compiler.emit([=, count = compiler.followed_lanes(result),
+                 cost = cost_of(compiler, operation)](Core& core) {
     const Value& a = core[left];
     const Value& b = core[right];
     if (a.lanes || b.lanes) {
@@ -116,11 +121,16 @@ void compile_lanewise(Compiler& compiler, const Operation& operation, Function f
     }
     core.emit(cost);
   });
+  if (row.formula == nullptr || type.is_vector()) return;
+  compiler.follow([=, &row, bits = compiler.type(left).bits, to = type.bits](CoreTerms& terms) {
+    const explore::Symbol term = row.formula({terms.signed_of(left), terms.signed_of(right),
+                                              terms.symbol_of(left), terms.symbol_of(right), bits});
+    terms.set(result, terms.terms().extract(term.term, 0, to));
+  });
 }
 
 void compile_function(Compiler& compiler, const Operation& operation) {
-  compile_lanewise(compiler, operation,
-                   std::ranges::find(kFunctions, operation.name, &Row::name)->function);
+  compile_lanewise(compiler, operation, *std::ranges::find(kFunctions, operation.name, &Row::name));
 }
 
 void compile_compare(Compiler& compiler, const Operation& operation) {
@@ -131,7 +141,7 @@ void compile_compare(Compiler& compiler, const Operation& operation) {
   if (predicate < 0 || predicate >= std::ssize(kPredicates)) {
     throw TextError("arith.cmpi has no predicate that MLIR defines");
   }
-  compile_lanewise(compiler, operation, kPredicates[predicate].function);
+  compile_lanewise(compiler, operation, kPredicates[predicate]);
 }
 
 Scalar either(const Scalar& condition, const Scalar& yes, const Scalar& no) {
@@ -143,7 +153,7 @@ Scalar either(const Scalar& condition, const Scalar& yes, const Scalar& no) {
 void compile_select(Compiler& compiler, const Operation& operation) {
   compiler.emit([condition = operation.operand(0), first = operation.operand(1),
                  second = operation.operand(2), result = operation.result(),
-                 count = compiler.type(operation.result()).elements(),
+                 count = compiler.followed_lanes(operation.result()),
                  cost = cost_of(compiler, operation)](Core& core) {
     const Value& test = core[condition];
     const Value& yes = core[first];
@@ -158,6 +168,7 @@ void compile_select(Compiler& compiler, const Operation& operation) {
     }
     core.emit(cost);
   });
+  compiler.follow([&operation](CoreTerms& terms) { terms.select(operation); });
 }
 
 void compile_constant(Compiler& compiler, const Operation& operation) {

@@ -11,15 +11,6 @@ namespace {
 
 using Role = Parameter::Role;
 
-std::size_t parameter_named(const Kernel& kernel, const std::string& key) {
-  for (std::size_t i = 0; i < kernel.parameters.size(); ++i) {
-    const std::string_view name = kernel.module->values[kernel.parameters[i].value].name;
-    if (is_one_of(key, {std::to_string(i), name, name.substr(1)})) return i;
-  }
-  throw TextError(fmt::format("{} has no parameter '{}': it has {}, numbered from 0", kernel.name,
-                              key, counted(kernel.parameters.size(), "memref")));
-}
-
 /// An index map that uses no argument names one block for good, which needs one buffer.
 bool ignores_arguments(const Operation& function) {
   bool ignores = true;
@@ -39,8 +30,12 @@ CompiledKernel::CompiledKernel(const SourceFile& source, const Kernel& kernel,
       kernel(kernel),
       chip(machine, kernel.on_sparse_core()),
       layout(chip),
-      launch{.kernel = kernel.name, .register_limit = 1, .on_coprocessor = chip.sparse},
-      branches_taken(options.branches_taken) {
+      launch{.kernel = kernel.name,
+             .register_limit = 1,
+             .on_coprocessor = chip.sparse,
+             .starts_unwritten = true},
+      branches(options.branches),
+      search(options.search) {
   check_branch_options();
   choose_bounds(options);
   choose_cores(options);
@@ -48,6 +43,13 @@ CompiledKernel::CompiledKernel(const SourceFile& source, const Kernel& kernel,
   barrier_semaphore =
       &layout.allocate("the barrier semaphore", parse_type("memref<!tpu.semaphore>"));
   for (std::size_t i = 0; i < kernel.parameters.size(); ++i) place_parameter(i);
+  for (const Range& range : options.ranges) {
+    const std::size_t index = parameter_named(range.key);
+    if (homes[index]->is_global() && kernel.parameters[index].index_map == nullptr) continue;
+    throw TextError(fmt::format(
+        "--arg {}: any: takes a parameter that is fetched whole, such as a prefetched scalar",
+        range.key));
+  }
   if (std::ranges::any_of(windows, [](const Window& window) { return window.slots > 2; })) {
     remarks.push_back({Remark::Level::warning, std::string(kind::kWhatIf.name),
                        kernel.function->line,
@@ -63,15 +65,16 @@ CompiledKernel::CompiledKernel(const SourceFile& source, const Kernel& kernel,
 }
 
 void CompiledKernel::check_branch_options() const {
-  std::map<unsigned, bool> unmatched = branches_taken;
+  std::map<unsigned, BranchChoice> unmatched = branches;
   for (const Operation& function : kernel.module->functions) {
     walk(function, [&](const Operation& operation) {
-      if (operation.name == "scf.if") unmatched.erase(operation.line);
+      if (is_one_of(operation.name, {"scf.if", "scf.for", "scf.while"}))
+        unmatched.erase(operation.line);
     });
   }
   if (unmatched.empty()) return;
   throw InputError(source.at(unmatched.begin()->first),
-                   "--branch names this line, but it has no scf.if");
+                   "--branch names this line, but it has no scf.if, scf.for or scf.while");
 }
 
 void CompiledKernel::choose_bounds(const LaunchOptions& options) {
@@ -133,13 +136,13 @@ void CompiledKernel::choose_cores(const LaunchOptions& options) {
 }
 
 void CompiledKernel::read_data(const LaunchOptions& options) {
-  for (const auto& [key, words] : options.data) data[parameter_named(kernel, key)] = words;
+  for (const auto& [key, words] : options.data) data[parameter_named(key)] = words;
   for (const auto& [key, text] : options.arguments) {
     const std::optional<std::int64_t> value = parse_integer(text);
     if (!value || *value < INT32_MIN || *value > UINT32_MAX) {
       throw InputError(fmt::format("--arg {} takes a 32-bit integer, not '{}'", key, text));
     }
-    data[parameter_named(kernel, key)] = {static_cast<std::int32_t>(*value)};
+    data[parameter_named(key)] = {static_cast<std::int32_t>(*value)};
   }
   for (const auto& [index, words] : data) {
     const Parameter& parameter = kernel.parameters[index];
@@ -216,6 +219,24 @@ std::vector<std::string> CompiledKernel::options_for(InputSet unknown) const {
     options.push_back(fmt::format("--data {}={{}}*{}", i, std::min(words, kMostAssumedWords)));
   }
   return options;
+}
+
+std::size_t CompiledKernel::parameter_named(const std::string& key) const {
+  for (std::size_t i = 0; i < kernel.parameters.size(); ++i) {
+    const std::string_view name = kernel.module->values[kernel.parameters[i].value].name;
+    if (is_one_of(key, {std::to_string(i), name, name.substr(1)})) return i;
+  }
+  throw TextError(fmt::format("{} has no parameter '{}': it has {}, numbered from 0", kernel.name,
+                              key, counted(kernel.parameters.size(), "memref")));
+}
+
+std::optional<WordOption> CompiledKernel::option_for(Address word) const {
+  for (std::size_t i = 0; i < homes.size(); ++i) {
+    if (!homes[i]->is_global() || region_of(layout.address(*homes[i], {})) != region_of(word))
+      continue;
+    return WordOption{"--data", std::to_string(i), (word - layout.address(*homes[i], {})) / 4};
+  }
+  return std::nullopt;
 }
 
 }  // namespace inflight::mosaic

@@ -47,12 +47,16 @@ struct CompiledKernel {
   WorkgroupIndex workgroup(const CoreId& id) const {
     return id.device * launch.workgroups + id.core;
   }
+  WaveIndex wave(const CoreId& id) const { return workgroup(id) * launch.waves + id.subcore; }
+  /// The memref parameter that an option names.
+  std::size_t parameter_named(const std::string& key) const;
   /// Storage under the name of a value.
   const Buffer& allocate(ValueId memref);
   const Site* add_site(unsigned line, std::string_view mnemonic);
   std::string remedy(InputSet unknown) const;
   /// As in Program. Each fills a whole memref with one value.
   std::vector<std::string> options_for(InputSet unknown) const;
+  std::optional<WordOption> option_for(Address word) const;
 
   const SourceFile& source;
   const Kernel& kernel;
@@ -62,7 +66,8 @@ struct CompiledKernel {
   std::vector<std::int64_t> bounds;
   /// The axis whose points the cores share out.
   std::optional<std::size_t> split_axis;
-  std::map<unsigned, bool> branches_taken;
+  std::map<unsigned, BranchChoice> branches;
+  explore::Search* search;
   /// By memref parameter: its contents, and where it is kept between launches.
   std::map<std::size_t, std::vector<std::int32_t>> data;
   std::vector<const Buffer*> homes;

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "frontend/mosaic/core.h"
+#include "frontend/mosaic/core_terms.h"
 #include "text/strings.h"
 
 namespace inflight::mosaic {
@@ -91,6 +92,7 @@ std::vector<ValueId> Compiler::compile(const Region& region) {
 
 void Compiler::compile(const Operation& operation) {
   const Site* outer = std::exchange(site_, compiled_.add_site(operation.line, operation.name));
+  is_followed_ = false;
   try {
     if (const Handler* handler = handler_for(operation.name)) {
       handler->compile(*this, operation);
@@ -103,6 +105,8 @@ void Compiler::compile(const Operation& operation) {
   } catch (const TextError& error) {
     throw InputError(compiled_.source.at(operation.line), error);
   }
+  if (!is_followed_ && operation.regions.empty() && !operation.results.empty())
+    follow([&operation](CoreTerms& terms) { terms.digest_results(operation); });
   site_ = outer;
 }
 
@@ -122,6 +126,12 @@ ValueId Compiler::semaphore_ref(ValueId value) const {
 
 void Compiler::emit(std::function<void(Core&)> step) {
   compiled_.code.push_back({site_, std::move(step)});
+}
+
+void Compiler::follow(std::function<void(CoreTerms&)> step) {
+  is_followed_ = true;
+  if (compiled_.search != nullptr)
+    emit([step = std::move(step)](Core& core) { step(*core.terms()); });
 }
 
 void Compiler::give_up(std::string reason) {

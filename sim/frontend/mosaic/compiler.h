@@ -6,6 +6,8 @@
 
 namespace inflight::mosaic {
 
+class CoreTerms;
+
 /// Flattens a kernel into steps: for each operation, closures that act on a Core.
 /// Whatever can be settled from the text is settled here, once.
 class Compiler {
@@ -23,12 +25,20 @@ class Compiler {
 
   CompiledKernel& compiled() const { return compiled_; }
   const Type& type(ValueId value) const { return compiled_.type(value); }
+  std::int64_t followed_lanes(ValueId value) const {
+    return compiled_.kernel.module->values[value].followed_lanes;
+  }
   /// `value`, which must be a memref of data, or of one semaphore.
   ValueId data_ref(ValueId value) const;
   ValueId semaphore_ref(ValueId value) const;
 
   /// Adds a step to the operation that is being compiled.
   void emit(std::function<void(Core&)> step);
+  /// Adds a step that only a search takes, and that gives the operation's results their terms.
+  /// Without one, they get a digest of the operands.
+  void follow(std::function<void(CoreTerms&)> step);
+  /// The operation's own step does that.
+  void follows_itself() { is_followed_ = true; }
   void give_up(std::string reason);
   Label label();
   void place(Label label) { compiled_.labels[label] = compiled_.code.size(); }
@@ -43,6 +53,7 @@ class Compiler {
 
   CompiledKernel& compiled_;
   const Site* site_ = nullptr;
+  bool is_followed_ = false;
   std::vector<const Buffer*> scoped_semaphores_;
 };
 

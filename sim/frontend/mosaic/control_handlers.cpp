@@ -24,6 +24,35 @@ void emit_assign(Compiler& compiler, const Values& targets, const Values& source
   if (!targets.empty()) compiler.emit([=](Core& core) { core.assign(targets, sources); });
 }
 
+/// What a semaphore holds depends on the schedule, and so is no business of a search.
+bool is_searched(Core& core, InputSet unknown) {
+  return core.terms() != nullptr && (unknown & kTiming) == 0;
+}
+
+/// Whether a test holds, if it is known or `--branch` or a search decides it. `test` gives its
+/// term.
+std::optional<bool> settled(Core& core, const Scalar& seen, const auto& test,
+                            std::optional<bool> stays_if) {
+  const std::optional<bool> known =
+      seen.unknown == 0 ? std::optional(seen.bits != 0) : std::nullopt;
+  const std::optional<std::uint64_t> chosen =
+      known ? std::nullopt : core.chosen().next(core.site().line);
+  if (!is_searched(core, seen.unknown)) return chosen ? *chosen != 0 : known;
+
+  CoreTerms& terms = *core.terms();
+  if (chosen) terms.insist(*chosen != 0 ? test(terms) : terms.terms().is_zero(test(terms)));
+  const bool side = chosen ? *chosen != 0 : terms.holds(test(terms), known, stays_if);
+  if (!known) terms.note_side(side ? kAllTaken : 0);
+  return side;
+}
+
+bool goes_on(Core& core, const Scalar& seen, const auto& test) {
+  if (const std::optional<bool> side = settled(core, seen, test, true)) return *side;
+  throw GiveUp{fmt::format("{}: the loop at line {} depends on it",
+                           core.compiled().remedy(seen.unknown), core.site().line),
+               seen.unknown};
+}
+
 void compile_for(Compiler& compiler, const Operation& operation) {
   const Values carried = after(operation.region(0).arguments, 1);
   const ValueId counter = operation.region(0).arguments.front();
@@ -33,12 +62,21 @@ void compile_for(Compiler& compiler, const Operation& operation) {
   emit_assign(compiler, carried, after(operation.values(), 3));
   compiler.place(test);
   compiler.emit([=, limit = operation.operand(1)](Core& core) {
-    if (core.known(counter, "the loop") >= core.known(limit, "the loop")) core.jump(end);
+    const Scalar& now = core[counter].scalar;
+    const Scalar& last = core[limit].scalar;
+    const auto is_less = [&](CoreTerms& terms) {
+      return explore::formula::less(terms.signed_of(counter), terms.signed_of(limit)).term;
+    };
+    if (!goes_on(core, {now.bits < last.bits ? 1 : 0, now.unknown | last.unknown}, is_less))
+      core.jump(end);
   });
   emit_assign(compiler, carried, compiler.compile(operation.region(0)));
   compiler.emit([=, step = operation.operand(2)](Core& core) {
     const std::int64_t stride = core.known(step, "the loop");
     if (stride <= 0) throw GiveUp{fmt::format("the loop's step is {}, which is undefined", stride)};
+    if (CoreTerms* const terms = core.terms())
+      terms->set(counter, terms->terms().extract((terms->symbol_of(counter) + stride).term, 0,
+                                                 core.compiled().type(counter).bits));
     std::int64_t& value = core[counter].scalar.bits;
     value = value > INT64_MAX - stride ? INT64_MAX : value + stride;
     core.loop_back(test);
@@ -54,8 +92,9 @@ void compile_while(Compiler& compiler, const Operation& operation) {
   compiler.place(test);
   const Values condition = compiler.compile(operation.region(0));
   const Values forwarded = after(condition, 1);
-  compiler.emit([end, goes_on = condition.front()](Core& core) {
-    if (core.known(goes_on, "the loop") == 0) core.jump(end);
+  compiler.emit([end, flag = condition.front()](Core& core) {
+    if (!goes_on(core, core[flag].scalar, [&](CoreTerms& terms) { return terms.of(flag); }))
+      core.jump(end);
   });
   emit_assign(compiler, operation.region(1).arguments, forwarded);
   emit_assign(compiler, operation.region(0).arguments, compiler.compile(operation.region(1)));
@@ -73,24 +112,26 @@ bool synchronises(const Operation& parent) {
   return found;
 }
 
-/// Decides an `scf.if`. Where the condition is not known and neither side synchronises, both sides
-/// are replayed, which checks every access that either could make.
+/// Decides an `scf.if`. Where nothing settles the condition and neither side synchronises, both
+/// sides are replayed, one after the other.
 class Branch {
  public:
-  Branch(const CompiledKernel& compiled, const Operation& operation)
+  explicit Branch(const Operation& operation)
       : condition_(operation.operand(0)),
         must_know_(synchronises(operation)),
-        line_(operation.line) {
-    const auto chosen = compiled.branches_taken.find(line_);
-    if (chosen != compiled.branches_taken.end()) chosen_ = chosen->second;
-  }
+        line_(operation.line) {}
 
-  InputSet undecided(Core& core) const { return chosen_ ? 0 : core[condition_].scalar.unknown; }
+  InputSet undecided(Core& core) const {
+    const InputSet unknown = core[condition_].scalar.unknown;
+    return unknown == 0 || core.chosen().has(line_) || is_searched(core, unknown) ? 0 : unknown;
+  }
 
   bool enters_first_side(Core& core) const {
     const Scalar& condition = core[condition_].scalar;
-    if (condition.unknown == 0) return condition.bits != 0;
-    if (chosen_) return *chosen_;
+
+    if (const auto side = settled(
+            core, condition, [&](CoreTerms& terms) { return terms.of(condition_); }, std::nullopt))
+      return *side;
     const std::string remedy = core.compiled().remedy(condition.unknown);
     if (must_know_) {
       throw GiveUp{
@@ -100,8 +141,9 @@ class Branch {
           condition.unknown};
     }
     core.remark(Remark::Level::assumption, "unknown-branch",
-                fmt::format("both sides of this branch are replayed ({})", remedy));
+                fmt::format("both sides of this branch are timed ({})", remedy));
     core.guesses().push_back(condition.unknown);
+    core.world().has_guessed = true;
     return true;
   }
 
@@ -109,11 +151,10 @@ class Branch {
   ValueId condition_;
   bool must_know_;
   unsigned line_;
-  std::optional<bool> chosen_;
 };
 
 void compile_if(Compiler& compiler, const Operation& operation) {
-  const Branch branch(compiler.compiled(), operation);
+  const Branch branch(operation);
   const Label second_side = compiler.label();
   const Label end = compiler.label();
   compiler.emit([=](Core& core) {
@@ -133,7 +174,9 @@ void compile_if(Compiler& compiler, const Operation& operation) {
   compiler.emit([branch, &results = operation.results](Core& core) {
     if (branch.undecided(core) == 0) return;
     core.guesses().pop_back();
-    for (const ValueId result : results) core[result] = {{.unknown = branch.undecided(core)}};
+    for (const ValueId result : results)
+      core[result] = {.scalar = {.unknown = branch.undecided(core)},
+                      .term = core.terms() != nullptr ? core.terms()->fresh() : explore::kFalse};
   });
   compiler.place(end);
 }

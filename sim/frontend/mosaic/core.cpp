@@ -18,12 +18,16 @@ Core::Core(const CompiledKernel& compiled, World& world, const CoreId& id)
       world_(world),
       id_(id),
       values_(compiled.kernel.module->values.size()),
-      pipeline_(*this) {}
+      pipeline_(*this),
+      chosen_(compiled.branches, compiled.wave(id)) {
+  if (compiled.search != nullptr) terms_ = std::make_unique<CoreTerms>(*this, compiled.wave(id));
+}
 
 const Op& Core::next() {
   if (const Op* const op = queue_.take()) return *op;
   try {
     while (queue_.empty()) step();
+    if (terms_) queue_.for_each([&](Op& op) { terms_->follow(op); });
   } catch (GiveUp& give_up) {
     emit(std::move(give_up));
   }
@@ -33,6 +37,7 @@ const Op& Core::next() {
 void Core::step() {
   const Instruction& instruction = compiled_.code[next_++];
   site_ = instruction.site;
+  if (terms_) terms_->step(site_->line);
   instruction.run(*this);
 }
 
@@ -58,7 +63,7 @@ void Core::call(Label label) {
 }
 
 std::int64_t Core::known(ValueId value, std::string_view what) {
-  const Scalar& scalar = values_[value].scalar;
+  const Scalar& scalar = index(value);
   if (scalar.unknown == 0) return scalar.bits;
   throw GiveUp{fmt::format("{}: {} at line {} depends on it", compiled_.remedy(scalar.unknown),
                            what, site_->line),

@@ -1,8 +1,10 @@
 #pragma once
 
+#include "frontend/mosaic/core_terms.h"
 #include "frontend/mosaic/pipeline.h"
 #include "frontend/mosaic/value.h"
 #include "frontend/mosaic/world.h"
+#include "frontend/simt/chosen_sides.h"
 #include "frontend/simt/op_queue.h"
 
 namespace inflight::mosaic {
@@ -19,10 +21,18 @@ class Core final : public Stream {
   const CoreId& id() const { return id_; }
   const Site& site() const { return *site_; }
   Pipeline& pipeline() { return pipeline_; }
+  /// Null unless the replay is part of a search.
+  CoreTerms* terms() { return terms_.get(); }
+  simt::ChosenSides& chosen() { return chosen_; }
 
   Value& operator[](ValueId value) { return values_[value]; }
   /// An integer that the replay cannot do without. `what` names it for the message.
   std::int64_t known(ValueId value, std::string_view what);
+  /// An integer that places an access on the chip. It need not be known.
+  const Scalar& index(ValueId value) {
+    if (terms_) terms_->shape(value);
+    return values_[value].scalar;
+  }
   const View& view(ValueId value);
   /// Copies all at once, as a loop passes values to its next turn.
   void assign(const std::vector<ValueId>& targets, const std::vector<ValueId>& sources);
@@ -64,6 +74,8 @@ class Core final : public Stream {
   bool in_call_ = false;
   const Site* site_ = nullptr;
   simt::OpQueue queue_;
+  simt::ChosenSides chosen_;
+  std::unique_ptr<CoreTerms> terms_;
 };
 
 /// The core that an operation's `device_id`, `core_id` and `subcore_id` name.

@@ -80,6 +80,10 @@ void compile_dma(Compiler& compiler, const Operation& operation) {
       copy.sent = core.semaphore(core.view(*sent), core.id());
     }
     move_contents(core, source, target, owner);
+    if (CoreTerms* const terms = core.terms()) {
+      terms->note_global(from, copy.source, false);
+      terms->note_global(to, copy.destination, true);
+    }
     core.emit_after_accesses(std::move(copy));
   });
 }
@@ -106,6 +110,7 @@ class IndirectDma {
   }
 
   void operator()(Core& core) const {
+    if (!offsets_in_memory_) core.index(offsets_);
     const SyncVariable semaphore = core.semaphore(core.view(semaphore_), core.id());
     Transfer copy{.operation = core.compiled().chip.copy_in,
                   .source = indexed_bytes(core),
@@ -168,7 +173,8 @@ class IndirectDma {
     }
     if (unknown == 0) return core.footprint(*table.buffer, ranges);
     return core.compiled().footprints.shapes().unlocated(
-        table.buffer->space.value_or(SpaceId::global), dense.bytes(), unknown);
+        table.buffer->space.value_or(SpaceId::global), dense.bytes(), unknown,
+        core.compiled().layout.address(*table.buffer, core.id()));
   }
 
   bool gathers_;

@@ -6,6 +6,7 @@
 #include "frontend/mosaic/core.h"
 #include "frontend/mosaic/dead_code.h"
 #include "frontend/mosaic/dump.h"
+#include "frontend/mosaic/index_vectors.h"
 #include "op/launch_options.h"
 #include "text/strings.h"
 
@@ -27,6 +28,7 @@ class MosaicExecution final : public Execution {
     return cores;
   }
   std::vector<Remark> remarks() const override { return world_.log.all(); }
+  bool has_guessed() const override { return world_.has_guessed; }
 
   std::vector<Waypoint> waypoints() const override {
     std::vector<Waypoint> all;
@@ -79,6 +81,9 @@ class MosaicProgram final : public Program {
   std::vector<std::string> options_for(InputSet unknown) const override {
     return compiled_.options_for(unknown);
   }
+  std::optional<WordOption> option_for(Address word) const override {
+    return compiled_.option_for(word);
+  }
 
  private:
   CompiledKernel compiled_;
@@ -90,6 +95,7 @@ class MosaicInput final : public Input {
       : source_(std::move(source)), modules_(read_modules(*source_)) {
     for (Module& module : modules_) {
       remove_dead_code(module);
+      choose_followed_lanes(module);
       for (const Operation& function : module.functions) {
         if (is_kernel(function)) add_kernel(module, function);
       }

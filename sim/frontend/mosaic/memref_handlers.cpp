@@ -65,12 +65,20 @@ void compile_slice(Compiler& compiler, const Operation& operation) {
     throw TextError("tpu.memref_slice needs one start and one size for each dimension");
   }
   compile_view(compiler, operation,
-               [starts, result = ResultSizes(compiler, operation)](Core& core, View& view) {
+               [starts, result = ResultSizes(compiler, operation), base = operation.operand("base"),
+                slice = operation.result()](Core& core, View& view) {
                  const Sizes sizes = result.read(core);
+                 core[slice].term = core[base].term;
                  for (std::size_t axis = 0; axis < starts.size(); ++axis) {
+                   if (CoreTerms* const terms = core.terms())
+                     terms->set(slice,
+                                terms->terms().make(
+                                    explore::Operator::add, core[slice].term,
+                                    terms->shape_slice(view, axis, starts[axis], sizes[axis])));
                    view.narrow(axis, core[starts[axis]].scalar, sizes[axis]);
                  }
                });
+  compiler.follows_itself();
 }
 
 void compile_squeeze(Compiler& compiler, const Operation& operation) {

@@ -56,6 +56,8 @@ struct Operation {
 struct ValueInfo {
   std::string_view name;
   Type type;
+  /// All of them, or none.
+  std::int64_t followed_lanes = 0;
 };
 
 /// What `#name` stands for.

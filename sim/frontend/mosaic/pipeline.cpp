@@ -122,7 +122,7 @@ bool Pipeline::map_next(Flow& flow) {
   core_.call(*window.index_map);
   Block block;
   for (const ValueId index : window.block_index) {
-    block.index.push_back(core_[index].scalar.bits);
+    block.index.push_back(core_.index(index).bits);
     block.unknown |= core_[index].scalar.unknown;
   }
   if (block.unknown != 0) {

@@ -3,19 +3,20 @@
 #include <memory>
 #include <vector>
 
+#include "explore/term.h"
 #include "frontend/mosaic/view.h"
 
 namespace inflight::mosaic {
 
 /// The contents of an SSA value, as far as they are known.
 struct Value {
-  /// Larger vectors are data rather than indices, so their lanes are not followed.
-  static constexpr std::int64_t kMaxLanes = 1024;
-
   /// An integer, or every lane of a vector that has no `lanes`.
   Scalar scalar = {.unknown = kNotModelled};
   std::shared_ptr<const std::vector<Scalar>> lanes = nullptr;
   View view = {};  ///< For a memref.
+  /// In a search: an integer's bits, a digest of any other value, or what options add to a view's
+  /// address.
+  explore::Term term = explore::kFalse;
 
   const Scalar& lane(std::int64_t index) const {
     return lanes && index < std::ssize(*lanes) ? (*lanes)[static_cast<std::size_t>(index)] : scalar;
@@ -24,11 +25,11 @@ struct Value {
     scalar = every_lane;
     lanes = nullptr;
   }
-  /// Fills a vector of `count` lanes from `lane_at(index)`.
+  /// Fills a vector of `count` lanes from `lane_at(index)`. With none, it is not known.
   template <typename LaneAt>
   void fill(std::int64_t count, const LaneAt& lane_at) {
     set({.unknown = kNotModelled});
-    if (count > kMaxLanes) return;
+    if (count == 0) return;
     auto filled = std::make_shared<std::vector<Scalar>>();
     filled->reserve(static_cast<std::size_t>(count));
     for (std::int64_t i = 0; i < count; ++i) filled->push_back(lane_at(i));

@@ -18,6 +18,7 @@ void compile_identity(Compiler& compiler, const Operation& operation) {
   compiler.emit([source = operation.operand(0), result = operation.result()](Core& core) {
     core[result] = core[source];
   });
+  compiler.follows_itself();
 }
 
 /// Compiles an operation whose result lane at some coordinates is its first operand's lane at
@@ -26,7 +27,8 @@ void compile_move(Compiler& compiler, const Operation& operation,
                   std::function<Sizes(Core&, Sizes)> move) {
   const ValueId source = operation.operand(0);
   const ValueId result = operation.result();
-  compiler.emit([=, &from = compiler.type(source), &to = compiler.type(result)](Core& core) {
+  compiler.emit([=, &from = compiler.type(source), &to = compiler.type(result),
+                 count = compiler.followed_lanes(result)](Core& core) {
     const Value& lanes = core[source];
     const auto lane_at = [&](std::int64_t index) {
       const Sizes at = move(core, coordinates_of(index, to.shape));
@@ -40,7 +42,7 @@ void compile_move(Compiler& compiler, const Operation& operation,
     if (!lanes.lanes) {
       core[result].set(lanes.scalar);
     } else {
-      to.is_vector() ? core[result].fill(to.elements(), lane_at) : core[result].set(lane_at(0));
+      to.is_vector() ? core[result].fill(count, lane_at) : core[result].set(lane_at(0));
     }
   });
 }
@@ -108,7 +110,7 @@ void compile_iota(Compiler& compiler, const Operation& operation) {
       throw TextError("the iota has no such dimension");
   }
   Value value;
-  value.fill(type.elements(), [&](std::int64_t index) {
+  value.fill(compiler.followed_lanes(operation.result()), [&](std::int64_t index) {
     const Sizes at = coordinates_of(index, type.shape);
     std::uint64_t count = 0;
     for (const std::int64_t axis : axes) {

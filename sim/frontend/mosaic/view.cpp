@@ -147,7 +147,8 @@ void View::append_ranges(std::vector<ByteRange>& ranges) const {
 Footprint Footprints::of(const View& view, Address buffer_address) {
   const SpaceId space = view.buffer->space.value_or(SpaceId::global);
   if (view.outside || view.elements() == 0) return {.space = space};
-  if (view.unknown != 0) return shapes_.unlocated(space, view.bytes(), view.unknown);
+  if (view.unknown != 0)
+    return shapes_.unlocated(space, view.bytes(), view.unknown, buffer_address);
 
   const Address base = buffer_address + static_cast<Address>(view.offset / 8);
   if (view.is_contiguous()) {

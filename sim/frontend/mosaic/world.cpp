@@ -1,4 +1,5 @@
 #include "frontend/mosaic/world.h"
+#include "explore/search.h"
 
 namespace inflight::mosaic {
 
@@ -16,6 +17,18 @@ World::World(const CompiledKernel& compiled)
     if (!compiled.homes[index]->is_global()) continue;
     for (std::uint32_t device = 0; device < compiled.launch.devices; ++device) {
       fill({.buffer = compiled.homes[index]}, {.device = device}, words);
+    }
+  }
+  if (compiled.search != nullptr) begin_search(*compiled.search);
+}
+
+void World::begin_search(explore::Search& search) const {
+  search.begin(compiled_.launch);
+  for (const auto& [range, term] : search.variables()) {
+    for (std::uint32_t device = 0; device < compiled_.launch.devices; ++device) {
+      const Buffer& home = *compiled_.homes[compiled_.parameter_named(range.key)];
+      search.path().global.store(compiled_.layout.address(home, {.device = device}), 4,
+                                 search.terms.extract(term, 0, 32));
     }
   }
 }

@@ -22,9 +22,13 @@ class World {
   std::uint64_t block_number(const Window& window, const Sizes& index);
 
   simt::RemarkLog log;
+  /// Both sides of some branch have been replayed, one after the other.
+  bool has_guessed = false;
   simt::Coverage coverage;  ///< By site.
 
  private:
+  void begin_search(explore::Search& search) const;
+
   const CompiledKernel& compiled_;
   std::map<std::pair<SpaceId, WorkgroupIndex>, state::KnownMemory> memories_;
   std::vector<InputSet> sources_;

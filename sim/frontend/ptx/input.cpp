@@ -4,6 +4,7 @@
 
 #include "frontend/ptx/async/barriers.h"
 #include "frontend/ptx/exec/warp.h"
+#include "frontend/ptx/outline.h"
 #include "frontend/ptx/wait_editor.h"
 #include "op/launch_options.h"
 #include "text/numbers.h"
@@ -14,8 +15,8 @@ namespace {
 
 class PtxExecution final : public simt::LaunchState {
  public:
-  explicit PtxExecution(Kernel& bound)
-      : LaunchState(bound, bound.code().instructions().size()), kernel_(bound) {}
+  PtxExecution(Kernel& bound, std::shared_ptr<const Outline>& outline)
+      : LaunchState(bound, bound.code().instructions().size()), kernel_(bound), outline_(outline) {}
 
   std::vector<std::unique_ptr<Stream>> start(WorkgroupIndex index) override {
     const std::uint32_t rank = index % kernel_.launch().cluster;
@@ -28,9 +29,11 @@ class PtxExecution final : public simt::LaunchState {
     std::vector<std::unique_ptr<Stream>> warps(kernel_.launch().waves);
     for (unsigned warp = 0; warp < warps.size(); ++warp) {
       const auto threads = static_cast<unsigned>(volume(kernel_.geometry().block)) - warp * kLanes;
-      warps[warp] =
+      auto made =
           std::make_unique<Warp>(*this, kernel_, workgroup, start_registers(kernel_, index, warp),
                                  simt::low_bits(std::min(threads, kLanes)), warp);
+      if (kernel_.options().search != nullptr) made->follow_terms();
+      warps[warp] = std::move(made);
     }
     return warps;
   }
@@ -46,8 +49,14 @@ class PtxExecution final : public simt::LaunchState {
     return all;
   }
 
+  std::vector<std::shared_ptr<const Outline>> outlines() const override {
+    if (!outline_) outline_ = outline_of(kernel_);
+    return {outline_};
+  }
+
  private:
   Kernel& kernel_;
+  std::shared_ptr<const Outline>& outline_;
   std::shared_ptr<std::vector<WorkgroupState>> cluster_;  // the latest to start
 };
 
@@ -55,11 +64,14 @@ class PtxProgram final : public simt::KernelProgram<Kernel> {
  public:
   using KernelProgram::KernelProgram;
   std::unique_ptr<Execution> execute() const override {
-    return std::make_unique<PtxExecution>(*kernel_);
+    return std::make_unique<PtxExecution>(*kernel_, outline_);
   }
 
   std::string origin(unsigned line) const override { return kernel_->module().origin(line); }
   std::string buffer_name(std::uint64_t region) const override {
+    if (const auto map = OpaqueTensors::parameter_of(region))
+      return "the boxes of " +
+             kernel_->arguments().buffer_name(simt::Arguments::kFirstArgumentRegion + *map);
     const std::string_view variable = kernel_->layout().variable_in(region);
     return variable.empty() ? kernel_->arguments().buffer_name(region) : std::string(variable);
   }
@@ -71,6 +83,9 @@ class PtxProgram final : public simt::KernelProgram<Kernel> {
 
   std::string spell(const Wait& wait) const override { return spell_wait(wait, kernel_->target()); }
   std::unique_ptr<WaitEditor> wait_editor() const override { return make_wait_editor(*kernel_); }
+
+ private:
+  mutable std::shared_ptr<const Outline> outline_;
 };
 
 std::string spelt(const Dim3& size) { return fmt::format("{},{},{}", size[0], size[1], size[2]); }

@@ -9,6 +9,20 @@
 #include "text/strings.h"
 
 namespace inflight::ptx {
+namespace {
+
+std::array<bool, 3> axes_read_by(const Function& kernel) {
+  std::array<bool, 3> axes{};
+  for (const std::uint16_t word : kernel.special_registers) {
+    const std::string_view name = kernel.register_names[word];
+    const std::size_t axis = std::string_view("xyz").find(name.back());
+    if (axis < axes.size() && (name.starts_with("%ctaid.") || name.starts_with("%clusterid.")))
+      axes[axis] = true;
+  }
+  return axes;
+}
+
+}  // namespace
 
 Kernel::Kernel(const Module& module, const Function& function, const Machine& machine,
                LaunchOptions options)
@@ -26,7 +40,9 @@ Kernel::Kernel(const Module& module, const Function& function, const Machine& ma
   launch_.register_limit = static_cast<std::uint32_t>(function.register_names.size());
   choose_block();
   size_scratchpads();
+  launch_.starts_unwritten = true;
   launch::choose_grid(options_, machine, source_.at(function.line), launch_, geometry_);
+  launch::list_neighbours(options_, geometry_, axes_read_by(function), launch_);
   if (launch_.workgroups > machine.units && function.max_registers == 0) {
     remarks_.push_back({Remark::Level::assumption, "registers", 0,
                         "PTX does not say how many registers a thread gets, so they do not limit "
@@ -41,7 +57,7 @@ Kernel::Kernel(const Module& module, const Function& function, const Machine& ma
 }
 
 void Kernel::check_options() const {
-  for (const auto& choice : options_.branches_taken) {
+  for (const auto& choice : options_.branches) {
     const auto is_guarded_there = [&](const Instruction& instruction) {
       return instruction.line() == choice.first && instruction.guard.is(Operand::Kind::reg);
     };

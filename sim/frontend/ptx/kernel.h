@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "frontend/ptx/async/matrix_tiles.h"
+#include "frontend/ptx/async/opaque_tensors.h"
 #include "frontend/ptx/exec/code.h"
 #include "frontend/simt/kernel.h"
 
@@ -26,6 +27,7 @@ class Kernel final : public simt::Kernel {
   /// The barriers that wait for every warp that has not exited.
   const std::vector<std::uint32_t>& whole_barriers() const { return whole_barriers_; }
   MatrixTiles& tiles() { return tiles_; }
+  OpaqueTensors& opaque_tensors() { return opaque_tensors_; }
 
  private:
   void choose_block();
@@ -42,6 +44,7 @@ class Kernel final : public simt::Kernel {
   std::vector<std::uint32_t> whole_barriers_;
   std::uint64_t shared_limit_ = 0;
   MatrixTiles tiles_;
+  OpaqueTensors opaque_tensors_;
 };
 
 }  // namespace inflight::ptx

@@ -11,6 +11,9 @@ constexpr FindingKind kTensorFence{
 constexpr FindingKind kWgmmaFence{"wgmma-fence",
                                   "A matrix instruction lacks the fence that orders its registers"};
 
-constexpr FindingKind kKinds[] = {kBarrierReinit, kTensorFence, kWgmmaFence};
+constexpr FindingKind kRelaxedWait{
+    "relaxed-wait", "A relaxed wait has no acquiring fence after it, and is checked as if it had"};
+
+constexpr FindingKind kKinds[] = {kBarrierReinit, kRelaxedWait, kTensorFence, kWgmmaFence};
 
 }  // namespace inflight::ptx::kind

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <set>
 
+#include "frontend/ptx/pointers.h"
 #include "frontend/simt/arguments.h"
 #include "text/numbers.h"
 
@@ -44,14 +45,18 @@ Address take(std::uint64_t& end, const Variable& variable) {
 std::vector<ArgumentInfo> describe_parameters(const Function& kernel) {
   // Where a compiler marks no pointers at all, any 64-bit integer may be one.
   const bool marks_pointers = std::ranges::any_of(kernel.parameters, &Variable::is_marked_pointer);
+  const std::vector<bool> numbers = marks_pointers ? std::vector<bool>() : find_numbers(kernel);
   std::vector<ArgumentInfo> arguments;
   std::uint64_t end = 0;
   for (const Variable& parameter : kernel.parameters) {
     const bool may_point = parameter.size == 8 && !parameter.is_float && !parameter.is_array;
     std::string kind = "value";
-    if (marks_pointers ? parameter.is_marked_pointer : may_point) kind = "pointer";
+    if (marks_pointers ? parameter.is_marked_pointer : may_point && !numbers[arguments.size()])
+      kind = "pointer";
     if (parameter.size == 128 && parameter.alignment >= 64) kind = "tensor_map";
-    arguments.push_back({std::string(parameter.name), kind, take(end, parameter), parameter.size});
+    arguments.push_back({std::string(parameter.name), kind, take(end, parameter), parameter.size,
+                         parameter.is_float && !parameter.is_array && parameter.size >= 4,
+                         may_point && !marks_pointers});
   }
   return arguments;
 }

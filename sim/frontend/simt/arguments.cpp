@@ -4,8 +4,10 @@
 
 #include <algorithm>
 #include <bit>
+#include <cmath>
 #include <numeric>
 
+#include <set>
 #include "text/numbers.h"
 #include "text/strings.h"
 
@@ -25,7 +27,9 @@ std::uint64_t parse_value(const std::string& text, const ArgumentInfo& argument,
     throw fail(fmt::format("it has {} bytes; give its fields by --kernarg, from offset {}",
                            argument.size, argument.offset));
   }
-  if (const auto integer = parse_integer(text)) {
+  // A float is given by its value, or by its bits in hexadecimal.
+  if (const auto integer = parse_integer(text);
+      integer && !(argument.is_float && parse_real(text))) {
     const unsigned bits = 8 * static_cast<unsigned>(argument.size);
     if (bits < 64 &&
         (*integer >= std::int64_t{1} << bits || *integer < -(std::int64_t{1} << bits) / 2)) {
@@ -33,8 +37,13 @@ std::uint64_t parse_value(const std::string& text, const ArgumentInfo& argument,
     }
     return static_cast<std::uint64_t>(*integer);
   }
-  const std::optional<double> real = parse_real(text);
+  std::string_view digits = text;
+  const bool is_float = consume_suffix(digits, "f") || argument.is_float;
+  const std::optional<double> real = parse_real(digits);
   if (!real || argument.size < 4 || is_pointer(argument)) throw fail("expected an integer");
+  if (!is_float && *real == std::floor(*real)) {
+    throw fail(fmt::format("write {:.0f} for an integer, or {}f for a float", *real, text));
+  }
   return argument.size == 8 ? std::bit_cast<std::uint64_t>(*real)
                             : std::bit_cast<std::uint32_t>(static_cast<float>(*real));
 }
@@ -59,6 +68,10 @@ Arguments::Arguments(std::string kernel, std::optional<std::vector<ArgumentInfo>
     throw InputError(fmt::format("the arguments of {} take more than the limit of {}", kernel_,
                                  format_size(kMaxBytes)));
   }
+  for (const auto& [key, values] : options.data) {
+    ArgumentInfo& argument = arguments_[find("--data", key)];
+    if (argument.may_point) argument.kind = "pointer";
+  }
   std::vector<const std::string*> given(arguments_.size());
   for (const auto& [key, value] : options.arguments) given[find("--arg", key)] = &value;
   std::vector<std::size_t> order(arguments_.size());
@@ -66,13 +79,27 @@ Arguments::Arguments(std::string kernel, std::optional<std::vector<ArgumentInfo>
   if (is_unused && order.size() > std::size_t{std::countr_zero(Inputs::kOther)}) {
     std::ranges::stable_partition(order, [&](std::size_t i) { return !is_unused(arguments_[i]); });
   }
+  place_padding();
   for (const std::size_t i : order) {
     const bool is_named = i < options.argument_names.size() && !options.argument_names[i].empty();
     if (is_named) arguments_[i].name = options.argument_names[i];
     place(i, is_named ? arguments_[i].name : std::to_string(i), given[i], inputs);
   }
+  for (const Range& range : options.ranges) {
+    if (range.flag == "--arg" && bytes_given_by(range).size() == 0)
+      throw InputError(
+          fmt::format("--arg {}: that argument is a float, and any: takes integers", range.key));
+  }
   for (const auto& [offset, value] : words_) store(kBase + offset, 4, value);
   for (const auto& [key, values] : options.data) place_data(key, values);
+}
+
+std::optional<std::size_t> Arguments::argument_at(Address address) const {
+  for (std::size_t i = 0; i < arguments_.size(); ++i) {
+    if (address == kBase + arguments_[i].offset || address == region_base(kFirstArgumentRegion + i))
+      return i;
+  }
+  return std::nullopt;
 }
 
 std::size_t Arguments::find(std::string_view option, const std::string& key) const {
@@ -109,6 +136,17 @@ void Arguments::place(std::size_t index, const std::string& key, const std::stri
   }
 }
 
+/// Narrow arguments are loaded a dword at a time, with the bytes that follow them.
+void Arguments::place_padding() {
+  std::set<std::uint64_t> taken;
+  for (const ArgumentInfo& argument : arguments_) taken.insert(argument.offset);
+  for (const ArgumentInfo& argument : arguments_) {
+    for (std::uint64_t offset = argument.offset + argument.size;
+         offset % 4 != 0 && !taken.contains(offset); ++offset)
+      store(kBase + offset, 1, 0);
+  }
+}
+
 /// As the high half of a pointer each word selects a region of its own; as the low half it is a
 /// small offset.
 void Arguments::place_placeholders(std::uint64_t begin, std::uint64_t end, Inputs& inputs) {
@@ -141,6 +179,27 @@ void Arguments::store(Address address, std::uint64_t size, std::uint64_t value) 
     memory_.store(address + i, static_cast<unsigned>(std::min<std::uint64_t>(4, size - i)),
                   {static_cast<std::uint32_t>(word), true});
   }
+}
+
+ByteRange Arguments::bytes_given_by(const Range& range) const {
+  if (range.flag == "--kernarg") {
+    const Address address = kBase + parse_integer(range.key).value_or(0);
+    return {address, address + 4};
+  }
+  if (range.flag != "--arg") return {};
+  const ArgumentInfo& argument = arguments_[find(range.flag, range.key)];
+
+  if (argument.is_float) return {};
+  return {kBase + argument.offset, kBase + argument.offset + argument.size};
+}
+
+std::optional<WordOption> Arguments::option_for(Address word) const {
+  const Address offset = word - region_base(region_of(word));
+  if (region_of(word) == region_of(kBase) && offset < kMaxBytes)
+    return WordOption{"--kernarg", std::to_string(offset)};
+  const std::uint64_t index = region_of(word) - kFirstArgumentRegion;
+  if (index >= arguments_.size() || !is_pointer(arguments_[index])) return std::nullopt;
+  return WordOption{"--data", std::to_string(index), offset / 4};
 }
 
 std::string Arguments::buffer_name(std::uint64_t region) const {

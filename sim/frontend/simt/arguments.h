@@ -33,8 +33,15 @@ class Arguments {
     return region < data_inputs_.size() ? data_inputs_[region] : Inputs::kData;
   }
   std::string buffer_name(std::uint64_t region) const;
+  /// The argument that starts at `address`, or that points there.
+  std::optional<std::size_t> argument_at(Address address) const;
   /// The index of the argument that `option` names by `key`.
   std::size_t find(std::string_view option, const std::string& key) const;
+
+  /// Empty for an option that gives no integer argument.
+  ByteRange bytes_given_by(const Range& range) const;
+  /// As in Program.
+  std::optional<WordOption> option_for(Address word) const;
 
   void place_placeholders(std::uint64_t begin, std::uint64_t end, Inputs& inputs);
   void store(Address address, std::uint64_t size, std::uint64_t value);
@@ -42,6 +49,7 @@ class Arguments {
  private:
   /// Remedies call the argument `key`.
   void place(std::size_t index, const std::string& key, const std::string* given, Inputs& inputs);
+  void place_padding();
   void place_data(const std::string& key, const std::vector<std::int32_t>& values);
 
   std::string kernel_;

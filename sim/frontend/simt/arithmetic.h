@@ -6,6 +6,7 @@
 #include <limits>
 #include <type_traits>
 
+#include "explore/formula.h"
 #include "frontend/simt/lane_function.h"
 #include "frontend/simt/vector_file.h"
 
@@ -19,6 +20,7 @@ using u32 = std::uint32_t;
 using i32 = std::int32_t;
 using u64 = std::uint64_t;
 using i64 = std::int64_t;
+using namespace explore::formula;
 
 template <typename T, typename Bits>
 T from_bits(Bits bits) {
@@ -81,9 +83,49 @@ Arithmetic of(Function /*function*/) {
   return make(&Function::operator());
 }
 
-template <typename Function>
-Arithmetic low_from_low(Function function) {
-  Arithmetic arithmetic = of(function);
+/// Gives a formula its sources extended to 64 bits by their types, and cuts its result to size.
+template <typename Formula, typename Result, typename... Sources>
+struct Typed {
+  Result operator()(Sources... sources) const {
+    return static_cast<Result>(Formula{}(extended(sources)...));
+  }
+
+  static explore::Term on_terms(explore::Terms& terms, const std::array<explore::Term, 3>& in) {
+    const auto apply = [&]<std::size_t... kIndex>(std::index_sequence<kIndex...>) {
+      return Formula{}(extended<Sources>(terms, in[kIndex])...).term;
+    };
+    const explore::Term result = apply(std::index_sequence_for<Sources...>());
+    return terms.extract(sizeof(Result) < 4 ? extended<Result>(terms, result).term : result, 0,
+                         sizeof(Result) == 8 ? 64 : 32);
+  }
+
+ private:
+  template <typename T>
+  static u64 extended(T value) {
+    if constexpr (std::is_floating_point_v<T>) {
+      return to_bits(value);
+    } else {
+      return static_cast<u64>(value);
+    }
+  }
+  template <typename T>
+  static explore::Symbol extended(explore::Terms& terms, explore::Term term) {
+    const explore::Symbol bits{&terms, terms.extract(term, 0, 8 * sizeof(T))};
+    return std::is_integral_v<T> && std::is_signed_v<T> && sizeof(T) < 8
+               ? sign_extend(bits, 8 * sizeof(T))
+               : bits;
+  }
+};
+
+/// For a formula, which is a generic lambda as explore/formula.h describes.
+template <typename Result, typename... Sources, typename Formula>
+Arithmetic exact(Formula /*formula*/) {
+  Arithmetic arithmetic = of(Typed<Formula, Result, Sources...>());
+  arithmetic.formula = Typed<Formula, Result, Sources...>::on_terms;
+  return arithmetic;
+}
+
+inline Arithmetic low_from_low(Arithmetic arithmetic) {
   arithmetic.low_from_low = true;
   return arithmetic;
 }
@@ -102,14 +144,42 @@ To saturate(From value) {
   return static_cast<To>(value);
 }
 
-template <typename T>
-T extract(T value, u32 offset, u32 width) {
-  constexpr u32 kBits = 8 * sizeof(T);
-  offset %= kBits;
-  if (width == 0) return 0;
-  if (offset + width >= kBits) return value >> offset;
-  return static_cast<T>(static_cast<std::make_unsigned_t<T>>(value) << (kBits - offset - width)) >>
-         (kBits - width);
+/// Calls `add(name, arithmetic)` for each ordering of two values of type T.
+template <typename T, typename Add>
+void for_each_ordering(const Add& add) {
+  const auto test = []<typename Formula>(Formula formula) { return exact<bool, T, T>(formula); };
+  add("lt", test([](auto a, auto b) { return precedes<T>(a, b); }));
+  add("gt", test([](auto a, auto b) { return precedes<T>(b, a); }));
+  add("eq", test([](auto a, auto b) { return same<T>(a, b); }));
+  if constexpr (std::is_floating_point_v<T>) {
+    add("le", test([](auto a, auto b) { return float_less(a, b) | float_equal(a, b); }));
+    add("ge", test([](auto a, auto b) { return float_less(b, a) | float_equal(a, b); }));
+    add("lg", test([](auto a, auto b) { return float_less(a, b) | float_less(b, a); }));
+    add("o", test([](auto a, auto b) { return float_equal(a, a) & float_equal(b, b); }));
+    add("nlt", test([](auto a, auto b) { return float_less(a, b) ^ 1; }));
+    add("ngt", test([](auto a, auto b) { return float_less(b, a) ^ 1; }));
+    add("neq", test([](auto a, auto b) { return float_equal(a, b) ^ 1; }));
+    add("nle", test([](auto a, auto b) { return (float_less(a, b) | float_equal(a, b)) ^ 1; }));
+    add("nge", test([](auto a, auto b) { return (float_less(b, a) | float_equal(a, b)) ^ 1; }));
+    add("nlg", test([](auto a, auto b) { return (float_less(a, b) | float_less(b, a)) ^ 1; }));
+    add("u", test([](auto a, auto b) { return (float_equal(a, a) & float_equal(b, b)) ^ 1; }));
+  } else {
+    add("le", test([](auto a, auto b) { return precedes<T>(b, a) ^ 1; }));
+    add("ge", test([](auto a, auto b) { return precedes<T>(a, b) ^ 1; }));
+    add("ne", test([](auto a, auto b) { return equal(a, b) ^ 1; }));
+  }
+}
+
+/// Bit n of `table` is the result where the bits of a, b and c spell n.
+auto look_up(unsigned table, auto a, auto b, auto c) {
+  auto result = a & 0;
+  for (unsigned row = 0; row < 8; ++row) {
+    const auto literal = [&](auto value, unsigned bit) {
+      return value ^ ((row & bit) != 0 ? 0 : UINT64_MAX);
+    };
+    if ((table >> row & 1) != 0) result = result | (literal(a, 4) & literal(b, 2) & literal(c, 1));
+  }
+  return result;
 }
 
 template <typename T>

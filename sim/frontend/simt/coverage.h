@@ -17,6 +17,7 @@ class Coverage {
   void reach_branch(std::size_t number, bool taken) {
     reach(number, taken ? Waypoint::Kind::taken : Waypoint::Kind::not_taken);
   }
+  std::size_t count() const { return count_; }
   bool has_any(std::ptrdiff_t begin, std::ptrdiff_t end) const {
     return std::any_of(ways_.begin() + begin, ways_.begin() + end, std::identity());
   }
@@ -31,9 +32,16 @@ class Coverage {
   }
 
  private:
-  void reach(std::size_t number, Waypoint::Kind kind) { ways_[number] |= 1U << index_of(kind); }
+  void reach(std::size_t number, Waypoint::Kind kind) {
+    const auto bit = static_cast<std::uint8_t>(1U << index_of(kind));
+    if ((ways_[number] & bit) != 0) [[likely]]
+      return;
+    ways_[number] |= bit;
+    ++count_;
+  }
 
   std::vector<std::uint8_t> ways_;
+  std::size_t count_ = 0;
 };
 
 }  // namespace inflight::simt

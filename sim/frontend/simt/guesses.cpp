@@ -40,11 +40,6 @@ Guesses::Seen& Guesses::seen(const Place& branch) {
 bool Guesses::decide(const Place& branch, InputSet unknown, std::optional<bool> leaning,
                      Trips& trips) {
   const unsigned line = branch.graph[branch.node].line;
-  if (const auto choice = chosen_.find(line); choice != chosen_.end() && !leaning) {
-    assumptions_.try_emplace(line, choice->second ? "this branch is taken, as --branch says"
-                                                  : "this branch is not taken, as --branch says");
-    return choice->second;
-  }
   Seen& state = seen(branch);
   const bool taken = leaning.value_or(state.works_if_taken);
   const bool stays = state.fork.stays_in_loop == (taken ? 1 : 0);
@@ -63,7 +58,7 @@ bool Guesses::decide(const Place& branch, InputSet unknown, std::optional<bool> 
   }
   if (!leaning && !assumptions_.contains(line)) {
     assumptions_[line] =
-        fmt::format("this branch on loaded data was guessed {}; --branch {}={} changes that",
+        fmt::format("this branch on loaded data is timed as {}; --branch {}={} changes that",
                     taken ? "taken" : "not taken", line, taken ? "not-taken" : "taken");
   }
   follow(branch, taken, unknown);
@@ -71,29 +66,23 @@ bool Guesses::decide(const Place& branch, InputSet unknown, std::optional<bool> 
 }
 
 bool Guesses::decide_lanes(unsigned line, InputSet unknown, Trips& trips) {
-  const auto choice = chosen_.find(line);
-  if (choice == chosen_.end() && !may_guess(unknown)) {
+  if (!may_guess(unknown)) {
     throw GiveUp{fmt::format("{}: the lanes that are active after line {} depend on it",
                              inputs_.remedy(unknown), line),
                  unknown};
   }
-  if (assumes_ && choice == chosen_.end() && ++trips[line] % kAssumedLaneTrips == 0) {
+  if (assumes_ && ++trips[line] % kAssumedLaneTrips == 0) {
     assumptions_[line] = fmt::format(
-        "lanes that depend on loaded data were assumed to be switched off here once "
-        "in {} times",
+        "lanes that depend on loaded data were assumed to be switched off here once in {} times",
         kAssumedLaneTrips);
     return true;
   }
-  const bool off = choice != chosen_.end() && choice->second;
   if (!assumptions_.contains(line)) {
-    assumptions_[line] =
-        off ? "lanes that depend on loaded data are switched off here, as --branch says"
-            : fmt::format(
-                  "lanes that depend on loaded data were guessed active; --branch "
-                  "{}=taken switches them off",
-                  line);
+    assumptions_[line] = fmt::format(
+        "lanes that depend on loaded data are timed as active; --branch {}=taken switches them off",
+        line);
   }
-  return off;
+  return false;
 }
 
 void Guesses::follow(const Place& branch, bool taken, InputSet unknown) {
@@ -108,6 +97,8 @@ void Guesses::follow(const Place& branch, bool taken, InputSet unknown) {
 std::vector<Remark> Guesses::with_remarks(std::vector<Remark> all) const {
   for (const auto& [line, text] : assumptions_)
     all.push_back({Remark::Level::assumption, "guess", line, text});
+  for (const unsigned line : choices_)
+    all.push_back({Remark::Level::assumption, "guess", line, "this goes as --branch says"});
   for (const auto& [copy, unknown] : suspects_) {
     if (copy.first < reached_.size() && reached_[copy.first]) continue;
     all.push_back({Remark::Level::incomplete, std::string(kind::kUnreachedCopy.name), copy.second,

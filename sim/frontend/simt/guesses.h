@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include <set>
 #include "frontend/simt/flow_graph.h"
 #include "frontend/simt/inputs.h"
 #include "op/program.h"
@@ -26,11 +27,9 @@ class Guesses {
   /// make the same trips.
   using Trips = std::map<unsigned, std::uint32_t>;
 
-  /// `chosen` are the user's decisions, by line. With `assumes`, whatever no number given as an
-  /// option would settle is guessed, and a wave leaves such a loop after a
-  /// few.
-  Guesses(const Inputs& inputs, const std::map<unsigned, bool>& chosen, bool assumes)
-      : inputs_(inputs), chosen_(chosen), assumes_(assumes) {}
+  /// With `assumes`, whatever no number given as an option would settle is guessed, and a wave
+  /// leaves such a loop after a few trips.
+  Guesses(const Inputs& inputs, bool assumes) : inputs_(inputs), assumes_(assumes) {}
 
   /// Whether a branch is taken. With `leaning`, a lane mask has been guessed already, and only
   /// loops are left to judge. Throws GiveUp if it must not be guessed.
@@ -49,6 +48,20 @@ class Guesses {
     suspects_[{instruction, line}] |= unknown;
   }
 
+  /// The user has decided a line.
+  void note_choice(unsigned line) { choices_.insert(line); }
+  bool may_guess(InputSet unknown) const {
+    if ((unknown & Inputs::kRacing) != 0) return false;
+    return assumes_ ? !inputs_.are_numbers(unknown) : inputs_.has_data(unknown);
+  }
+  /// If the branch can leave a loop, whether it stays by being taken.
+  std::optional<bool> stays_if_taken(const Place& branch) {
+    const int way = seen(branch).fork.stays_in_loop;
+    return way < 0 ? std::nullopt : std::optional(way == 1);
+  }
+  /// Of the lines that have been guessed.
+  std::size_t count() const { return assumptions_.size(); }
+
   std::vector<Remark> with_remarks(std::vector<Remark> all) const;
 
  private:
@@ -65,18 +78,15 @@ class Guesses {
   };
 
   Seen& seen(const Place& branch);
-  bool may_guess(InputSet unknown) const {
-    if ((unknown & Inputs::kRacing) != 0) return false;
-    return assumes_ ? !inputs_.are_numbers(unknown) : inputs_.has_data(unknown);
-  }
 
   const Inputs& inputs_;
-  const std::map<unsigned, bool>& chosen_;
+
   bool assumes_;
   std::map<std::uint32_t, Seen> seen_;
   std::map<unsigned, std::string> assumptions_;
   std::map<std::pair<std::uint32_t, unsigned>, InputSet> suspects_;  // by instruction and line
   std::vector<bool> reached_;
+  std::set<unsigned> choices_;
 };
 
 }  // namespace inflight::simt

@@ -68,6 +68,9 @@ class KernelProgram : public Program {
   std::vector<std::string> options_for(InputSet unknown) const override {
     return kernel_->inputs().options_for(unknown);
   }
+  std::optional<WordOption> option_for(Address word) const override {
+    return kernel_->arguments().option_for(word);
+  }
 
  protected:
   std::unique_ptr<BoundKernel> kernel_;  // running it fills its caches, and changes nothing else

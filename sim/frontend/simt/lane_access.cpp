@@ -59,15 +59,19 @@ Footprint FootprintMaker::of(const LaneAccess& access) {
 }
 
 Footprint FootprintMaker::of(const LaneAccess& first, const LaneAccess& second) {
-  if (first.unknown != 0) {
+  if (first.unknown != 0 && !first.is_upper_bound) {
     const auto lanes =
         static_cast<unsigned>(std::popcount(first.active) + std::popcount(second.active));
-    return shapes_.unlocated(first.space, std::uint64_t{lanes} * first.size, first.unknown);
+    return shapes_.unlocated(first.space, std::uint64_t{lanes} * first.size, first.unknown,
+                             first.buffer);
   }
   ranges_.clear();
   add_ranges(first);
   add_ranges(second);
-  return shapes_.footprint(first.space, ranges_);
+  Footprint bytes = shapes_.footprint(first.space, ranges_);
+  bytes.unknown = first.unknown;
+  bytes.is_upper_bound = first.is_upper_bound;
+  return bytes;
 }
 
 void FootprintMaker::add_ranges(const LaneAccess& access) {

@@ -17,6 +17,10 @@ struct LaneAccess {
   LaneMask shortened = 0;
   /// Nonzero if the addresses are not known.
   InputSet unknown = 0;
+  /// With that: the addresses are right, but some lanes may touch less, or nothing.
+  bool is_upper_bound = false;
+  /// Or else, if it is known, an address in the global buffer that they lie in.
+  Address buffer = 0;
   std::array<Address, kMaxLanes> address;
   std::array<std::uint8_t, kMaxLanes> short_size;
 

@@ -3,6 +3,7 @@
 #include <array>
 #include <cstdint>
 
+#include "explore/terms.h"
 #include "frontend/simt/vector_file.h"
 
 namespace inflight::simt {
@@ -19,6 +20,8 @@ struct Arithmetic {
   /// Computes VectorFile::kChunk lanes, from lane `first` on.
   void (*chunk)(const LaneSources&, unsigned first, std::uint32_t* low,
                 std::uint32_t* high) = nullptr;
+  /// The same on terms. Null if the solver cannot reason about it.
+  explore::Term (*formula)(explore::Terms&, const std::array<explore::Term, 3>&) = nullptr;
   std::uint8_t sources = 0;
   std::array<std::uint8_t, 3> source_bytes{};
   std::uint8_t result_bytes = 0;

@@ -16,11 +16,16 @@ class LaunchState : public Execution {
   LaunchState(Kernel& bound, std::size_t instructions)
       : kernel(bound),
         memory(bound.arguments().memory()),
-        guesses(bound.inputs(), bound.options().branches_taken, bound.options().assume),
+        guesses(bound.inputs(), bound.options().assume),
         coverage(instructions),
-        log(bound.remarks()) {}
+        log(bound.remarks()) {
+    if (explore::Search* const search = bound.options().search) begin_search(*search);
+  }
 
   std::vector<Remark> remarks() const override { return guesses.with_remarks(log.all()); }
+
+  bool has_guessed() const override { return guesses.count() > 0; }
+  std::size_t novelties() const override { return coverage.count() + guesses.count(); }
 
   Kernel& kernel;
   GlobalMemory memory;
@@ -29,6 +34,9 @@ class LaunchState : public Execution {
   RemarkLog log;
   /// By site, how often a load has been tried as a poll and found to be none.
   std::map<std::uint32_t, unsigned> failed_probes;
+
+ private:
+  void begin_search(explore::Search& search) const;
 };
 
 }  // namespace inflight::simt

@@ -23,23 +23,28 @@ class OpQueue {
     return nullptr;
   }
   void skip() { ++taken_; }
+  template <typename Visit>
+  void for_each(const Visit& visit) {
+    for (std::size_t i = taken_; i < count_; ++i) visit(entries_[i].op);
+  }
   /// For the Op that was taken last.
   void observe(std::int64_t value) const {
     if (const Observer& observer = entries_[taken_ - 1].observer) observer(value);
   }
 
   /// An Op with an issue slot of its own and no registers. The caller gives it its action.
-  Op& add(const Site* site, Observer observer = {}) {
+  Op& add(const Site* site, Observer&& observer = {}) {
     if (count_ == entries_.size()) entries_.emplace_back();
     Entry& entry = entries_[count_++];
     entry.op.site = site;
     entry.op.continues = false;
+    entry.op.unknown_registers = 0;
     entry.op.reads = entry.op.writes = {};
-    entry.observer = std::move(observer);
+    if (observer || entry.observer) entry.observer = std::move(observer);
     return entry.op;
   }
   /// One of the Ops of `instruction`. The first takes the issue slot and carries the registers.
-  Op& add_for(const Op& instruction, Observer observer = {}) {
+  Op& add_for(const Op& instruction, Observer&& observer = {}) {
     Op& op = add(instruction.site, std::move(observer));
     op.continues = std::exchange(has_issued_, true);
     if (!op.continues) {

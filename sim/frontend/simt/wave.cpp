@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "frontend/simt/kinds.h"
+#include "frontend/simt/lane_tracker.h"
 #include "text/error.h"
 
 namespace inflight::simt {
@@ -13,14 +14,21 @@ void Wave::give_up_for(InputSet unknown, std::string_view what) const {
       unknown};
 }
 
-bool Wave::guess_branch(InputSet unknown, std::optional<bool> leaning) {
+LaneMask Wave::guess_branch(InputSet unknown, std::optional<bool> leaning) {
   if (is_rehearsal_) throw GiveUp{};
-  return launch_.guesses.decide(place(), unknown, leaning, assumed_trips_);
+  if (!leaning && is_chosen()) return take_choice();
+  return launch_.guesses.decide(place(), unknown, leaning, assumed_trips_) ? kAllTaken : 0;
 }
 
-bool Wave::guess_lanes_off(InputSet unknown) {
+LaneMask Wave::take_choice() {
+  launch_.guesses.note_choice(site().line);
+  return *chosen_.next(site().line);
+}
+
+LaneMask Wave::guess_lanes_off(InputSet unknown) {
   if (is_rehearsal_) throw GiveUp{};
-  return launch_.guesses.decide_lanes(site().line, unknown, assumed_trips_);
+  if (is_chosen()) return take_choice();
+  return launch_.guesses.decide_lanes(site().line, unknown, assumed_trips_) ? kAllTaken : 0;
 }
 
 void Wave::warn_of_unknown_instruction(std::string_view problem) const {
@@ -33,7 +41,8 @@ void Wave::emit_give_up() {
   try {
     throw;
   } catch (GiveUp& give_up) {
-    emit(std::move(give_up));
+    const Op& op = emit(std::move(give_up));
+    if (tracker_) tracker_->add(op);
   } catch (const TextError& error) {
     emit(GiveUp{error.what()});
   }

@@ -3,10 +3,13 @@
 #include <memory>
 #include <optional>
 
+#include "frontend/simt/chosen_sides.h"
 #include "frontend/simt/launch_state.h"
 #include "frontend/simt/op_queue.h"
 
 namespace inflight::simt {
+
+class LaneTracker;
 
 /// Executes one wave's address slice, and yields its Ops. An instruction set adds its registers and
 /// its handlers, which throw GiveUp or TextError where the replay cannot go on.
@@ -96,12 +99,14 @@ class Wave : public Stream {
   }
   [[noreturn]] void give_up_for(InputSet unknown, std::string_view what) const;
 
-  /// As in Guesses, for the running instruction.
-  bool guess_branch(InputSet unknown, std::optional<bool> leaning = std::nullopt);
-  bool guess_lanes_off(InputSet unknown);
+  /// The lanes that take the running branch, by `--branch` or else as Guesses says.
+  LaneMask guess_branch(InputSet unknown, std::optional<bool> leaning = std::nullopt);
+  LaneMask guess_lanes_off(InputSet unknown);
+  bool is_chosen() const { return chosen_.has(site().line); }
   void warn_of_unknown_instruction(std::string_view problem) const;
 
   const Site& site() const { return *usual_->site; }
+  WaveIndex index() const { return index_; }
   bool is_rehearsal() const { return is_rehearsal_; }
   LaunchState& launch() const { return launch_; }
   const Inputs& inputs() const { return launch_.kernel.inputs(); }
@@ -109,7 +114,8 @@ class Wave : public Stream {
   std::optional<PeeledPoll> peeled_poll;
 
  protected:
-  explicit Wave(LaunchState& launch) : launch_(launch) {}
+  Wave(LaunchState& launch, WaveIndex index)
+      : launch_(launch), index_(index), chosen_(launch.kernel.options().branches, index) {}
 
   /// The body of `next`, for a final class.
   template <typename Self>
@@ -130,13 +136,20 @@ class Wave : public Stream {
   /// What the running instruction yields if it emits nothing.
   const Op* usual_ = nullptr;
   bool is_rehearsal_ = false;
+  /// Set in the replays of a search, and never in a rehearsal.
+  std::shared_ptr<LaneTracker> tracker_;
 
  private:
+  friend LaneTracker;
+
   /// For the exception that is being handled. Any that is no reason to give up goes on its way.
   void emit_give_up();
+  LaneMask take_choice();
 
   LaunchState& launch_;
+  WaveIndex index_;
   OpQueue queue_;
+  ChosenSides chosen_;
   Guesses::Trips assumed_trips_;
 };
 

@@ -125,7 +125,7 @@ class Compiler {
     if (value.is_constant() && line().depth == 0) return names_.define(name, value.evaluate());
     const auto variable = Expression::Variable{script_.variables++};
     names_.define(name, variable);
-    add({.effect = [=](Wave& wave) { wave[variable] = wave(value); }});
+    add({.effect = [=](Wave& wave) { wave.assign(variable, value); }});
   }
 
   void loop(Reader& in) {
@@ -143,15 +143,16 @@ class Compiler {
     const std::size_t head = add({});
     ++open_loops_;
     body(in);
-    add({.line = number, .effect = [=](Wave& wave) {
-           const bool wraps = __builtin_add_overflow(wave[counter], wave(stride), &wave[counter]);
-           if (!wraps && wave[counter] < wave(end)) wave.jump(head + 1);
+    add({.line = number, .target = head + 1, .effect = [=](Wave& wave) {
+           if (wave.advance(counter, wave(stride)) && wave.is_below(counter, end))
+             wave.jump(head + 1);
          }});
     --open_loops_;
+    script_.steps[head].target = script_.steps.size();
     script_.steps[head].effect = [=, exit = script_.steps.size()](Wave& wave) {
       require_within(wave(stride), 1, INT64_MAX, "the step");
-      wave[counter] = wave(begin);
-      if (wave[counter] >= wave(end)) wave.jump(exit);
+      wave.assign(counter, begin);
+      if (!wave.is_below(counter, end)) wave.jump(exit);
     };
     names_.forget_since(outer_names);
   }
@@ -169,6 +170,8 @@ class Compiler {
       }
     }
     for (const std::size_t exit : exits) {
+      script_.steps[exit].target = script_.steps.size();
+      script_.steps[exit].falls_through = false;
       script_.steps[exit].effect = [to = script_.steps.size()](Wave& wave) { wave.jump(to); };
     }
   }
@@ -183,8 +186,10 @@ class Compiler {
         continues_at(depth) &&
         is_one_of(lower_case(Scanner(lines_[next_].text).peek_name()), {"else", "elif"});
     if (more) exits.push_back(add({}));
+    script_.has_tests = true;
+    script_.steps[head].target = script_.steps.size();
     script_.steps[head].effect = [test, to = script_.steps.size()](Wave& wave) {
-      if (wave(test) == 0) wave.jump(to);
+      if (!wave.holds(test)) wave.jump(to);
     };
     return more;
   }
@@ -200,6 +205,7 @@ class Compiler {
     }
     const std::size_t head = add({});
     body(in);
+    script_.steps[head].target = script_.steps.size();
     script_.steps[head].effect = [=, to = script_.steps.size()](Wave& wave) {
       if (wave[self] < begin || wave[self] >= end) wave.jump(to);
     };
@@ -250,6 +256,7 @@ std::unique_ptr<Script> compile(const Outline& outline, const Machine& machine,
   try {
     require_parameters(outline, options);
     script->launch = initial_launch(machine, options);
+    script->search = options.search;
     Compiler(outline, *script, options).run();
     apply_data(*script, options);
   } catch (const TextError& error) {

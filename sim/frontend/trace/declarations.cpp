@@ -74,6 +74,13 @@ Effect registers(Reader& in) {
   return {};
 }
 
+Effect schedule(Reader& in) {
+  const bool is_late = in.accept_keyword("late");
+  if (!is_late) in.expect_keyword("early");
+  in.script.launch.schedule = is_late ? Schedule::late : Schedule::early;
+  return {};
+}
+
 Effect incomplete(Reader& in) {
   in.script.remarks.push_back(
       {Remark::Level::incomplete, "not-understood", in.step.line, in.quoted()});
@@ -81,17 +88,10 @@ Effect incomplete(Reader& in) {
 }
 
 constexpr Statement kLaunchDeclarations[] = {
-    {"version", header},
-    {"chip", header},
-    {"param", param},
-    {"require", require},
-    {"grid", grid},
-    {"waves", waves},
-    {"cluster", cluster},
-    {"devices", devices},
-    {"coprocessor", coprocessor},
-    {"registers", registers},
-    {"incomplete", incomplete},
+    {"version", header},      {"chip", header},       {"param", param},
+    {"require", require},     {"grid", grid},         {"waves", waves},
+    {"cluster", cluster},     {"devices", devices},   {"coprocessor", coprocessor},
+    {"registers", registers}, {"schedule", schedule}, {"incomplete", incomplete},
 };
 
 }  // namespace

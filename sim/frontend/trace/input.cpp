@@ -38,6 +38,11 @@ class TraceExecution final : public Execution {
     return all;
   }
 
+  std::vector<std::shared_ptr<const inflight::Outline>> outlines() const override {
+    if (!shared_.recorder.is_wanted()) return {};
+    return {shared_.recorder.outline()};
+  }
+
  private:
   SharedState shared_;
 };
@@ -81,6 +86,13 @@ class TraceProgram final : public Program {
   std::string fence_name() const override { return "fence"; }
   std::string remedy(InputSet /*unknown*/) const override {
     return "write an offset in place of 'unknown'";
+  }
+  std::optional<WordOption> option_for(Address word) const override {
+    for (const Buffer& buffer : script_->buffers) {
+      if (buffer.space == SpaceId::global && word - buffer.base < buffer.bytes)
+        return WordOption{"--data", buffer.name, (word - buffer.base) / 4};
+    }
+    return std::nullopt;
   }
   std::unique_ptr<WaitEditor> wait_editor() const override { return make_wait_editor(source()); }
 

@@ -42,7 +42,10 @@ WorkgroupIndex Peer::operator()(const Wave& wave) const {
   return static_cast<WorkgroupIndex>(device * launch.workgroups + workgroup);
 }
 
-Place::Place(Reader& in) : pieces_(read_pieces(in)), peer_(in) {
+Place::Place(Reader& in)
+    : pieces_(read_pieces(in)), is_upper_bound_(in.accept_keyword("perhaps")), peer_(in) {
+  if (is_upper_bound_ && (space() != SpaceId::global || pieces_.front().unknown))
+    throw TextError("only known bytes of global memory can be touched 'perhaps'");
   for (const Piece& piece : pieces_) {
     if (piece.buffer->space != space()) throw TextError("the pieces must be in one space");
     if (piece.unknown && pieces_.size() > 1) throw TextError("an unknown piece must stand alone");
@@ -101,7 +104,12 @@ Footprint Place::operator()(const Wave& wave) const {
            runs);
   }
   Footprint bytes = script.shapes.footprint(space(), runs);
-  if (pieces_.front().unknown) bytes = script.shapes.unlocated(space(), bytes.bytes(), 1);
+  if (pieces_.front().unknown)
+    bytes = script.shapes.unlocated(space(), bytes.bytes(), 1, bytes.base);
+  if (is_upper_bound_) {
+    bytes.unknown = 1;
+    bytes.is_upper_bound = true;
+  }
   if (peer_.given() && !bytes.empty())
     bytes.peer = script.machine.link.bandwidth == 0 ? wave.in_cluster(owner) : owner;
   return bytes;

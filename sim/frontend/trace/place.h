@@ -54,6 +54,7 @@ class Place {
                      std::vector<ByteRange>& runs);
 
   std::vector<Piece> pieces_;
+  bool is_upper_bound_;
   Peer peer_;
 };
 

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "config/machine.h"
+#include "op/input.h"
 #include "op/program.h"
 #include "text/expression.h"
 
@@ -78,6 +79,9 @@ struct Step {
   bool continues = false;
   bool in_loop = false;
   bool is_test = false;  ///< Of an `if` or `elif`: it jumps if the block is not to run.
+  /// Where it may jump to, and whether it may go straight on.
+  std::optional<std::size_t> target;
+  bool falls_through = true;
   /// Receives the value that the statement observes.
   std::optional<Expression::Variable> result;
   std::vector<RegisterSpan> reads;
@@ -106,6 +110,8 @@ struct Script {
   std::uint32_t variables = kBuiltIns;
   /// Some statement depends on what memory holds, so stores and copies must be followed.
   bool reads_memory = false;
+  bool has_tests = false;
+  explore::Search* search = nullptr;
 
   std::uint64_t declared_semaphores() const {
     return semaphores.empty() ? 0 : semaphores.back().first + semaphores.back().count;

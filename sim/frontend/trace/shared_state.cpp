@@ -1,8 +1,10 @@
 #include "frontend/trace/shared_state.h"
+#include "explore/search.h"
 
 namespace inflight::trace {
 
 SharedState::SharedState(const Script& script) : script(script), log(script.remarks) {
+  if (script.search != nullptr) script.search->begin(script.launch);
   for (const Buffer& buffer : script.buffers) {
     if (buffer.space != SpaceId::global) continue;
     for (std::uint32_t device = 0; device < script.launch.devices; ++device) {

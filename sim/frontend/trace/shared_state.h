@@ -5,6 +5,7 @@
 
 #include "frontend/simt/coverage.h"
 #include "frontend/simt/remark_log.h"
+#include "frontend/trace/outline_recorder.h"
 #include "frontend/trace/script.h"
 #include "state/known_memory.h"
 
@@ -27,6 +28,7 @@ class SharedState {
   state::KnownMemory global;
   simt::RemarkLog log;
   simt::Coverage coverage{script.steps.size()};
+  OutlineRecorder recorder{script};
   /// How many more steps loops may take. Each Op earns some.
   std::int64_t loop_budget = 50'000'000;
 

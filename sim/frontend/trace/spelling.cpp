@@ -104,6 +104,7 @@ std::string Spelling::of(const Transfer& transfer) {
   if (transfer.amount) text += fmt::format(" amount {}", *transfer.amount);
   if (transfer.contents.shuffle != 0)
     text += fmt::format(" shuffle {:#x}", transfer.contents.shuffle);
+  if (transfer.contents.terms) text += fmt::format(" same {}", transfer.contents.terms->front());
   if (transfer.contents.bytes) {
     text += " bytes \"";
     boost::algorithm::hex_lower(*transfer.contents.bytes, std::back_inserter(text));
@@ -163,13 +164,13 @@ std::string Spelling::of(const AwaitValue& await) {
 }
 
 std::string Spelling::place(const Footprint& bytes) {
-  std::string text = pieces(bytes);
+  std::string text = pieces(bytes) + (bytes.is_upper_bound ? " perhaps" : "");
   return bytes.peer ? text + peer(*bytes.peer) : text;
 }
 
 std::string Spelling::pieces(const Footprint& bytes) {
-  if (bytes.unknown != 0) {
-    return fmt::format("{} at unknown size {}", buffer(bytes.space, 0), bytes.bytes());
+  if (!bytes.is_bounded()) {
+    return fmt::format("{} at unknown size {}", buffer(bytes.space, bytes.region), bytes.bytes());
   }
   if (bytes.space != SpaceId::global) {
     scratchpad_bytes_[bytes.space] = std::max(scratchpad_bytes_[bytes.space], bytes.end());

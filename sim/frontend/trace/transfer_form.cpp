@@ -39,6 +39,10 @@ void TransferForm::clauses(Reader& in, std::vector<Reader::Clause> allowed) {
        {"weight", [&] { weight_ = require_unsigned<std::uint8_t>(in.constant(), "the weight"); }},
        {"value", [&] { value_ = in.expression(); }},
        {"bytes", [&] { contents_.bytes = read_hex(in); }},
+       {"same",
+        [&] {
+          contents_.terms = std::make_shared<const std::vector<std::uint64_t>>(1, in.constant());
+        }},
        {"shuffle", [&] { contents_.shuffle = static_cast<std::uint64_t>(in.constant()); }}});
   in.clauses(std::move(allowed));
   const std::optional<CounterId> counter = in.machine.counter_of(operation);

@@ -34,8 +34,11 @@ void observe_word(Wave& wave, const Footprint& bytes, const std::string& buffer)
   const state::Datum word =
       bytes.unknown == 0 ? wave.memory_of(bytes).load(bytes.base, 4) : state::Datum{};
   if (word.known) return wave.observe(static_cast<std::int32_t>(word.bits));
-  wave.emit(GiveUp{fmt::format(
-      "give --data {}=..., or data for what is copied there: this load's value is used", buffer)});
+  if (wave.observe_unknown(bytes)) return;
+  wave.emit(GiveUp{
+      fmt::format("give --data {}=..., or data for what is copied there: this load's value is used",
+                  buffer),
+      1});
 }
 
 Effect load(Reader& in) {

@@ -34,6 +34,9 @@ Wave::Wave(SharedState& shared, std::shared_ptr<Scratchpads> scratchpads, Workgr
   variables_[kWave] = number;
   variables_[kWorkgroup] = workgroup % script().launch.workgroups;
   variables_[kDevice] = workgroup / script().launch.workgroups;
+  if (script().search != nullptr)
+    tracker_ = std::make_unique<explore::Tracker>(*script().search,
+                                                  workgroup * script().launch.waves + number);
 }
 
 const Op& Wave::next() {
@@ -43,14 +46,23 @@ const Op& Wave::next() {
     run(script().steps[step]);
     shared_.coverage.reach_wait(step);
     shared_.coverage.reach_branch(step, next_step_ == step + 1);
+    if (shared_.recorder.is_wanted()) record(step);
   }
+  if (tracker_) queue_.for_each([&](const Op& op) { tracker_->add(op); });
   shared_.loop_budget += kStepsEarnedByOp;
   return *queue_.take();
 }
 
+void Wave::record(std::size_t step) {
+  shared_.recorder.ran(step);
+  queue_.for_each([&](const Op& op) { shared_.recorder.add(step, op); });
+}
+
 void Wave::run(const Step& step) {
   step_ = &step;
+  pinned_ = 0;
   try {
+    if (tracker_) tracker_->step(step.line);
     evaluate_registers(step.reads, reads_);
     evaluate_registers(step.writes, writes_);
     if (step.in_loop && --shared_.loop_budget < 0) {
@@ -58,6 +70,8 @@ void Wave::run(const Step& step) {
     } else {
       step.effect(*this);
     }
+  } catch (GiveUp& give_up) {
+    emit(std::move(give_up));
   } catch (const TextError& error) {
     const Launch& launch = script().launch;
     std::string who;
@@ -75,7 +89,9 @@ void Wave::evaluate_registers(const std::vector<RegisterSpan>& spans,
 }
 
 void Wave::observe(std::int64_t value) {
-  if (step_->result) (*this)[*step_->result] = value;
+  if (!step_->result) return;
+  variables_[index_of(*step_->result)] = value;
+  terms_.erase(index_of(*step_->result));
 }
 
 Op& Wave::emit(Op::Action action) {
@@ -95,6 +111,7 @@ void Wave::emit_also(Op::Action action) { emit(std::move(action)).continues = tr
 void Wave::transfer(const Transfer& transfer) {
   copies_.count(transfer);
   if (script().reads_memory && !transfer.destination.empty()) follow(transfer);
+  if (tracker_) tracker_->write(transfer, {});
   emit(transfer);
 }
 

@@ -2,6 +2,7 @@
 
 #include <span>
 
+#include "explore/tracker.h"
 #include "frontend/simt/op_queue.h"
 #include "frontend/trace/copy_ledger.h"
 #include "frontend/trace/shared_state.h"
@@ -20,10 +21,30 @@ class Wave final : public Stream {
   void observe(std::int64_t value) override;
 
   std::int64_t operator()(const Expression& expression) const {
+    if (!terms_.empty()) [[unlikely]]
+      shape(expression);
     return expression.evaluate(variables_);
   }
-  RegisterRange operator()(const RegisterSpan& span) const { return evaluate(span, variables_); }
-  std::int64_t& operator[](Expression::Variable variable) { return variables_[index_of(variable)]; }
+  RegisterRange operator()(const RegisterSpan& span) const {
+    if (!terms_.empty()) [[unlikely]] {
+      shape(span.first);
+      shape(span.last);
+    }
+    return evaluate(span, variables_);
+  }
+  std::int64_t operator[](Expression::Variable variable) const {
+    return variables_[index_of(variable)];
+  }
+
+  // Control flow, which in a search may depend on words that are not known.
+  void assign(Expression::Variable variable, const Expression& value);
+  /// Returns false if the counter overflows.
+  bool advance(Expression::Variable counter, std::int64_t stride);
+  bool holds(const Expression& test);
+  bool is_below(Expression::Variable counter, const Expression& end);
+  /// Gives the statement's result a term. Returns false if this is no search.
+  bool observe_unknown(const Footprint& word);
+
   void jump(std::size_t step) { next_step_ = step; }
 
   /// The statement's first Op gets its registers.
@@ -50,14 +71,24 @@ class Wave final : public Stream {
 
  private:
   void run(const Step& step);
+  void record(std::size_t step);
   void evaluate_registers(const std::vector<RegisterSpan>& spans,
                           std::vector<RegisterRange>& ranges) const;
   void follow(const Transfer& transfer);
+  explore::Term term_of(const Expression& expression) const;
+  /// Gives the variables that it uses one value for this replay. Throws GiveUp if they take many.
+  void shape(const Expression& expression) const;
+  void refresh() const;
 
   SharedState& shared_;
   std::shared_ptr<Scratchpads> scratchpads_;
   WorkgroupIndex workgroup_;
-  std::vector<std::int64_t> variables_;
+  mutable std::vector<std::int64_t> variables_;
+  std::unique_ptr<explore::Tracker> tracker_;
+  /// The variables that hold what a search chooses.
+  std::map<std::size_t, explore::Term> terms_;
+  mutable std::uint32_t pinned_ = 0;  // by the running statement
+
   CopyLedger copies_;
   const Step* step_ = nullptr;
   std::size_t next_step_ = 0;

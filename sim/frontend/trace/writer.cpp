@@ -11,7 +11,11 @@ void Writer::add(WaveIndex wave, const Op& op) {
   // `sync` says both halves of a rendezvous.
   const auto* await = std::get_if<AwaitValue>(&op.action);
   if (await != nullptr && await->variable.kind == SyncVariable::Kind::rendezvous) return;
-  const std::string line = fmt::format("{}@{} {}\n", indent(), op.site->line, spelling_.of(op));
+  Op marked = op;
+  if (auto* const transfer = std::get_if<Transfer>(&marked.action);
+      transfer != nullptr && equal_lines_.contains(op.site->line))
+    transfer->contents.terms = std::make_shared<const std::vector<std::uint64_t>>(1, 1);
+  const std::string line = fmt::format("{}@{} {}\n", indent(), op.site->line, spelling_.of(marked));
   bytes_ += line.size();
   if (++ops_ > kMaxOps || bytes_ > SourceFile::kMaxBytes / 2) {
     throw InputError({program_.source().name()},
@@ -26,6 +30,10 @@ void Writer::add(WaveIndex wave, const Op& op) {
 
 void Writer::mark_incomplete(std::string_view reason) {
   remarks_ += fmt::format("incomplete {}\n", in_quotes(reason));
+}
+
+void Writer::mark_schedule(Schedule schedule) {
+  remarks_ += schedule == Schedule::late ? "schedule late\n" : "schedule early\n";
 }
 
 std::string Writer::indent() const {

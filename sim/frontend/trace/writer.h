@@ -2,6 +2,7 @@
 
 #include <string>
 
+#include <set>
 #include "frontend/trace/spelling.h"
 
 namespace inflight::trace {
@@ -19,6 +20,10 @@ class Writer {
   void add(WaveIndex wave, const Op& op);
   /// Records a reason, outside the Ops, why the verdict cannot be "clean".
   void mark_incomplete(std::string_view reason);
+  /// Says, before any Op is added, that the writes at these lines agree wherever they race.
+  void mark_equal(std::set<unsigned> lines) { equal_lines_ = std::move(lines); }
+  /// What the waves did depended on this.
+  void mark_schedule(Schedule schedule);
   std::string text() const;
 
  private:
@@ -35,6 +40,7 @@ class Writer {
   Spelling spelling_;
   std::map<WaveIndex, WaveText> waves_;
   std::string remarks_;
+  std::set<unsigned> equal_lines_;
   std::uint64_t ops_ = 0;
   std::uint64_t bytes_ = 0;
 };

@@ -20,10 +20,16 @@ function drawRecommendations() {
   lines.append('b').text(knee => knee.value === null ? `No ${knee.axis}` : `${knee.axis}=${valueText(knee.axis, knee.value)}`);
   lines.append('span').text(knee => {
     const among = knee.among ? ` for ${knee.among}` : '';
-    if (knee.value === null) return `${among}: no point is clean.`;
+    if (knee.value === null) return `${among}: ${knee.explanation}.`;
     return knee.explanation ? ` is recommended${among}. ${knee.explanation}.` :
       ` is the smallest within ${100 * data.tolerance}% of the best${among}.`;
   });
+}
+
+function verdictText(point) {
+  if (point.message) return `${point.verdict}: ${point.message}`;
+  if (point.unchecked) return `${point.verdict}, but not fully checked: ${point.unchecked}`;
+  return point.warnings ? `${point.verdict}, with warnings` : point.verdict;
 }
 
 function drawTable() {
@@ -41,7 +47,7 @@ function drawTable() {
     ['on-chip', known('on_chip_bytes', size)],
     ['occupancy', known('occupancy', commas)],
     ...(data.per_workgroup ? [['workgroups', known('workgroups', commas)]] : []),
-    ['verdict', point => point.message ? `${point.verdict}: ${point.message}` : point.verdict],
+    ['verdict', verdictText],
   ];
   each(d3.select('thead tr'), 'th', columns).text(column => column[0]);
   const rows = each(d3.select('tbody'), 'tr', firstOf(data.points, MOST_ROWS, 'row', '--format csv lists them'))
@@ -78,6 +84,9 @@ d3.select('#heat-map').property('hidden', leadingAxes.length < 2);
 d3.select(window).on('resize', drawCharts);
 drawRecommendations();
 drawTable();
-drawList('#notes', firstOf(data.notes, 20, 'note', '--format json lists them'));
+drawList('#notes', [
+  ...firstOf(data.warnings, 20, 'warning', '--format json lists them')
+      .map(warning => `Warning ${warning}`),
+  ...firstOf(data.notes, 20, 'note', '--format json lists them')]);
 drawList('#left-out', leftOut);
 drawCharts();

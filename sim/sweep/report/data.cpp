@@ -57,7 +57,9 @@ Json figures_json(const Row& row, const std::vector<std::string>& causes) {
                {"message", or_null(result.explanation())},
                {"file", row.file},
                {"kernel", or_null(result.kernel)},
-               {"config", or_null(result.config)}});
+               {"config", or_null(result.config)},
+               {"warnings", or_null(join(result.warnings, "; "))},
+               {"unchecked", or_null(result.unchecked)}});
   if (!row.baseline) return json;
   const Baseline& baseline = *row.baseline;
   json.update({{"baseline_file", baseline.file},
@@ -122,6 +124,7 @@ Json answer_json(const Answer& answer) {
           {"stall_causes", answer.stall_causes()},
           {"points", points_json(answer)},
           {"recommendations", knees},
+          {"warnings", answer.warnings()},
           {"notes", answer.notes}};
 }
 

@@ -79,7 +79,10 @@ Cells figures_of(const Row& row, const Cells& causes, bool with_grid) {
 
 std::string status_with_cause(const Result& result) {
   const std::string message = printable(result.explanation());
-  return std::string(name_of(result.status)) + (message.empty() ? "" : ": " + message);
+  std::string verdict(name_of(result.status));
+  if (!result.warnings.empty()) verdict += ", with " + counted(result.warnings.size(), "warning");
+  if (!result.unchecked.empty()) verdict += ", but not fully checked: " + result.unchecked;
+  return message.empty() ? verdict : verdict + ": " + message;
 }
 
 /// The message of a misfit says its status itself.
@@ -159,7 +162,7 @@ std::string baseline_text(const Answer& answer, const report::Style& style) {
 std::string knee_text(const Answer& answer, const Knee& knee, const report::Style& style) {
   const std::string among = knee.among.empty() ? "" : " for " + printable(knee.among);
   const std::string name = printable(answer.columns[knee.column].name);
-  if (!knee.row) return fmt::format("No {} is recommended{}: no point is clean.\n", name, among);
+  if (!knee.row) return fmt::format("No {} is recommended{}: {}.\n", name, among, knee.explanation);
   const std::string value = printable(answer.assignment(answer.rows[*knee.row], knee.column));
   if (knee.column != answer.depth) {
     return fmt::format("{} is the smallest within {:.0f}% of the best{}.\n", style.bold(value),
@@ -186,14 +189,14 @@ std::string knees_text(const Answer& answer, const report::Style& style) {
                             counted(left_out, "more recommendation"));
 }
 
-std::string notes_text(const Answer& answer) {
+/// `label` is how each line starts, and `noun` what it is.
+std::string list_text(const Cells& items, std::string_view label, const std::string& noun) {
   std::string text;
-  for (std::size_t i = 0; i < std::min(answer.notes.size(), kMaxNotes); ++i) {
-    text += "note: " + printable(answer.notes[i], kMaxSentence) + '\n';
-  }
-  if (answer.notes.size() <= kMaxNotes) return text;
+  for (std::size_t i = 0; i < std::min(items.size(), kMaxNotes); ++i)
+    text += fmt::format("{}: {}\n", label, printable(items[i], kMaxSentence));
+  if (items.size() <= kMaxNotes) return text;
   return text + fmt::format("note: --format json lists {}\n",
-                            counted(answer.notes.size() - kMaxNotes, "more note"));
+                            counted(items.size() - kMaxNotes, "more " + noun));
 }
 
 }  // namespace
@@ -201,7 +204,9 @@ std::string notes_text(const Answer& answer) {
 std::string text_of(const Answer& answer, const report::Style& style) {
   Cells parts = {points_text(answer),
                  answer.rows.front().baseline ? baseline_text(answer, style) : "",
-                 knees_text(answer, style), notes_text(answer)};
+                 knees_text(answer, style),
+                 list_text(answer.warnings(), style.of(check::Severity::warning), "warning") +
+                     list_text(answer.notes, "note", "note")};
   std::erase(parts, "");
   return join(parts, "\n");
 }

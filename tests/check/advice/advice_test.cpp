@@ -65,7 +65,7 @@ void expect_exact_advice(const std::string& text, const std::string& flags, Tall
   for (const WaitUse& wait : outcome.result.waits) {
     const bool shares_line =
         std::ranges::count(outcome.result.waits, wait.line, &WaitUse::line) > 1;
-    if (shares_line || (wait.loosest && !wait.guard)) continue;
+    if (shares_line || (wait.loosest && (!wait.guard || !wait.guard->is_checked))) continue;
     const auto verdict_at = [&](std::optional<std::uint32_t> count) {
       return check_text(with_wait(text, outcome, wait, count), flags).result.verdict;
     };
@@ -73,8 +73,13 @@ void expect_exact_advice(const std::string& text, const std::string& flags, Tall
     ++(wait.loosest ? tally.bounded : tally.removable);
     if (!wait.loosest) continue;
     tally.loosened += wait.slack() > 0 ? 1 : 0;
-    ASSERT_EQ(verdict_at(*wait.loosest + 1), Verdict::hazard) << "line " << wait.line << '\n'
-                                                              << text;
+    // Advice does not count on two writes having equal values.
+    const check::Result looser =
+        check_text(with_wait(text, outcome, wait, *wait.loosest + 1), flags).result;
+    ASSERT_TRUE(looser.verdict == Verdict::hazard ||
+                looser.doubts.compared_lines != outcome.result.doubts.compared_lines)
+        << "line " << wait.line << '\n'
+        << text;
   }
 }
 
@@ -86,12 +91,13 @@ TEST(Advice, IsExactOnRandomKernels) {
   for (int i = 0; i < 50; ++i) {
     const std::string path = folder.write("random.s", random_kernel(random));
     // Only waits are amiss in these, so `fix` must always succeed.
-    const Process mended = inflight({"fix", path, "--block", "64", "-o", "-"});
+    const Process mended =
+        inflight({"fix", path, "--block", "64", "--ignore", "unwritten-read", "-o", "-"});
     ASSERT_EQ(mended.status, 0) << mended.err << read_bytes(path);
     // Mending leaves little to spare, so every other kernel has its waits drained.
     const std::string text =
         i % 2 == 0 ? mended.out : boost::replace_all_copy(mended.out, "cnt ", "cnt 0*");
-    ASSERT_NO_FATAL_FAILURE(expect_exact_advice(text, "--block 64", tally));
+    ASSERT_NO_FATAL_FAILURE(expect_exact_advice(text, "--block 64 --ignore unwritten-read", tally));
   }
   EXPECT_GT(tally.bounded, 100);
   EXPECT_GT(tally.loosened, 10);

@@ -2,7 +2,8 @@
 ; CHECK: two_slots: clean
 ; CHECK: pipelined: clean
 
-define i32 @two_slots(ptr addrspace(1) %in, ptr addrspace(3) %a, ptr addrspace(3) %b) {
+define i32 @two_slots(ptr addrspace(1) %in, ptr addrspace(3) %a) {
+  %b = getelementptr i32, ptr addrspace(3) %a, i32 64
   call void @llvm.amdgcn.global.load.async.to.lds.b32(ptr addrspace(1) %in, ptr addrspace(3) %a, i32 0, i32 0)
   call void @llvm.amdgcn.global.load.async.to.lds.b32(ptr addrspace(1) %in, ptr addrspace(3) %b, i32 0, i32 0)
   call void @llvm.amdgcn.s.wait.asynccnt(i16 1)

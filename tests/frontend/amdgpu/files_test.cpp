@@ -312,7 +312,7 @@ TEST_F(TritonCache, DamagedFilesAreNamedAndStrangersIgnored) {
   folder_.write("k.json", R"({"num_warps": 4, )");
   EXPECT_THAT(check_file(path_).err, HasSubstr("k.json: error"));
   folder_.write("k.json", R"({"verdict": "clean"})");
-  EXPECT_EQ(check_file(path_, {"--arg", "1=1"}).status, 0);
+  EXPECT_THAT(check_file(path_, {"--arg", "1=1"}).out, HasSubstr("give a larger --shared"));
 }
 
 }  // namespace

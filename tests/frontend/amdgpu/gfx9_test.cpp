@@ -265,7 +265,8 @@ TEST(Gfx9, TheWaitForAWriteBackIsNeededAndProvesNothingElse) {
 
 TEST(Gfx9, AChainOfLoadsIsNoPoll) {
   const std::string chase =
-      "v_mov_b32 v2, 0|s_mov_b32 s9, 3|next:|ds_read_b32 v2, v2|s_waitcnt lgkmcnt(0)|"
+      "v_mov_b32 v2, 0|ds_write_b32 v2, v2|s_mov_b32 s9, 3|next:|ds_read_b32 v2, v2|s_waitcnt "
+      "lgkmcnt(0)|"
       "s_sub_u32 s9, s9, 1|s_cmp_lg_u32 s9, 0|s_cbranch_scc1 next";
   EXPECT_THAT(kinds_in(check_text(gfx9_kernel(chase), "--block 64")), IsEmpty());
   // The first load lies before the loop, and an index of 0 would lead back to its word.

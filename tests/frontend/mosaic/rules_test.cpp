@@ -44,7 +44,7 @@ TEST(MosaicRules, AWaitCoversADmaOnlyIfItNeedsEveryByte) {
         "",
         "no wait on semaphore %s"},
        {"source overwritten", copy("%a", "%y", "%s") + write("%a") + wait("%s"), {"war"}},
-       {"source read", copy("%a", "%y", "%s") + read("%a") + wait("%s")},
+       {"source read", write("%a") + copy("%a", "%y", "%s") + read("%a") + wait("%s")},
        {"a store precedes the DMA", write("%a") + copy("%a", "%y", "%s") + wait("%s")},
        {"DMAs have no order", kFetch + copy("%y", "%a", "%s") + wait("%s") + wait("%s"), {"waw"}},
        {"one of two",
@@ -102,35 +102,32 @@ TEST(MosaicRules, BoxesOverlapDimensionByDimension) {
       kernel, "--config tpu-v5e");
 }
 
-TEST(MosaicRules, WhatIsNotKnownIsNeverClean) {
+TEST(MosaicRules, WhatIsNotKnownIsSearchedOrIncomplete) {
   const std::string loaded = "%i = memref.load %n[%c1] : memref<8xi32, $smem>\n";
   const std::string test = loaded + "%p = arith.cmpi sgt, %i, %c0 : i32\n";
   const std::string guarded = test + "scf.if %p {\n" + kFetch + "}\n";
   const std::string placed = loaded + slice("%l", "%wide", "%c8, %c0") + copy("%x", "%l", "%s") +
                              read("%wide", "%i, %c0") + wait("%s");
-  expect_all({{"a loop bound",
-               loaded + "scf.for %j = %c0 to %i step %c1 : i32 {\n}\n",
-               {"not-understood"},
-               "",
-               "give --data 0="},
-              {"a guarded DMA", guarded, {"not-understood"}, "", "--branch 12=taken"},
-              {"given as taken", guarded, {"semaphore-leftover"}, "--branch 12=taken"},
-              {"given by data", guarded, {}, "--data 0=1,0"},
-              {"too little data", guarded, {"not-understood"}, "--arg 0=1", "more of --data 0"},
-              {"both sides are checked",
-               test + kFetch + "scf.if %p {\n} else {\n" + read("%a") + "}\n" + wait("%s"),
-               {"raw"}},
-              {"an address", placed, {"unknown-address"}},
-              {"the address, apart", placed, {}, "--data 0=0,0"},
-              {"the address, overlapping", placed, {"raw"}, "--data 0=0,8"},
-              {"a semaphore's value",
-               "%i = tpu.sem_read %r : $sem -> i32\ntpu.sem_wait %r, %i\n",
-               {"not-understood"},
-               "",
-               "depends on timing"},
-              {"a new operation on memory", "tpu.novel %a\n", {"not-understood"}, "", "tpu.novel"},
-              {"a new operation on numbers", "%i = tpu.novel %c0 : i32\n"}},
-             kernel, "--config tpu-v5e");
+  expect_all(
+      {{"a loop bound", loaded + "scf.for %j = %c0 to %i step %c1 : i32 {\n}\n"},
+       {"a guarded DMA", guarded, {"semaphore-leftover"}, "", "add --data 0=0,1"},
+       {"given as taken", guarded, {"semaphore-leftover"}, "--branch 12=taken"},
+       {"given by data", guarded, {}, "--data 0=1,0"},
+       {"too little data", guarded, {"semaphore-leftover"}, "--arg 0=1", "add --branch 12=taken"},
+       {"both sides are checked",
+        test + kFetch + "scf.if %p {\n} else {\n" + read("%a") + "}\n" + wait("%s"),
+        {"raw"}},
+       {"an address", placed, {"unknown-address"}},
+       {"the address, apart", placed, {}, "--data 0=0,0"},
+       {"the address, overlapping", placed, {"raw"}, "--data 0=0,8"},
+       {"a semaphore's value",
+        "%i = tpu.sem_read %r : $sem -> i32\ntpu.sem_wait %r, %i\n",
+        {"not-understood"},
+        "",
+        "depends on timing"},
+       {"a new operation on memory", "tpu.novel %a\n", {"not-understood"}, "", "tpu.novel"},
+       {"a new operation on numbers", "%i = tpu.novel %c0 : i32\n"}},
+      kernel, "--config tpu-v5e");
 }
 
 TEST(MosaicRules, AScopedSemaphoreIsZeroWhenItsScopeEnds) {

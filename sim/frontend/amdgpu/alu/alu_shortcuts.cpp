@@ -1,5 +1,6 @@
 #include "frontend/amdgpu/alu/lanewise.h"
 #include "frontend/amdgpu/decode/shortcuts.h"
+#include "frontend/simt/arithmetic.h"
 
 namespace inflight::amdgpu {
 namespace {
@@ -57,17 +58,14 @@ bool compute_once(Wave& wave, const Instruction& instruction) {
 }
 
 bool look_up_once(Wave& wave, const Instruction& instruction) {
-  std::array<std::uint32_t, 3> in{};
+  std::array<std::uint64_t, 3> in{};
   for (unsigned i = 0; i < in.size(); ++i) {
     const PatternedOperand source = read_patterned(wave, instruction.in[i], false, true);
     if (source.pattern != &LanePatterns::kUniform) return false;
     in[i] = static_cast<std::uint32_t>(source.base);
   }
-  std::uint32_t result = 0;
-  simt::for_each_lane(instruction.modifiers.truth_table, [&](unsigned row) {
-    result |= ((row & 4) != 0 ? in[0] : ~in[0]) & ((row & 2) != 0 ? in[1] : ~in[1]) &
-              ((row & 1) != 0 ? in[2] : ~in[2]);
-  });
+  const auto result = static_cast<std::uint32_t>(
+      simt::arithmetic::look_up(instruction.modifiers.truth_table, in[0], in[1], in[2]));
   wave.registers.vectors().write(instruction.out[0].reg, {&LanePatterns::kUniform, result});
   return true;
 }

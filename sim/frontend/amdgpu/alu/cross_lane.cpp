@@ -1,4 +1,5 @@
 #include "frontend/amdgpu/decode/handlers.h"
+#include "frontend/amdgpu/unknown_index.h"
 #include "frontend/amdgpu/wave.h"
 
 namespace inflight::amdgpu {
@@ -126,19 +127,22 @@ void run_swizzle(Wave& wave, const Instruction& instruction) {
 /// both.
 void run_relative_move(Wave& wave, const Instruction& instruction) {
   Registers& registers = wave.registers;
-  const auto offset = wave.require(registers.scalar(sgpr::kM0), "the register index");
+  const std::uint32_t offset = largest_index(wave, UINT32_MAX);
+  if (const std::uint32_t sides = instruction.opcode->variant;
+      !wave.certain(registers.scalar(sgpr::kM0)))
+    return run_at_unknown_index(wave, instruction, offset, (sides & 1) != 0, (sides & 2) != 0);
 
   std::array<Operand, 2> operands = {instruction.in[0], instruction.out[0]};
   for (unsigned i = 0; i < 2; ++i) {
     if ((instruction.opcode->variant >> i & 1) == 0) continue;
     if (operands[i].kind != Operand::Kind::vector ||
-        operands[i].reg + offset >= registers.first_spare()) {
+        std::uint64_t{operands[i].reg} + offset >= registers.first_spare()) {
       throw GiveUp{"the register index is out of range"};
     }
     operands[i].reg += static_cast<std::uint16_t>(offset);
   }
   Snapshot(registers, operands[0]).write_to(registers, operands[1]);
-  wave.emit_with_registers(operands[0], operands[1]);
+  wave.emit_with_registers(std::array{operands[0].range()}, std::array{operands[1].range()});
 }
 
 }  // namespace

@@ -1,6 +1,7 @@
 #include "frontend/amdgpu/alu/scalar_alu.h"
 
 #include "frontend/amdgpu/alu/arithmetic.h"
+#include "frontend/amdgpu/unknown_index.h"
 #include "frontend/amdgpu/wave.h"
 
 namespace inflight::amdgpu::scalar_alu {
@@ -114,7 +115,9 @@ void run_bit_test(Wave& wave, const Instruction& instruction) {
 
 template <bool kMovesSource>
 void run_relative_scalar_move(Wave& wave, const Instruction& instruction) {
-  const auto offset = wave.require(wave.registers.scalar(sgpr::kM0), "the register index");
+  const u64 offset = largest_index(wave, UINT32_MAX);
+  if (!wave.certain(wave.registers.scalar(sgpr::kM0)))
+    return run_at_unknown_index(wave, instruction, offset, kMovesSource, !kMovesSource);
 
   Operand from = instruction.in[0];
   Operand to = instruction.out[0];

@@ -8,7 +8,6 @@ namespace scalar_alu {
 namespace {
 
 using namespace arithmetic;
-using simt::low_bits;
 
 class ScalarRows {
  public:
@@ -32,55 +31,64 @@ class ScalarRows {
   OpcodeTable& table_;
 };
 
-u64 signed_result(i64 exact) {
-  return with_flag(static_cast<u32>(exact), exact != static_cast<i32>(exact));
+auto signed_result(auto whole) {
+  return with_flag(whole, equal(whole, sign_extend(whole, 32)) ^ 1);
 }
 
 template <unsigned kShift>
 Arithmetic shift_and_add() {
-  return of([](u32 a, u32 b) {
-    const u64 sum = (u64{a} << kShift) + b;
-    return with_flag(static_cast<u32>(sum), sum > UINT32_MAX);
+  return exact<u64, u32, u32>([](auto a, auto b) {
+    const auto sum = (a << kShift) + b;
+    return with_flag(sum, below(kLowDword, sum));
   });
 }
 
 void add_scalar_sums(const ScalarRows& rows) {
   rows.add("s_add_co_u32 s_add_u32", kSccIsFlag,
-           of([](u32 a, u32 b) { return add_with_carry(a, b, 0); }));
+           exact<u64, u32, u32>([](auto a, auto b) { return a + b; }));
   rows.add("s_sub_co_u32 s_sub_u32", kSccIsFlag,
-           of([](u32 a, u32 b) { return subtract_with_borrow(a, b, 0); }));
-  rows.add("s_add_co_ci_u32 s_addc_u32", kSccIsFlag,
-           of([](u32 a, u32 b, u32 c) { return add_with_carry(a, b, c); }), "dss", kReadsScc);
+           exact<u64, u32, u32>([](auto a, auto b) { return subtract_with_borrow(a, b, 0); }));
+  rows.add(
+      "s_add_co_ci_u32 s_addc_u32", kSccIsFlag,
+      exact<u64, u32, u32, u32>([](auto a, auto b, auto c) { return add_with_carry(a, b, c); }),
+      "dss", kReadsScc);
   rows.add("s_sub_co_ci_u32 s_subb_u32", kSccIsFlag,
-           of([](u32 a, u32 b, u32 c) { return subtract_with_borrow(a, b, c); }), "dss", kReadsScc);
+           exact<u64, u32, u32, u32>(
+               [](auto a, auto b, auto c) { return subtract_with_borrow(a, b, c); }),
+           "dss", kReadsScc);
   rows.add("s_add_co_i32 s_add_i32", kSccIsFlag,
-           of([](i32 a, i32 b) { return signed_result(i64{a} + b); }));
+           exact<u64, i32, i32>([](auto a, auto b) { return signed_result(a + b); }));
   rows.add("s_sub_co_i32 s_sub_i32", kSccIsFlag,
-           of([](i32 a, i32 b) { return signed_result(i64{a} - b); }));
+           exact<u64, i32, i32>([](auto a, auto b) { return signed_result(a - b); }));
   rows.add("s_addk_co_i32 s_addk_i32", kSccIsFlag,
-           of([](i16 k, i32 d) { return signed_result(i64{k} + d); }), "Ds");
-  rows.add("s_add_nc_u64 s_add_u64", 0, low_from_low([](u64 a, u64 b) { return a + b; }));
-  rows.add("s_sub_nc_u64 s_sub_u64", 0, low_from_low([](u64 a, u64 b) { return a - b; }));
+           exact<u64, i16, i32>([](auto k, auto d) { return signed_result(k + d); }), "Ds");
+  rows.add("s_add_nc_u64 s_add_u64", 0,
+           low_from_low(exact<u64, u64, u64>([](auto a, auto b) { return a + b; })));
+  rows.add("s_sub_nc_u64 s_sub_u64", 0,
+           low_from_low(exact<u64, u64, u64>([](auto a, auto b) { return a - b; })));
   rows.add("s_lshl1_add_u32", kSccIsFlag, shift_and_add<1>());
   rows.add("s_lshl2_add_u32", kSccIsFlag, shift_and_add<2>());
   rows.add("s_lshl3_add_u32", kSccIsFlag, shift_and_add<3>());
   rows.add("s_lshl4_add_u32", kSccIsFlag, shift_and_add<4>());
-  rows.add("s_mul_i32", 0, of([](u32 a, u32 b) { return a * b; }));
-  rows.add("s_mulk_i32", 0, of([](i16 k, u32 d) { return static_cast<u32>(k) * d; }), "Ds");
-  rows.add("s_mul_u64", 0, low_from_low([](u64 a, u64 b) { return a * b; }));
-  rows.add("s_mul_hi_u32", 0, of([](u32 a, u32 b) { return u64{a} * b >> 32; }));
-  rows.add("s_mul_hi_i32", 0, of([](i32 a, i32 b) { return i64{a} * b >> 32; }));
-  rows.add("s_abs_i32", kSccIsNonzero, of([](i32 a) { return std::abs(i64{a}); }));
+  rows.add("s_mul_i32", 0, exact<u32, u32, u32>([](auto a, auto b) { return a * b; }));
+  rows.add("s_mulk_i32", 0, exact<u32, i16, u32>([](auto k, auto d) { return k * d; }), "Ds");
+  rows.add("s_mul_u64", 0,
+           low_from_low(exact<u64, u64, u64>([](auto a, auto b) { return a * b; })));
+  rows.add("s_mul_hi_u32", 0, exact<u32, u32, u32>([](auto a, auto b) { return a * b >> 32; }));
+  rows.add("s_mul_hi_i32", 0, exact<u32, i32, i32>([](auto a, auto b) { return a * b >> 32; }));
+  rows.add("s_abs_i32", kSccIsNonzero, exact<u32, i32>([](auto a) { return magnitude(a); }));
   rows.add("s_absdiff_i32", kSccIsNonzero,
-           of([](u32 a, u32 b) { return std::abs(i64{static_cast<i32>(a - b)}); }));
+           exact<u32, u32, u32>([](auto a, auto b) { return magnitude(sign_extend(a - b, 32)); }));
   rows.add("s_min_i32", kSccIsFlag,
-           of([](i32 a, i32 b) { return with_flag(std::min(a, b), a < b); }));
+           exact<u64, i32, i32>([](auto a, auto b) { return with_flag(least(a, b), less(a, b)); }));
   rows.add("s_min_u32", kSccIsFlag,
-           of([](u32 a, u32 b) { return with_flag(std::min(a, b), a < b); }));
-  rows.add("s_max_i32", kSccIsFlag,
-           of([](i32 a, i32 b) { return with_flag(std::max(a, b), a >= b); }));
-  rows.add("s_max_u32", kSccIsFlag,
-           of([](u32 a, u32 b) { return with_flag(std::max(a, b), a >= b); }));
+           exact<u64, u32, u32>([](auto a, auto b) { return with_flag(least(a, b), less(a, b)); }));
+  rows.add("s_max_i32", kSccIsFlag, exact<u64, i32, i32>([](auto a, auto b) {
+             return with_flag(most(a, b), less(a, b) ^ 1);
+           }));
+  rows.add("s_max_u32", kSccIsFlag, exact<u64, u32, u32>([](auto a, auto b) {
+             return with_flag(most(a, b), less(a, b) ^ 1);
+           }));
 }
 
 template <typename U>
@@ -101,22 +109,25 @@ template <typename U>
 void add_bit_fields(const ScalarRows& rows) {
   using S = std::make_signed_t<U>;
   static constexpr u32 kBits = 8 * sizeof(U);
+  static constexpr u32 kLast = kBits - 1;
   const auto name = [](std::string_view pattern) {
     return fmt::format(fmt::runtime(pattern), kBits);
   };
   constexpr unsigned kShift = kSccIsNonzero | kMovesBits;
   rows.add(name("s_lshl_b{0}"), kShift,
-           of([](U a, u32 n) { return static_cast<U>(a << n % kBits); }));
+           exact<U, U, u32>([](auto a, auto n) { return a << (n & kLast); }));
   rows.add(name("s_lshr_b{0}"), kShift,
-           of([](U a, u32 n) { return static_cast<U>(a >> n % kBits); }));
+           exact<U, U, u32>([](auto a, auto n) { return a >> (n & kLast); }));
   rows.add(name("s_ashr_i{0}"), kShift,
-           of([](S a, u32 n) { return static_cast<S>(a >> n % kBits); }));
-  rows.add(name("s_bfe_u{0}"), kShift,
-           of([](U a, u32 field) { return extract(a, field, field >> 16 & 127); }));
-  rows.add(name("s_bfe_i{0}"), kShift,
-           of([](S a, u32 field) { return extract(a, field, field >> 16 & 127); }));
-  rows.add(name("s_bfm_b{0}"), 0, of([](u32 width, u32 offset) {
-             return static_cast<U>(low_bits(width % kBits) << offset % kBits);
+           exact<S, S, u32>([](auto a, auto n) { return shift_signed(a, n & kLast); }));
+  rows.add(name("s_bfe_u{0}"), kShift, exact<U, U, u32>([](auto a, auto place) {
+             return field<U>(a, place & kLast, place >> 16 & 127);
+           }));
+  rows.add(name("s_bfe_i{0}"), kShift, exact<S, S, u32>([](auto a, auto place) {
+             return field<S>(a, place & kLast, place >> 16 & 127);
+           }));
+  rows.add(name("s_bfm_b{0}"), 0, exact<U, u32, u32>([](auto width, auto offset) {
+             return ((u64{1} << (width & kLast)) - 1) << (offset & kLast);
            }));
   rows.add(name("s_brev_b{0}"), kMovesBits, of([](U a) { return reverse_bits(a); }));
   rows.add(name("s_bcnt0_i32_b{0}"), kSccIsNonzero,
@@ -128,13 +139,13 @@ void add_bit_fields(const ScalarRows& rows) {
   rows.add(kBits == 32 ? "s_cls_i32 s_flbit_i32" : "s_cls_i32_i64 s_flbit_i32_i64", 0,
            of([](S a) { return leading_sign_bits(a); }));
   rows.add(name("s_bitset0_b{0}"), 0,
-           of([](u32 n, U d) { return static_cast<U>(d & ~(U{1} << n % kBits)); }), "Ds");
+           exact<U, u32, U>([](auto n, auto d) { return d & ~(u64{1} << (n & kLast)); }), "Ds");
   rows.add(name("s_bitset1_b{0}"), 0,
-           of([](u32 n, U d) { return static_cast<U>(d | U{1} << n % kBits); }), "Ds");
+           exact<U, u32, U>([](auto n, auto d) { return d | u64{1} << (n & kLast); }), "Ds");
   rows.add(name("s_wqm_b{0}"), kSccIsNonzero, of([](U a) { return whole_quads(a); }));
   rows.add(name("s_quadmask_b{0}"), kSccIsNonzero, of([](U a) { return quad_mask(a); }));
-  rows.add(name("s_bitcmp0_b{0}"), run_bit_test, "ss", kWritesScc, (kBits - 1) << 1);
-  rows.add(name("s_bitcmp1_b{0}"), run_bit_test, "ss", kWritesScc, (kBits - 1) << 1 | 1);
+  rows.add(name("s_bitcmp0_b{0}"), run_bit_test, "ss", kWritesScc, kLast << 1);
+  rows.add(name("s_bitcmp1_b{0}"), run_bit_test, "ss", kWritesScc, kLast << 1 | 1);
   rows.add(name("s_mov_b{0}"), run_move, "ds");
   rows.add(name("s_cselect_b{0}"), run_select, "dss", kReadsScc);
   rows.add(name("s_cmov_b{0}"), run_select, "Ds", kReadsScc);
@@ -168,15 +179,20 @@ void add_logic(const ScalarRows& rows, unsigned bits) {
 }
 
 void add_packing(const ScalarRows& rows) {
-  rows.add("s_movk_i32", 0, of([](i16 k) { return i32{k}; }));
-  rows.add("s_cmovk_i32", 0, of([](i16 k, i32 d, u32 scc) { return scc != 0 ? i32{k} : d; }), "Ds",
-           kReadsScc);
-  rows.add("s_sext_i32_i8", kMovesBits, of([](i32 a) { return extract(a, 0, 8); }));
-  rows.add("s_sext_i32_i16", kMovesBits, of([](i16 a) { return i32{a}; }));
-  rows.add("s_pack_ll_b32_b16", 0, of([](u16 a, u16 b) { return a | u32{b} << 16; }));
-  rows.add("s_pack_lh_b32_b16", 0, of([](u16 a, u32 b) { return a | (b & 0xffff0000); }));
-  rows.add("s_pack_hl_b32_b16", 0, of([](u32 a, u16 b) { return a >> 16 | u32{b} << 16; }));
-  rows.add("s_pack_hh_b32_b16", 0, of([](u32 a, u32 b) { return a >> 16 | (b & 0xffff0000); }));
+  rows.add("s_movk_i32", 0, exact<i32, i16>([](auto k) { return k; }));
+  rows.add("s_cmovk_i32", 0,
+           exact<i32, i16, i32, u32>([](auto k, auto d, auto scc) { return choose(scc, k, d); }),
+           "Ds", kReadsScc);
+  rows.add("s_sext_i32_i8", kMovesBits, exact<i32, u32>([](auto a) { return sign_extend(a, 8); }));
+  rows.add("s_sext_i32_i16", kMovesBits, exact<i32, i16>([](auto a) { return a; }));
+  rows.add("s_pack_ll_b32_b16", 0,
+           exact<u32, u16, u16>([](auto a, auto b) { return a | b << 16; }));
+  rows.add("s_pack_lh_b32_b16", 0,
+           exact<u32, u16, u32>([](auto a, auto b) { return a | (b & 0xffff0000); }));
+  rows.add("s_pack_hl_b32_b16", 0,
+           exact<u32, u32, u16>([](auto a, auto b) { return a >> 16 | b << 16; }));
+  rows.add("s_pack_hh_b32_b16", 0,
+           exact<u32, u32, u32>([](auto a, auto b) { return a >> 16 | (b & 0xffff0000); }));
   rows.add("s_bitreplicate_b64_b32", kMovesBits, of([](u32 a) {
              u64 doubled = 0;
              for (unsigned i = 0; i < 32; ++i) doubled |= u64{a >> i & 1} * 3 << 2 * i;

@@ -37,12 +37,17 @@ class VectorRows {
 };
 
 template <typename T>
+auto clamped(auto value) {
+  return most(least(value, i64{std::numeric_limits<T>::max()}), i64{std::numeric_limits<T>::min()});
+}
+
+template <typename T>
 void add_saturating_sums(const VectorRows& rows, std::string_view add, std::string_view subtract) {
   using U = std::make_unsigned_t<T>;
-  rows.add(add, of([](U a, U b) { return static_cast<U>(a + b); }),
-           of([](T a, T b) { return static_cast<U>(saturate<T>(i64{a} + b)); }));
-  rows.add(subtract, of([](U a, U b) { return static_cast<U>(a - b); }),
-           of([](T a, T b) { return static_cast<U>(saturate<T>(i64{a} - b)); }));
+  rows.add(add, exact<U, U, U>([](auto a, auto b) { return a + b; }),
+           exact<U, T, T>([](auto a, auto b) { return clamped<T>(a + b); }));
+  rows.add(subtract, exact<U, U, U>([](auto a, auto b) { return a - b; }),
+           exact<U, T, T>([](auto a, auto b) { return clamped<T>(a - b); }));
 }
 
 void add_sums(const VectorRows& rows) {
@@ -52,61 +57,78 @@ void add_sums(const VectorRows& rows) {
                            "v_sub_nc_u16 v_sub_u16 v_pk_sub_u16");
   add_saturating_sums<i16>(rows, "v_add_nc_i16 v_add_i16 v_pk_add_i16",
                            "v_sub_nc_i16 v_sub_i16 v_pk_sub_i16");
-  rows.add("v_subrev_nc_u32 v_subrev_u32", of([](u32 a, u32 b) { return b - a; }),
-           of([](u32 a, u32 b) { return b - std::min(a, b); }));
-  rows.add("v_subrev_u16", of([](u16 a, u16 b) { return static_cast<u16>(b - a); }));
-  rows.add("v_add_nc_u64", low_from_low([](u64 a, u64 b) { return a + b; }));
-  rows.add("v_sub_nc_u64", low_from_low([](u64 a, u64 b) { return a - b; }));
-  rows.add("v_add3_u32", of([](u32 a, u32 b, u32 c) { return a + b + c; }));
-  rows.add("v_xad_u32", of([](u32 a, u32 b, u32 c) { return (a ^ b) + c; }));
-  rows.add("v_add_lshl_u32", of([](u32 a, u32 b, u32 n) { return (a + b) << n % 32; }));
-  rows.add("v_lshl_add_u32", of([](u32 a, u32 n, u32 c) { return (a << n % 32) + c; }));
-  rows.add("v_lshl_add_u64", low_from_low([](u64 a, u32 n, u64 c) { return (a << n % 8) + c; }));
+  rows.add("v_subrev_nc_u32 v_subrev_u32",
+           exact<u32, u32, u32>([](auto a, auto b) { return b - a; }),
+           exact<u32, u32, u32>([](auto a, auto b) { return clamped<u32>(b - a); }));
+  rows.add("v_subrev_u16", exact<u16, u16, u16>([](auto a, auto b) { return b - a; }));
+  rows.add("v_add_nc_u64",
+           low_from_low(exact<u64, u64, u64>([](auto a, auto b) { return a + b; })));
+  rows.add("v_sub_nc_u64",
+           low_from_low(exact<u64, u64, u64>([](auto a, auto b) { return a - b; })));
+  rows.add("v_add3_u32",
+           exact<u32, u32, u32, u32>([](auto a, auto b, auto c) { return a + b + c; }));
+  rows.add("v_xad_u32",
+           exact<u32, u32, u32, u32>([](auto a, auto b, auto c) { return (a ^ b) + c; }));
+  rows.add("v_add_lshl_u32",
+           exact<u32, u32, u32, u32>([](auto a, auto b, auto n) { return (a + b) << (n & 31); }));
+  rows.add("v_lshl_add_u32",
+           exact<u32, u32, u32, u32>([](auto a, auto n, auto c) { return (a << (n & 31)) + c; }));
+  rows.add("v_lshl_add_u64", low_from_low(exact<u64, u64, u32, u64>(
+                                 [](auto a, auto n, auto c) { return (a << (n & 7)) + c; })));
   rows.add("v_sad_u32",
-           of([](u32 a, u32 b, u32 c) { return std::max(a, b) - std::min(a, b) + c; }));
+           exact<u32, u32, u32, u32>([](auto a, auto b, auto c) { return magnitude(a - b) + c; }));
 
   const auto carrying = [&](std::string_view names, const Arithmetic& function) {
     rows.add(names, lanewise::run_with_carry, function.sources == 2 ? "dd01" : "dd01s", function);
   };
-  carrying("v_add_co_u32", of([](u32 a, u32 b) { return add_with_carry(a, b, 0); }));
-  carrying("v_sub_co_u32", of([](u32 a, u32 b) { return subtract_with_borrow(a, b, 0); }));
-  carrying("v_subrev_co_u32", of([](u32 a, u32 b) { return subtract_with_borrow(b, a, 0); }));
-  carrying("v_add_co_ci_u32 v_addc_co_u32",
-           of([](u32 a, u32 b, u32 c) { return add_with_carry(a, b, c); }));
-  carrying("v_sub_co_ci_u32 v_subb_co_u32",
-           of([](u32 a, u32 b, u32 c) { return subtract_with_borrow(a, b, c); }));
+  carrying("v_add_co_u32", exact<u64, u32, u32>([](auto a, auto b) { return a + b; }));
+  carrying("v_sub_co_u32",
+           exact<u64, u32, u32>([](auto a, auto b) { return subtract_with_borrow(a, b, 0); }));
+  carrying("v_subrev_co_u32",
+           exact<u64, u32, u32>([](auto a, auto b) { return subtract_with_borrow(b, a, 0); }));
+  carrying("v_add_co_ci_u32 v_addc_co_u32", exact<u64, u32, u32, u32>([](auto a, auto b, auto c) {
+             return add_with_carry(a, b, c);
+           }));
+  carrying("v_sub_co_ci_u32 v_subb_co_u32", exact<u64, u32, u32, u32>([](auto a, auto b, auto c) {
+             return subtract_with_borrow(a, b, c);
+           }));
   carrying("v_subrev_co_ci_u32 v_subbrev_co_u32",
-           of([](u32 a, u32 b, u32 c) { return subtract_with_borrow(b, a, c); }));
+           exact<u64, u32, u32, u32>(
+               [](auto a, auto b, auto c) { return subtract_with_borrow(b, a, c); }));
 }
 
-i64 product_i24(i32 a, i32 b) { return i64{extract(a, 0, 24)} * extract(b, 0, 24); }
-u64 product_u24(u32 a, u32 b) { return u64{a & 0xffffff} * (b & 0xffffff); }
+auto product_i24(auto a, auto b) { return sign_extend(a, 24) * sign_extend(b, 24); }
+auto product_u24(auto a, auto b) { return (a & 0xffffff) * (b & 0xffffff); }
 
 void add_products(const VectorRows& rows) {
-  rows.add("v_mul_lo_u32", of([](u32 a, u32 b) { return a * b; }));
+  rows.add("v_mul_lo_u32", exact<u32, u32, u32>([](auto a, auto b) { return a * b; }));
   rows.add("v_mul_lo_u16 v_pk_mul_lo_u16",
-           of([](u16 a, u16 b) { return static_cast<u16>(u32{a} * b); }));
-  rows.add("v_mul_u64", low_from_low([](u64 a, u64 b) { return a * b; }));
-  rows.add("v_mul_hi_u32", of([](u32 a, u32 b) { return static_cast<u32>(u64{a} * b >> 32); }));
-  rows.add("v_mul_hi_i32", of([](i32 a, i32 b) { return static_cast<i32>(i64{a} * b >> 32); }));
-  rows.add("v_mul_u32_u24", of([](u32 a, u32 b) { return static_cast<u32>(product_u24(a, b)); }));
-  rows.add("v_mul_i32_i24", of([](i32 a, i32 b) { return static_cast<u32>(product_i24(a, b)); }));
+           exact<u16, u16, u16>([](auto a, auto b) { return a * b; }));
+  rows.add("v_mul_u64", low_from_low(exact<u64, u64, u64>([](auto a, auto b) { return a * b; })));
+  rows.add("v_mul_hi_u32", exact<u32, u32, u32>([](auto a, auto b) { return a * b >> 32; }));
+  rows.add("v_mul_hi_i32", exact<u32, i32, i32>([](auto a, auto b) { return a * b >> 32; }));
+  rows.add("v_mul_u32_u24", exact<u32, u32, u32>([](auto a, auto b) { return product_u24(a, b); }));
+  rows.add("v_mul_i32_i24", exact<u32, u32, u32>([](auto a, auto b) { return product_i24(a, b); }));
   rows.add("v_mul_hi_u32_u24",
-           of([](u32 a, u32 b) { return static_cast<u32>(product_u24(a, b) >> 32); }));
+           exact<u32, u32, u32>([](auto a, auto b) { return product_u24(a, b) >> 32; }));
   rows.add("v_mul_hi_i32_i24",
-           of([](i32 a, i32 b) { return static_cast<u32>(product_i24(a, b) >> 32); }));
-  rows.add("v_mad_u32", of([](u32 a, u32 b, u32 c) { return a * b + c; }));
+           exact<u32, u32, u32>([](auto a, auto b) { return product_i24(a, b) >> 32; }));
+  rows.add("v_mad_u32",
+           exact<u32, u32, u32, u32>([](auto a, auto b, auto c) { return a * b + c; }));
   rows.add("v_mad_u32_u24",
-           of([](u32 a, u32 b, u32 c) { return static_cast<u32>(product_u24(a, b)) + c; }));
+           exact<u32, u32, u32, u32>([](auto a, auto b, auto c) { return product_u24(a, b) + c; }));
   rows.add("v_mad_i32_i24",
-           of([](i32 a, i32 b, u32 c) { return static_cast<u32>(product_i24(a, b)) + c; }));
-  rows.add("v_mad_u32_u16", of([](u16 a, u16 b, u32 c) { return u32{a} * b + c; }));
-  rows.add("v_mad_i32_i16", of([](i16 a, i16 b, u32 c) { return static_cast<u32>(a * b) + c; }));
+           exact<u32, u32, u32, u32>([](auto a, auto b, auto c) { return product_i24(a, b) + c; }));
+  rows.add("v_mad_u32_u16",
+           exact<u32, u16, u16, u32>([](auto a, auto b, auto c) { return a * b + c; }));
+  rows.add("v_mad_i32_i16",
+           exact<u32, i16, i16, u32>([](auto a, auto b, auto c) { return a * b + c; }));
   rows.add("v_mad_u16 v_mad_i16 v_mad_legacy_u16 v_mad_legacy_i16 v_pk_mad_u16 v_pk_mad_i16",
-           of([](u16 a, u16 b, u16 c) { return static_cast<u16>(u32{a} * b + c); }));
-  const Arithmetic wide_unsigned = low_from_low([](u32 a, u32 b, u64 c) { return u64{a} * b + c; });
+           exact<u16, u16, u16, u16>([](auto a, auto b, auto c) { return a * b + c; }));
+  const Arithmetic wide_unsigned =
+      low_from_low(exact<u64, u32, u32, u64>([](auto a, auto b, auto c) { return a * b + c; }));
   const Arithmetic wide_signed =
-      low_from_low([](i32 a, i32 b, u64 c) { return static_cast<u64>(i64{a} * b) + c; });
+      low_from_low(exact<u64, i32, i32, u64>([](auto a, auto b, auto c) { return a * b + c; }));
   rows.add("v_mad_nc_u64_u32", wide_unsigned);
   rows.add("v_mad_nc_i64_i32", wide_signed);
   rows.add("v_mad_co_u64_u32 v_mad_u64_u32", lanewise::run_with_carry, "dd012", wide_unsigned);
@@ -121,20 +143,22 @@ void add_extremes(const VectorRows& rows, std::string_view type) {
     if (sizeof(T) == 2 && function.sources == 2)
       rows.add(fmt::format("v_pk_{}_{}", name, type), function);
   };
-  add("min", of([](T a, T b) { return static_cast<U>(std::min(a, b)); }));
-  add("max", of([](T a, T b) { return static_cast<U>(std::max(a, b)); }));
+  add("min", exact<U, T, T>([](auto a, auto b) { return lower<T>(a, b); }));
+  add("max", exact<U, T, T>([](auto a, auto b) { return higher<T>(a, b); }));
   if constexpr (sizeof(T) < 8) {
-    add("min3", of([](T a, T b, T c) { return static_cast<U>(std::min({a, b, c})); }));
-    add("max3", of([](T a, T b, T c) { return static_cast<U>(std::max({a, b, c})); }));
-    add("med3", of([](T a, T b, T c) {
-          return static_cast<U>(std::clamp(c, std::min(a, b), std::max(a, b)));
+    add("min3", exact<U, T, T, T>([](auto a, auto b, auto c) { return least(least(a, b), c); }));
+    add("max3", exact<U, T, T, T>([](auto a, auto b, auto c) { return most(most(a, b), c); }));
+    add("med3", exact<U, T, T, T>([](auto a, auto b, auto c) {
+          return most(least(a, b), least(most(a, b), c));
         }));
   }
   if constexpr (sizeof(T) == 4) {
-    add("minmax", of([](T a, T b, T c) -> T { return std::max(std::min(a, b), c); }));
-    add("maxmin", of([](T a, T b, T c) -> T { return std::min(std::max(a, b), c); }));
-    add("add_min", of([](T a, T b, T c) -> T { return std::min(saturate<T>(i64{a} + b), c); }));
-    add("add_max", of([](T a, T b, T c) -> T { return std::max(saturate<T>(i64{a} + b), c); }));
+    add("minmax", exact<U, T, T, T>([](auto a, auto b, auto c) { return most(least(a, b), c); }));
+    add("maxmin", exact<U, T, T, T>([](auto a, auto b, auto c) { return least(most(a, b), c); }));
+    add("add_min",
+        exact<U, T, T, T>([](auto a, auto b, auto c) { return least(clamped<T>(a + b), c); }));
+    add("add_max",
+        exact<U, T, T, T>([](auto a, auto b, auto c) { return most(clamped<T>(a + b), c); }));
   }
 }
 
@@ -148,9 +172,11 @@ void add_shifts(const VectorRows& rows) {
                        : fmt::format("v_{}{}", name, kBits);
   };
   rows.add(names("lshlrev_b"),
-           low_from_low([](Count n, U a) { return static_cast<U>(a << n % kBits); }));
-  rows.add(names("lshrrev_b"), of([](Count n, U a) { return static_cast<U>(a >> n % kBits); }));
-  rows.add(names("ashrrev_i"), of([](Count n, S a) { return static_cast<U>(a >> n % kBits); }));
+           low_from_low(exact<U, Count, U>([](auto n, auto a) { return a << (n & (kBits - 1)); })));
+  rows.add(names("lshrrev_b"),
+           exact<U, Count, U>([](auto n, auto a) { return a >> (n & (kBits - 1)); }));
+  rows.add(names("ashrrev_i"),
+           exact<U, Count, S>([](auto n, auto a) { return shift_signed(a, n & (kBits - 1)); }));
 }
 
 u32 permute_bytes(u32 high, u32 low, u32 selectors) {
@@ -170,36 +196,45 @@ u32 permute_bytes(u32 high, u32 low, u32 selectors) {
 }
 
 void add_bits(const VectorRows& rows) {
-  rows.add("v_and_b32", lanewise::run_and, "d01", of([](u32 a, u32 b) { return a & b; }));
-  rows.add("v_or_b32", of([](u32 a, u32 b) { return a | b; }));
-  rows.add("v_xor_b32", of([](u32 a, u32 b) { return a ^ b; }));
-  rows.add("v_xnor_b32", of([](u32 a, u32 b) { return ~(a ^ b); }));
-  rows.add("v_not_b32", of([](u32 a) { return ~a; }));
-  rows.add("v_and_b16", of([](u16 a, u16 b) { return static_cast<u16>(a & b); }));
-  rows.add("v_or_b16", of([](u16 a, u16 b) { return static_cast<u16>(a | b); }));
-  rows.add("v_xor_b16", of([](u16 a, u16 b) { return static_cast<u16>(a ^ b); }));
-  rows.add("v_not_b16", of([](u16 a) { return static_cast<u16>(~a); }));
-  rows.add("v_or3_b32", of([](u32 a, u32 b, u32 c) { return a | b | c; }));
-  rows.add("v_xor3_b32", of([](u32 a, u32 b, u32 c) { return a ^ b ^ c; }));
-  rows.add("v_and_or_b32", of([](u32 a, u32 b, u32 c) { return (a & b) | c; }));
-  rows.add("v_lshl_or_b32", of([](u32 a, u32 n, u32 c) { return a << n % 32 | c; }));
+  rows.add("v_and_b32", lanewise::run_and, "d01",
+           exact<u32, u32, u32>([](auto a, auto b) { return a & b; }));
+  rows.add("v_or_b32", exact<u32, u32, u32>([](auto a, auto b) { return a | b; }));
+  rows.add("v_xor_b32", exact<u32, u32, u32>([](auto a, auto b) { return a ^ b; }));
+  rows.add("v_xnor_b32", exact<u32, u32, u32>([](auto a, auto b) { return ~(a ^ b); }));
+  rows.add("v_not_b32", exact<u32, u32>([](auto a) { return ~a; }));
+  rows.add("v_and_b16", exact<u16, u16, u16>([](auto a, auto b) { return a & b; }));
+  rows.add("v_or_b16", exact<u16, u16, u16>([](auto a, auto b) { return a | b; }));
+  rows.add("v_xor_b16", exact<u16, u16, u16>([](auto a, auto b) { return a ^ b; }));
+  rows.add("v_not_b16", exact<u16, u16>([](auto a) { return ~a; }));
+  rows.add("v_or3_b32",
+           exact<u32, u32, u32, u32>([](auto a, auto b, auto c) { return a | b | c; }));
+  rows.add("v_xor3_b32",
+           exact<u32, u32, u32, u32>([](auto a, auto b, auto c) { return a ^ b ^ c; }));
+  rows.add("v_and_or_b32",
+           exact<u32, u32, u32, u32>([](auto a, auto b, auto c) { return (a & b) | c; }));
+  rows.add("v_lshl_or_b32",
+           exact<u32, u32, u32, u32>([](auto a, auto n, auto c) { return a << (n & 31) | c; }));
   // These functions give only the widths; the truth table is a modifier.
   rows.add("v_bitop3_b32 v_bitop2_b32", lanewise::run_truth_table, "d01?2",
            of([](u32 a, u32, u32) { return a; }));
   rows.add("v_bitop3_b16", lanewise::run_truth_table, "d012",
            of([](u16 a, u16, u16) { return a; }));
-  rows.add("v_bfe_u32",
-           of([](u32 a, u32 offset, u32 width) { return extract(a, offset, width % 32); }));
-  rows.add("v_bfe_i32",
-           of([](i32 a, u32 offset, u32 width) { return extract(a, offset, width % 32); }));
-  rows.add("v_bfi_b32", of([](u32 mask, u32 a, u32 b) { return (mask & a) | (~mask & b); }));
-  rows.add("v_bfm_b32",
-           of([](u32 width, u32 offset) { return ((1U << width % 32) - 1) << offset % 32; }));
+  rows.add("v_bfe_u32", exact<u32, u32, u32, u32>([](auto a, auto offset, auto width) {
+             return field<u32>(a, offset & 31, width & 31);
+           }));
+  rows.add("v_bfe_i32", exact<i32, i32, u32, u32>([](auto a, auto offset, auto width) {
+             return field<i32>(a, offset & 31, width & 31);
+           }));
+  rows.add("v_bfi_b32", exact<u32, u32, u32, u32>(
+                            [](auto mask, auto a, auto b) { return (mask & a) | (~mask & b); }));
+  rows.add("v_bfm_b32", exact<u32, u32, u32>([](auto width, auto offset) {
+             return ((u64{1} << (width & 31)) - 1) << (offset & 31);
+           }));
   rows.add("v_bfrev_b32", of([](u32 a) { return reverse_bits(a); }));
-  rows.add("v_alignbit_b32",
-           of([](u32 a, u32 b, u32 n) { return static_cast<u32>((u64{a} << 32 | b) >> n % 32); }));
-  rows.add("v_alignbyte_b32", of([](u32 a, u32 b, u32 n) {
-             return static_cast<u32>((u64{a} << 32 | b) >> n % 4 * 8);
+  rows.add("v_alignbit_b32", exact<u32, u32, u32, u32>(
+                                 [](auto a, auto b, auto n) { return (a << 32 | b) >> (n & 31); }));
+  rows.add("v_alignbyte_b32", exact<u32, u32, u32, u32>([](auto a, auto b, auto n) {
+             return (a << 32 | b) >> (n & 3) * 8;
            }));
   rows.add("v_perm_b32", of([](u32 a, u32 b, u32 c) { return permute_bytes(a, b, c); }));
   rows.add("v_bcnt_u32_b32",
@@ -215,10 +250,10 @@ void add_moves(const VectorRows& rows) {
   rows.add("v_mov_b32 v_mov_b64 v_accvgpr_read_b32 v_accvgpr_write_b32 v_accvgpr_mov_b32",
            lanewise::run_move, "d0");
   rows.add("v_accvgpr_read v_accvgpr_write", lanewise::run_move, "d0");
-  rows.add("v_mov_b16", of([](u16 a) { return a; }));
+  rows.add("v_mov_b16", exact<u16, u16>([](auto a) { return a; }));
   rows.add("v_cndmask_b32 v_cndmask_b16", lanewise::run_select, "d01?s", {}, kReadsVcc);
-  rows.add("v_cvt_u32_u16", of([](u16 a) { return u32{a}; }));
-  rows.add("v_cvt_i32_i16", of([](i16 a) { return i32{a}; }));
+  rows.add("v_cvt_u32_u16", exact<u32, u16>([](auto a) { return a; }));
+  rows.add("v_cvt_i32_i16", exact<i32, i16>([](auto a) { return a; }));
   rows.add("v_cvt_pk_u16_u32",
            of([](u32 a, u32 b) { return std::min(a, 0xffffU) | std::min(b, 0xffffU) << 16; }));
 }

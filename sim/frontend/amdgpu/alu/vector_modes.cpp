@@ -1,5 +1,7 @@
 #include "frontend/amdgpu/alu/vector_modes.h"
 
+#include "frontend/amdgpu/terms/wave_terms.h"
+#include "frontend/amdgpu/unknown_index.h"
 #include "frontend/amdgpu/wave.h"
 
 namespace inflight::amdgpu {
@@ -18,11 +20,12 @@ void run_set_banks(Wave& wave, const Instruction& instruction) {
 void reindex(Wave& wave) {
   VectorMode& mode = wave.registers.banks;
   if ((mode & kIndexes) == 0) return;
-  const auto m0 = wave.require(wave.registers.scalar(sgpr::kM0), "the register index",
-                               kIndexInM0 | kOperandsInM0);
-
-  mode = static_cast<VectorMode>((mode & kSkips) | kIndexes | (m0 & kIndexInM0) |
-                                 m0 >> kOperandsShift << kFirstIndexedOperand);
+  const Scalar m0 = wave.registers.scalar(sgpr::kM0);
+  if (!m0.is_known(kOperandsInM0)) wave.give_up_for(m0.inputs, "the choice of indexed operands");
+  mode =
+      static_cast<VectorMode>((mode & kSkips) | kIndexes | largest_index(wave, kIndexInM0) |
+                              (wave.certain(m0, kIndexInM0) ? 0 : kUnknownIndex) |
+                              (m0.bits & kOperandsInM0) >> kOperandsShift << kFirstIndexedOperand);
 }
 
 void insert_in_m0(Registers& registers, const Operand& source, std::uint64_t field) {
@@ -56,7 +59,9 @@ void run_set_skip(Wave& wave, const Instruction& instruction) {
   const auto bit = wave.require(registers.read(instruction.in[1]), "the bit", 31);
   const Scalar value = registers.read(instruction.in[0]);
   const auto known = wave.certain(value, 1U << bit);
-  const bool skips = known ? *known != 0 : wave.guess_lanes_off(value.inputs);
+  const bool skips = wave.terms() != nullptr
+                         ? wave.terms()->test_bit(instruction.in[0], bit, value)
+                         : (known ? *known : wave.guess_lanes_off(value.inputs)) != 0;
   registers.banks = (registers.banks & ~kSkips) | (skips ? kSkips : 0);
 }
 

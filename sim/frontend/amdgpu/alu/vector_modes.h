@@ -17,6 +17,8 @@ constexpr VectorMode kIndex = 0xff;
 constexpr unsigned kFirstIndexedOperand = 8;
 constexpr VectorMode kIndexes = 1 << 12;
 constexpr VectorMode kSkips = 1 << 13;
+/// The index is not known, and kIndex holds the most that it could be.
+constexpr VectorMode kUnknownIndex = 1 << 14;
 }  // namespace gfx9_mode
 
 /// For an instruction that writes M0 while that holds the index.

@@ -76,8 +76,9 @@ class Listing::Reader {
 
   void read_line(std::string_view text) {
     while (!text.empty() && text.front() != '#') {
-      const std::size_t word_end =
-          text.front() == '"' ? text.find('"', 1) + 1 : text.find_first_of(" \t:=");
+      const std::size_t word_end = text.front() == '"'        ? text.find('"', 1) + 1
+                                   : is_demangled_label(text) ? text.size() - 1
+                                                              : text.find_first_of(" \t:=");
       const std::string_view word = unquoted(text.substr(0, word_end));
       const std::string_view rest = word_end < text.size() ? trim(text.substr(word_end)) : "";
       if (rest.starts_with(':')) {
@@ -92,6 +93,11 @@ class Listing::Reader {
       }
       return;
     }
+  }
+
+  /// As Compiler Explorer shows them: "scale(float*, int):".
+  static bool is_demangled_label(std::string_view text) {
+    return text.ends_with("):") || text.ends_with(") const:");
   }
 
   static std::string_view unquoted(std::string_view name) {
@@ -153,14 +159,25 @@ class Listing::Reader {
     } else if (name == ".amdgpu_pal_metadata") {
       skip_to(".end_amdgpu_pal_metadata");
     } else if (is_one_of(name, {".macro", ".rept", ".irp", ".irpc", ".include", ".rep",
-                                ".pushsection"}) ||
+                                ".pushsection", ".previous", ".subsection"}) ||
                name.starts_with(".if")) {
       require_expanded(name);
     } else {
-      return !is_one_of(name, {".long", ".int", ".word", ".short", ".byte", ".quad", ".inst",
-                               ".fill", ".zero", ".space"});
+      return emits_nothing(name);
     }
     return true;
+  }
+
+  /// Any other directive may put bytes among the instructions. Plain alignment pads with s_nop.
+  static bool emits_nothing(std::string_view name) {
+    const auto prefixes = {".amd", ".hsa_", ".cfi_", ".cv_", ".addrsig", ".loc_"};
+    return std::ranges::any_of(prefixes,
+                               [&](const char* prefix) { return name.starts_with(prefix); }) ||
+           is_one_of(name, {".p2align",      ".align", ".balign",  ".type",      ".weak",
+                            ".weakref",      ".local", ".hidden",  ".protected", ".internal",
+                            ".extern",       ".comm",  ".lcomm",   ".symver",    ".ident",
+                            ".end",          ".print", ".warning", ".altmacro",  ".noaltmacro",
+                            ".no_dead_strip"});
   }
 
   static bool holds_code(std::string_view section, std::string_view attributes) {
@@ -198,11 +215,12 @@ class Listing::Reader {
       if (declared_.contains(entry.name) || kernels_.contains(entry.name))
         functions.push_back(entry);
     }
-    // A snippet with no directives is one function.
+    // Where a snippet has no directives, a function starts at its top.
     if (functions.empty()) {
       const bool is_named = !entries_.empty() && entries_.front().begin == 0;
       functions.push_back(is_named ? entries_.front() : Function{.name = "kernel", .line = 1});
     }
+    if (kernels_.empty() && !listing_.is_disassembly()) add_undeclared_functions();
     auto end = static_cast<std::uint32_t>(listing_.statements_.size());
     for (auto function = functions.rbegin(); function != functions.rend(); ++function) {
       describe(*function, std::exchange(end, function->begin));
@@ -210,6 +228,42 @@ class Listing::Reader {
     std::erase_if(functions,
                   [](const Function& function) { return function.begin == function.end; });
     if (functions.empty()) throw InputError({file_.name()}, "the file holds no instructions");
+  }
+
+  /// A label starts a function if no code runs into it, and no branch leads to it or across it.
+  void add_undeclared_functions() {
+    std::vector<Function>& functions = listing_.functions_;
+    const std::vector<Statement>& statements = listing_.statements_;
+    std::set<std::uint32_t> starts;
+    for (const Function& entry : entries_) {
+      if (entry.begin > functions.front().begin && entry.begin < statements.size() &&
+          follows_end(entry.begin))
+        starts.insert(entry.begin);
+    }
+    for (const Function& function : functions) starts.erase(function.begin);
+    for (std::uint32_t i = 0; i < statements.size() && !starts.empty(); ++i) {
+      std::string_view text = statements[i].text;
+      const std::string mnemonic = lower_case(take_word(text));
+      const auto target = contains(mnemonic, "branch") ? listing_.label(trim(text)) : std::nullopt;
+      if (target)
+        starts.erase(starts.upper_bound(std::min(i, *target)),
+                     starts.upper_bound(std::max(i, *target)));
+    }
+    for (const Function& entry : entries_) {
+      if (starts.erase(entry.begin) > 0) functions.push_back(entry);
+    }
+    std::ranges::stable_sort(functions, {}, &Function::begin);
+  }
+
+  bool follows_end(std::uint32_t statement) const {
+    while (statement-- > 0) {
+      std::string_view text = listing_.statements_[statement].text;
+      const std::string mnemonic = lower_case(take_word(text));
+      if (is_one_of(mnemonic, {"s_nop", ".fill", ".p2alignl"})) continue;
+      return is_one_of(mnemonic, {"s_endpgm", "s_set_pc_i64", "s_setpc_b64", "s_branch",
+                                  "s_code_end", kEndOfFunction});
+    }
+    return false;
   }
 
   /// A wave with preloaded arguments starts 256 bytes in. Before LLVM 20, those bytes held a trap

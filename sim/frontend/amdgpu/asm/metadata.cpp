@@ -4,6 +4,7 @@
 
 #include "frontend/simt/arguments.h"
 #include "text/numbers.h"
+#include "text/strings.h"
 #include "text/yaml_text.h"
 
 namespace inflight::amdgpu {
@@ -27,7 +28,8 @@ Metadata read_kernel(const YAML::Node& kernel) {
   for (const YAML::Node& node : kernel[".args"]) {
     const ArgumentInfo argument{
         field<std::string>(node, ".name"), field<std::string>(node, ".value_kind"),
-        field<std::uint32_t>(node, ".offset"), field<std::uint32_t>(node, ".size")};
+        field<std::uint32_t>(node, ".offset"), field<std::uint32_t>(node, ".size"),
+        is_one_of(field<std::string>(node, ".type_name"), {"float", "double"})};
     if (argument.offset + argument.size > simt::Arguments::kMaxBytes) {
       throw YAML::Exception(node.Mark(), "an argument lies beyond the limit of " +
                                              format_size(simt::Arguments::kMaxBytes));

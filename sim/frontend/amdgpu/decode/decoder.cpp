@@ -5,6 +5,7 @@
 #include "frontend/amdgpu/alu/selection.h"
 #include "frontend/amdgpu/decode/handlers.h"
 #include "frontend/amdgpu/sync/waits.h"
+#include "frontend/amdgpu/unknown_index.h"
 #include "text/strings.h"
 
 namespace inflight::amdgpu {
@@ -81,6 +82,8 @@ class Decoder {
     if (has_mode(gfx9_mode::kIndexes) && result.kind == Kind::scalar && result.reg == sgpr::kM0) {
       instruction.run = run_and_reindex;
     }
+    if (has_mode(gfx9_mode::kUnknownIndex) && opcode->unit >= Unit::vector)
+      instruction.run = run_in_unknown_index_mode;
   }
 
   bool adopt_selection(const Syntax& syntax, Instruction& instruction) const {

@@ -133,7 +133,7 @@ class OperandBinder {
     if (target_.generation.has_register_banks) return (banks_ >> 2 * bank & 3) * 256;
     const bool is_indexed =
         unit >= Unit::vector && (banks_ >> (gfx9_mode::kFirstIndexedOperand + bank) & 1) != 0;
-    return is_indexed ? banks_ & gfx9_mode::kIndex : 0;
+    return is_indexed && (banks_ & gfx9_mode::kUnknownIndex) == 0 ? banks_ & gfx9_mode::kIndex : 0;
   }
 
   Operand banked(Operand operand, Bank bank, Unit unit) const {

@@ -53,6 +53,13 @@ class Terms {
   InputSet inputs_ = 0;
 };
 
+/// For LaneAccess::buffer.
+Address buffer_of(const Wave& wave, const Scalar& pointer) {
+  return pointer.is_known() && doubt_about_pointer(wave, pointer.bits, pointer.inputs) == 0
+             ? pointer.bits
+             : 0;
+}
+
 std::uint32_t scale_of(const Instruction& instruction) {
   return instruction.modifiers.scale_offset ? instruction.opcode->memory.size : 1;
 }
@@ -79,10 +86,10 @@ LaneAccess pointer_access(const Wave& wave, const Instruction& instruction) {
   LaneBuffer high_buffer;
   const std::uint32_t* low = terms.lanes(vector, 0, low_buffer);
   const std::uint32_t* high = has_base ? nullptr : terms.lanes(vector, 1, high_buffer);
-  const Address base =
-      terms.scalar(wave.registers.read(instruction.in[kBase])) + instruction.modifiers.offset;
-
+  const Scalar pointer = wave.registers.read(instruction.in[kBase]);
+  const Address base = terms.scalar(pointer) + instruction.modifiers.offset;
   LaneAccess access = terms.access(SpaceId::global, form.size);
+  if (has_base && form.family == Family::global) access.buffer = buffer_of(wave, pointer);
   const std::int64_t scale = scale_of(instruction);
   const std::int64_t offset_bits =
       wave.target().generation.has_signed_offsets ? -1 : std::int64_t{UINT32_MAX};
@@ -115,6 +122,7 @@ struct BufferResource {
   Address base = 0;
   std::int64_t records = 0;
   std::int64_t stride = 0;
+  Address buffer = 0;  ///< As in LaneAccess.
 };
 
 BufferResource read_resource(const Wave& wave, const Operand& resource, Terms& terms) {
@@ -128,8 +136,10 @@ BufferResource read_resource(const Wave& wave, const Operand& resource, Terms& t
   const BufferFormat& format = wave.target().generation.buffers;
   if (read(format.swizzle) != 0) terms.scalar(Scalar::unknown(Inputs::kData));
   constexpr std::array<std::int64_t, 4> kStrideScales = {1, 4, 8, 32};
+  const std::uint64_t base_bits = simt::low_bits(format.base.width);
   return {static_cast<Address>(read(format.base)), read(format.records),
-          read(format.stride) * kStrideScales[read(format.stride_scale)]};
+          read(format.stride) * kStrideScales[read(format.stride_scale)],
+          buffer_of(wave, {low.bits & base_bits, low.known | ~base_bits, low.inputs})};
 }
 
 /// The check is made for each dword.
@@ -156,6 +166,7 @@ LaneAccess buffer_access(const Wave& wave, const Instruction& instruction, LaneM
       terms.lanes(modifiers.offen ? vector : Operand{}, modifiers.idxen ? 1 : 0, offset_buffer);
 
   LaneAccess access = terms.access(SpaceId::global, instruction.opcode->memory.size);
+  access.buffer = resource.buffer;
   if (access.unknown != 0) return access;
   const bool counts_records = format.counts_records && modifiers.idxen && resource.stride != 0;
   for_each_lane(active, [&](unsigned lane) {
@@ -181,6 +192,7 @@ LaneAccess scalar_access(const Wave& wave, const Instruction& instruction) {
                           terms.scalar(wave.registers.read(offset)) *
                               (offset.is_register() ? scale_of(instruction) : 1);
   LaneAccess access = terms.access(SpaceId::global, instruction.opcode->memory.size);
+  access.buffer = buffer_of(wave, wave.registers.read(instruction.in[kBase]));
   access.address[0] = address & ~Address{std::min(access.size, 4U) - 1};
   terms.vet_pointer(access);
   return access;

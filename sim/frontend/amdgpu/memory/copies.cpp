@@ -97,9 +97,9 @@ void start_copy(Wave& wave, const Instruction& instruction, OperationId operatio
     overwrite_lds_barriers(workgroup, copy.lds);
     if (copy.lds.unknown != 0) workgroup.lds.known = {};
   }
-  if (copy.destination().unknown != 0) return;
+  if (copy.destination().unknown != 0 && copy.destination().region == 0) return;
   memories_of(wave, copy).second.forget(copy.destination());
-  if (!copy.is_load) lose_flags(wave, copy.global);
+  if (!copy.is_load && copy.global.unknown == 0) lose_flags(wave, copy.global);
 }
 
 OperationId available(const Wave& wave, std::optional<OperationId> operation) {

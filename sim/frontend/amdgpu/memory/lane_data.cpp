@@ -65,7 +65,10 @@ void load_value(Wave& wave, const Instruction& instruction, LaneMask lanes, cons
   if (!value.is_known()) return load_unknown(wave, result, lanes, value.inputs);
   const MemoryForm& form = instruction.opcode->memory;
   const auto low = static_cast<std::int32_t>(value.bits);
-  const auto extended = form.sign_extends ? simt::arithmetic::extract(low, 0, 8 * form.size) : low;
+  const auto extended =
+      form.sign_extends
+          ? static_cast<std::int32_t>(simt::arithmetic::field<std::int32_t>(low, 0, 8U * form.size))
+          : low;
   wave.registers.write_uniform(result, 0, lanes, Scalar::of(placed(extended, form, result)));
   wave.registers.write_uniform(result, 1, lanes, Scalar::of(value.bits >> 32));
 }

@@ -9,7 +9,7 @@ namespace inflight::amdgpu {
 namespace {
 
 /// `first_outside` is the lowest address beyond the allocation.
-void tolerate_outside(Wave& wave, Address first_outside) {
+void drop_outside(Wave& wave, Address first_outside) {
   const Kernel& kernel = wave.kernel();
   // Masking idioms use addresses that no allocation could hold.
   if (first_outside >= wave.target().machine.spaces[wave.target().lds].size) return;
@@ -19,10 +19,11 @@ void tolerate_outside(Wave& wave, Address first_outside) {
                     "file does not give",
                     wave.site().line)};
   }
-  wave.launch().log.add_once(Remark::Level::warning, kind::kLdsOutOfRange.name, wave.site().line,
-                             fmt::format("LDS {:#x} is beyond the workgroup's {}, so the access is "
-                                         "dropped; is --shared large enough?",
-                                         first_outside, format_size(kernel.lds_bytes())));
+  wave.launch().log.add_once(
+      Remark::Level::incomplete, kind::kLdsOutOfRange.name, wave.site().line,
+      fmt::format("give a larger --shared: LDS {:#x} is beyond the workgroup's {}, so the access "
+                  "is dropped and goes unchecked",
+                  first_outside, format_size(kernel.lds_bytes())));
 }
 
 }  // namespace
@@ -30,7 +31,7 @@ void tolerate_outside(Wave& wave, Address first_outside) {
 void confine_to_lds(Wave& wave, simt::LaneAccess& access) {
   const std::uint64_t limit = wave.kernel().lds_bytes();
   if (access.active == 0) return;
-  if (access.unknown != 0 && limit == 0) tolerate_outside(wave, 0);
+  if (access.unknown != 0 && limit == 0) drop_outside(wave, 0);
   if (access.unknown != 0) return;
   // Addresses are below 2^33, so one that ends too late shows in the sign.
   std::uint64_t overruns = 0;
@@ -46,7 +47,7 @@ void confine_to_lds(Wave& wave, simt::LaneAccess& access) {
     first_outside = std::min(first_outside, std::max(address, limit));
     access.limit(lane, static_cast<std::int64_t>(limit - address));
   });
-  tolerate_outside(wave, first_outside);
+  drop_outside(wave, first_outside);
 }
 
 void confine_to_lds(Wave& wave, Footprint& bytes) {
@@ -57,7 +58,7 @@ void confine_to_lds(Wave& wave, Footprint& bytes) {
   std::vector<ByteRange> inside;
   if (limit > 0) inside = shared_bytes(bytes, shapes.contiguous(bytes.space, 0, limit));
   bytes = shapes.footprint(bytes.space, inside);
-  tolerate_outside(wave, first_outside);
+  drop_outside(wave, first_outside);
 }
 
 }  // namespace inflight::amdgpu

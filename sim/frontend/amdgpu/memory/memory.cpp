@@ -54,6 +54,7 @@ void load(Wave& wave, const Instruction& instruction, std::initializer_list<Acce
 Contents store(const Wave& wave, const Instruction& instruction,
                std::initializer_list<AccessPart> parts, const Footprint& bytes,
                KnownMemory& memory) {
+  if (bytes.region != 0) memory.forget(bytes);
   if (bytes.empty() || bytes.unknown != 0) return {};
   const auto is_worth_storing = [&](const AccessPart& part) {
     return has_known_data(wave, part.data, part.access.active);
@@ -95,6 +96,23 @@ void access_lds(Wave& wave, const Instruction& instruction, LaneAccess& access,
              transfer_of(instruction, operation, wave.kernel().footprints().of(access)));
 }
 
+/// A narrow argument that was given may share its dword with one that was not.
+void load_known_bytes(Wave& wave, const Operand& result, const Footprint& bytes) {
+  const KnownMemory& arguments = wave.kernel().arguments().memory();
+  for (unsigned dword = 0; dword < result.count && 4 * dword + 4 <= bytes.bytes(); ++dword) {
+    Scalar value = wave.registers.scalar(result.reg + dword);
+    if (value.is_known()) continue;
+    for (unsigned byte = 0; byte < 4; ++byte) {
+      const state::Datum datum = arguments.load(bytes.base + 4 * dword + byte, 1);
+      if (!datum.known) continue;
+      value.bits |= std::uint64_t{datum.bits} << 8 * byte;
+      value.known |= std::uint64_t{0xff} << 8 * byte;
+    }
+    if (static_cast<std::uint32_t>(value.known) != 0)
+      wave.registers.set_scalar(result.reg + dword, value);
+  }
+}
+
 /// Arguments and addresses of functions never change, and are taken to be cached.
 bool load_constant(Wave& wave, const Instruction& instruction, const LaneAccess& access,
                    LaneMask lanes, const Footprint& bytes) {
@@ -107,6 +125,7 @@ bool load_constant(Wave& wave, const Instruction& instruction, const LaneAccess&
   if (region != address_map::kKernargRegion) return false;
   load_lanes(wave, instruction, instruction.out[0], lanes, access,
              wave.kernel().arguments().memory(), simt::Inputs::kUnset);
+  if (instruction.opcode->memory.is_scalar()) load_known_bytes(wave, instruction.out[0], bytes);
   return true;
 }
 

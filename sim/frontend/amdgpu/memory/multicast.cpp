@@ -19,7 +19,8 @@ std::optional<Footprint> multicast_share(const Wave& wave, const Footprint& byte
       std::popcount(mask & simt::low_bits(rank)) % divide_up(bytes.bytes(), size) * size;
   ShapeTable& shapes = wave.kernel().footprints().shapes();
   if (bytes.unknown != 0) {
-    return shapes.unlocated(bytes.space, std::min(size, bytes.bytes() - begin), bytes.unknown);
+    return shapes.unlocated(bytes.space, std::min(size, bytes.bytes() - begin), bytes.unknown,
+                            region_base(bytes.region));
   }
   std::vector<ByteRange> share;
   std::uint64_t passed = 0;

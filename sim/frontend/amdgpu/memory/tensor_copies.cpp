@@ -12,6 +12,7 @@ struct PartDescriptor {
   InputSet global_unknown = 0;
   /// The same for what cannot be done without.
   InputSet missing = 0;
+  bool has_pointer = true;
 
   void lacks(unsigned dword, std::uint32_t bits, InputSet inputs) {
     descriptor.dwords[dword] |= bits & TensorDescriptor::bounds_in(dword);
@@ -33,6 +34,7 @@ PartDescriptor read_descriptor(const Wave& wave, const Instruction& instruction)
                                                            : Scalar::unknown(0);
       if (group == 0 && i >= 2) {
         pointer_inputs |= value.inputs;
+        part.has_pointer &= value.is_known();
       } else if (wave.inputs().has_placeholder(value.inputs)) {
         value = Scalar::unknown(value.inputs);
       }
@@ -41,8 +43,10 @@ PartDescriptor read_descriptor(const Wave& wave, const Instruction& instruction)
         part.lacks(first + i, static_cast<std::uint32_t>(~value.known), value.inputs);
     }
   }
-  part.global_unknown |=
+  const InputSet doubt =
       doubt_about_pointer(wave, part.descriptor.global_address(), pointer_inputs);
+  part.global_unknown |= doubt;
+  part.has_pointer &= doubt == 0;
   return part;
 }
 
@@ -55,9 +59,32 @@ Copy tensor_copy(Wave& wave, const PartDescriptor& part, bool is_load) {
   copy.global.base += part.descriptor.global_address();
   if (is_load) copy.multicast_mask = part.descriptor.multicast_mask();
   if (part.global_unknown != 0) {
-    copy.global = shapes.unlocated(SpaceId::global, copy.lds.bytes(), part.global_unknown);
+    copy.global = shapes.unlocated(SpaceId::global, copy.lds.bytes(), part.global_unknown,
+                                   part.has_pointer ? part.descriptor.global_address() : 0);
   }
   return copy;
+}
+
+/// No descriptor is ever assumed, since one of no size would hide every conflict.
+void copy_unknown_tile(Wave& wave, const Instruction& instruction, OperationId operation,
+                       bool is_load, const PartDescriptor& part) {
+  WorkgroupState& workgroup = wave.workgroup();
+  const bool may_arrive = wave.certain(wave.registers.read_dword(instruction.in[1], 0),
+                                       TensorDescriptor::kArrives) != 0U;
+  // Sizes that spill into neighbouring fields are no descriptor, and a search can vary them.
+  const bool is_open = !wave.certain(wave.registers.read_dword(instruction.in[0], 1)) ||
+                       !wave.certain(wave.registers.read_dword(instruction.in[1], 0));
+  if (!wave.kernel().options().assume || !is_open ||
+      (may_arrive && !workgroup.lds_barriers.empty()))
+    wave.give_up_for(part.missing, "the descriptor");
+  if (may_arrive) workgroup.unknown_arrival = wave.site().line;
+  wave.launch().log.add(
+      Remark::Level::assumption, "descriptor", wave.site().line,
+      "this copy may touch any byte of LDS, and is timed as one of a single word");
+  ShapeTable& shapes = wave.kernel().footprints().shapes();
+  start_copy(wave, instruction, operation,
+             {is_load, shapes.unlocated(wave.target().lds, 4, part.missing),
+              shapes.unlocated(SpaceId::global, 4, part.missing | part.global_unknown)});
 }
 
 }  // namespace
@@ -69,9 +96,10 @@ void run_tensor(Wave& wave, const Instruction& instruction) {
     return;
   }
   const PartDescriptor part = read_descriptor(wave, instruction);
-  if (part.missing != 0) wave.give_up_for(part.missing, "the descriptor");
+  const bool is_load = instruction.opcode->memory.verb == MemoryForm::Verb::load;
+  if (part.missing != 0) return copy_unknown_tile(wave, instruction, operation, is_load, part);
   if (part.descriptor.count() != 1) throw GiveUp{"a descriptor's count must be 0 or 1"};
-  Copy copy = tensor_copy(wave, part, instruction.opcode->memory.verb == MemoryForm::Verb::load);
+  Copy copy = tensor_copy(wave, part, is_load);
   confine_to_lds(wave, copy.lds);
   start_copy(wave, instruction, operation, copy);
   if (copy.is_located() && copy.shuffle == 0 && copy.lds.bytes() == copy.global.bytes()) {

@@ -29,7 +29,9 @@ struct TensorDescriptor {
   Address global_address() const { return field(0, 64, 57); }
   std::uint64_t multicast_mask() const { return field(1, 0, 16); }
   bool iterates() const { return field(1, 19, 1) != 0; }
-  bool arrives() const { return field(1, 18, 1) != 0; }
+  /// In the first dword of group 1.
+  static constexpr std::uint32_t kArrives = 1 << 18;
+  bool arrives() const { return (dwords[kGroups[1]] & kArrives) != 0; }
   Address barrier_address() const { return field(1, 32, 16) << 3; }
 
   std::array<std::uint32_t, kGroups.back()> dwords{};

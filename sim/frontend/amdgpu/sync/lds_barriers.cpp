@@ -38,6 +38,11 @@ LdsBarrier& barrier_at(Wave& wave, Address address) {
       found != workgroup.lds_barriers.end()) {
     return found->second;
   }
+  if (workgroup.unknown_arrival != 0) {
+    throw GiveUp{fmt::format(
+        "the descriptor at line {} is not known, and its copy may arrive at this barrier",
+        workgroup.unknown_arrival)};
+  }
   const state::Datum low = workgroup.lds.known.load(address, 4);
   const state::Datum high = workgroup.lds.known.load(address + 4, 4);
   if (address % kWordSize != 0 || !low.known || !high.known ||

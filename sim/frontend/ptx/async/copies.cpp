@@ -26,6 +26,7 @@ void shorten_source(const Warp& warp, const Instruction& instruction, simt::Lane
   Row spare;
   const Lanes given = warp.registers.read(instruction[3], 0, warp.lanes(), spare);
   if ((warp.lanes() & ~given.known) != 0) {
+    source.is_upper_bound = source.unknown == 0;
     source.unknown |= given.inputs | simt::Inputs::kData;
     return;
   }

@@ -200,9 +200,10 @@ void run_test_wait(Warp& warp, const Instruction& instruction) {
     warp.emit(await);
   });
   if (instruction.blocks) warp.registers.fill(instruction[0], warp.lanes(), Scalar::of(1));
-  if (instruction.has.relaxed) {
-    warp.remark(Level::assumption, "relaxed-wait",
-                "this relaxed wait is taken to be followed by an acquiring fence");
+  if (instruction.lacks_acquire) {
+    warp.remark(Level::incomplete, kind::kRelaxedWait.name,
+                "this wait is relaxed, and no acquiring fence comes before the next load; what it "
+                "leaves unordered is not checked");
   }
   warp.history.synchronised_since_tensor_fence = true;
 }

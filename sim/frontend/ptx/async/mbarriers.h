@@ -33,4 +33,7 @@ void emit_paying(Warp& warp, Transfer copy, const Mbarrier& mbarrier);
 /// tries, out of the kernel. Such a loop is a blocking wait; any other test is a peek.
 bool is_polled(const Code& code, const Instruction& test);
 
+/// Whether every way on from a `test` meets an acquiring fence before it meets a load.
+bool is_fenced_before_loads(const Code& code, const Instruction& test);
+
 }  // namespace inflight::ptx

@@ -2,6 +2,7 @@
 
 #include <map>
 #include <set>
+#include "text/strings.h"
 
 namespace inflight::ptx {
 namespace {
@@ -101,6 +102,23 @@ bool is_polled(const Code& code, const Instruction& test) {
     }
   }
   return repeats;
+}
+
+bool is_fenced_before_loads(const Code& code, const Instruction& test) {
+  std::set<std::uint32_t> seen;
+  for (std::vector<std::uint32_t> left = {code.index_of(test)}; !left.empty();) {
+    const std::uint32_t index = left.back();
+    left.pop_back();
+    if (index >= code.instructions().size() || !seen.insert(index).second) continue;
+    const Instruction& instruction = code[index];
+    const std::string_view name = instruction.site.mnemonic;
+    const bool acquires = (name.starts_with("fence") || name.starts_with("membar")) &&
+                          !contains(name, ".release") && !contains(name, ".proxy");
+    if (acquires) continue;
+    if (instruction.role == simt::Role::load || name.starts_with("wgmma.mma")) return false;
+    std::ranges::copy(code.graph()[index].successors, std::back_inserter(left));
+  }
+  return true;
 }
 
 }  // namespace inflight::ptx

@@ -14,7 +14,7 @@ namespace {
 using simt::Role;
 
 constexpr std::uint32_t kMapBytes = 128;
-constexpr std::uint32_t kMaxRank = 5;
+constexpr std::uint32_t kMaxRank = OpaqueTensors::kMaxRank;
 constexpr std::uint32_t kMaxBoxSide = 256;
 
 struct Field {
@@ -90,6 +90,10 @@ class MapReader {
 
   /// The part of the box that lies inside the tensor.
   Footprint global_side() {
+    // Nothing has set the address of a map that the host made.
+    if (const Scalar address = read(kAddress);
+        !address.is_known() && address.inputs == 0 && parameter())
+      return opaque_side(*parameter());
     std::vector<ByteRange> rows(1);
     rows[0].begin = known(read(kAddress));
     for (unsigned axis = 0; axis < rank_; ++axis) {
@@ -128,19 +132,25 @@ class MapReader {
     if (value.inputs != 0) warp_.give_up_for(value.inputs, "the tensor map");
     throw GiveUp{fmt::format(
         "give --tensor-map {}=BOX, such as 64x64xf16: the copy at line {} depends on it",
-        parameter(), warp_.instruction().line())};
+        parameter() ? std::to_string(*parameter()) : "INDEX", warp_.instruction().line())};
   }
 
   /// The parameter that is the map, or that points at it.
-  std::string parameter() const {
-    const std::vector<ArgumentInfo> all = describe_parameters(warp_.kernel().function());
-    for (std::size_t i = 0; i < all.size(); ++i) {
-      if (map_.bits == simt::Arguments::kBase + all[i].offset ||
-          map_.bits == region_base(simt::Arguments::kFirstArgumentRegion + i)) {
-        return std::to_string(i);
-      }
-    }
-    return "INDEX";
+  std::optional<std::size_t> parameter() const {
+    return warp_.kernel().arguments().argument_at(map_.bits);
+  }
+
+  Footprint opaque_side(std::size_t parameter) {
+    std::array<OpaqueTensors::Span, kMaxRank> box;
+    for (unsigned axis = 0; axis < rank_; ++axis)
+      box[axis] = {static_cast<std::int32_t>(known(axes_[axis].coordinate)),
+                   static_cast<std::int64_t>(axes_[axis].count)};
+    if (unknown_ != 0)
+      return shapes().unlocated(SpaceId::global, box_bytes(), unknown_,
+                                OpaqueTensors::base_of(parameter));
+    std::vector<ByteRange> runs =
+        warp_.kernel().opaque_tensors().bytes_of(parameter, std::span(box).first(rank_), element_);
+    return shapes().footprint(SpaceId::global, runs);
   }
 
   std::uint64_t known(const Scalar& value) {
@@ -169,10 +179,11 @@ class MapReader {
     return all;
   }
 
-  /// The bytes stay unchecked. But equal coordinates in one map are the same tile, which caches
+  /// The bytes are not known. But equal coordinates in one map are the same tile, which caches
   /// need to know.
   Footprint stand_in() const {
-    Footprint bytes = shapes().unlocated(SpaceId::global, box_bytes(), unknown_);
+    Footprint bytes = shapes().unlocated(SpaceId::global, box_bytes(), unknown_,
+                                         warp_.certain(read(kAddress), UINT64_MAX).value_or(0));
     std::size_t tile = map_.bits;
     for (unsigned axis = 0; axis < rank_; ++axis) {
       if (!axes_[axis].coordinate.is_known()) return bytes;

@@ -66,6 +66,7 @@ Reach reach_of(const Warp& warp, const Operand& address, Space space, std::uint3
     at = reach.space == Space::local ? simt::private_address(lane, at) : without_rank(warp, at);
   }
   if (reach.space == Space::shared) access.space = warp.target().shared;
+  access.is_upper_bound = access.unknown == 0 && warp.doubt() != 0;
   access.unknown |= warp.doubt();
   return reach;
 }

@@ -1,5 +1,6 @@
 // Instructions that compute each lane's result from that lane's sources.
 
+#include "frontend/simt/arithmetic.h"
 #include "frontend/ptx/exec/functions.h"
 #include "frontend/ptx/exec/warp.h"
 #include "text/strings.h"
@@ -170,13 +171,7 @@ void run_insert(Warp& warp, const Instruction& instruction) {
 void run_truth_table(Warp& warp, const Instruction& instruction) {
   run_each_lane(warp, instruction,
                 [](std::uint64_t a, std::uint64_t b, std::uint64_t c, std::uint64_t table) {
-                  std::uint64_t result = 0;
-                  for (unsigned row = 0; row < 8; ++row) {
-                    if ((table >> row & 1) == 0) continue;
-                    result |= ((row & 4) != 0 ? a : ~a) & ((row & 2) != 0 ? b : ~b) &
-                              ((row & 1) != 0 ? c : ~c);
-                  }
-                  return result;
+                  return simt::arithmetic::look_up(static_cast<unsigned>(table), a, b, c);
                 });
 }
 

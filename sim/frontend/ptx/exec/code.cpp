@@ -115,7 +115,11 @@ Code::Code(const Module& module, const Function& function, const Layout& layout,
   convergence_.emplace(nodes);
   graph_.emplace(std::move(nodes));
   for (Instruction& instruction : instructions_) {
-    if (instruction.run == run_test_wait) instruction.blocks = is_polled(*this, instruction);
+    if (instruction.run == run_test_wait) {
+      instruction.blocks = is_polled(*this, instruction);
+      instruction.lacks_acquire =
+          instruction.has.relaxed && !is_fenced_before_loads(*this, instruction);
+    }
     if (instruction.role == simt::Role::load && instruction.is_atomic) {
       instruction.blocks |= graph_->may_poll(index_of(instruction));
     }

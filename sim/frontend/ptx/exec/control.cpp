@@ -50,7 +50,8 @@ void run_exit(Warp& warp, const Instruction& /*instruction*/) {
 }
 
 void run_trap(Warp& /*warp*/, const Instruction& instruction) {
-  throw GiveUp{fmt::format("the wave reaches {}", instruction.site.mnemonic)};
+  throw GiveUp{.reason = fmt::format("the wave reaches {}", instruction.site.mnemonic),
+               .aborts = instruction.site.mnemonic == "trap"};
 }
 
 void run_sleep(Warp& warp, const Instruction& instruction) {

@@ -20,9 +20,8 @@ void write_flag(Warp& warp, const Operand& destination, const Scalar& mask) {
     warp.registers.write_predicate(destination.parts[1], warp.lanes(), mask);
 }
 
-/// The lane that `lane` reads, if that lies within its segment.
-std::optional<unsigned> shuffle_source(Shuffle mode, unsigned lane, std::uint32_t step,
-                                       std::uint32_t bounds) {
+std::optional<unsigned> source_in(Shuffle mode, unsigned lane, std::uint32_t step,
+                                  std::uint32_t bounds) {
   const std::uint32_t segment = bounds >> 8 & 31;
   const std::uint32_t first = lane & segment;
   const std::uint32_t edge = first | (bounds & 31 & ~segment);
@@ -44,7 +43,7 @@ void run_shuffle(Warp& warp, const Instruction& instruction) {
   LaneMask known = 0;
   rows[3].fill(0);
   for_each_lane(warp.lanes() & in_range.known, [&](unsigned lane) {
-    const auto source = shuffle_source(kMode, lane, step.bits[lane], bounds.bits[lane]);
+    const auto source = source_in(kMode, lane, step.bits[lane], bounds.bits[lane]);
     in_range.bits |= LaneMask{source.has_value()} << lane;
     rows[3][lane] = data.bits[source.value_or(lane)];
     known |= LaneMask{has_lane(data.known, source.value_or(lane))} << lane;
@@ -97,6 +96,14 @@ Handler by_mode(const Decoder& d,
 }
 
 }  // namespace
+
+std::optional<unsigned> shuffle_source(const Instruction& shuffle, unsigned lane,
+                                       std::uint32_t step, std::uint32_t bounds) {
+  constexpr Handler kByMode[] = {run_shuffle<kUp>, run_shuffle<kDown>, run_shuffle<kButterfly>,
+                                 run_shuffle<kIndexed>};
+  return source_in(static_cast<Shuffle>(std::ranges::find(kByMode, shuffle.run) - kByMode), lane,
+                   step, bounds);
+}
 
 bool decode_cross_lane(Decoder& d) {
   const Handler shuffle = by_mode(d, {{"up", run_shuffle<kUp>},

@@ -11,46 +11,28 @@ namespace {
 using namespace simt::arithmetic;
 using simt::Arithmetic;
 using Table = std::map<std::pair<std::string_view, std::string_view>, Arithmetic>;
-__extension__ using u128 = unsigned __int128;
-__extension__ using i128 = __int128;
-
 template <typename T>
 constexpr u32 kBits = 8 * sizeof(T);
 
 template <typename T>
-using Wide = std::conditional_t<
-    sizeof(T) == 8, std::conditional_t<std::is_signed_v<T>, i128, u128>,
-    std::conditional_t<sizeof(T) == 4, std::conditional_t<std::is_signed_v<T>, i64, u64>,
-                       std::conditional_t<std::is_signed_v<T>, i32, u32>>>;
+using Wide = std::conditional_t<sizeof(T) == 4, std::conditional_t<std::is_signed_v<T>, i64, u64>,
+                                std::conditional_t<std::is_signed_v<T>, i32, u32>>;
 
 template <typename T>
-T high_product(T a, T b) {
-  return static_cast<T>(Wide<T>{a} * Wide<T>{b} >> kBits<T>);
-}
-
-template <typename T>
-T wrapping_sum(T a, T b) {
-  return static_cast<T>(static_cast<u64>(a) + static_cast<u64>(b));
-}
-
-template <typename T>
-T shift_right(T value, u32 count) {
-  if (count < kBits<T>) return static_cast<T>(value >> count);
-  return std::is_signed_v<T> ? static_cast<T>(value >> (kBits<T> - 1)) : T{0};
-}
-
-template <typename T>
-T bit_field(T value, u32 offset, u32 width) {
-  if ((offset & 255) < kBits<T>) return extract(value, offset & 255, width & 255);
-  return (width & 255) == 0 ? T{0} : shift_right(value, kBits<T>);
+auto upper_half(auto a, auto b) {
+  if constexpr (sizeof(T) < 8) {
+    return a * b >> kBits<T>;
+  } else if constexpr (std::is_signed_v<T>) {
+    return high_product(a, b) - choose(less(a, 0), b, 0) - choose(less(b, 0), a, 0);
+  } else {
+    return high_product(a, b);
+  }
 }
 
 /// The ISA leaves a division by zero to the machine; any value will do.
 template <typename T>
-T quotient(T a, T b) {
-  if (b == 0) return static_cast<T>(-1);
-  return std::is_signed_v<T> && b == static_cast<T>(-1) ? wrapping_sum<T>(static_cast<T>(~a), 1)
-                                                        : static_cast<T>(a / b);
+auto quotient(auto a, auto b) {
+  return std::is_signed_v<T> ? divide_signed(a, b) : divide(a, b);
 }
 
 u32 permute_bytes(u32 a, u32 b, u32 selectors) {
@@ -68,17 +50,19 @@ void add_wrapping(Table& table, std::initializer_list<std::string_view> types) {
   const auto add = [&](std::string_view name, const Arithmetic& function) {
     for (const std::string_view type : types) table[{name, type}] = function;
   };
-  add("add", low_from_low([](T a, T b) -> T { return a + b; }));
-  add("sub", low_from_low([](T a, T b) -> T { return a - b; }));
-  add("neg", low_from_low([](T a) -> T { return 0 - a; }));
-  add("mul.lo", low_from_low([](T a, T b) -> T { return a * b; }));
-  add("mad.lo", low_from_low([](T a, T b, T c) -> T { return a * b + c; }));
-  add("and", low_from_low([](T a, T b) -> T { return a & b; }));
-  add("or", low_from_low([](T a, T b) -> T { return a | b; }));
-  add("xor", low_from_low([](T a, T b) -> T { return a ^ b; }));
-  add("not", low_from_low([](T a) -> T { return ~a; }));
-  add("shl", low_from_low([](T a, u32 count) -> T { return count < kBits<T> ? a << count : 0; }));
-  add("selp", of([](T a, T b, u32 first) -> T { return first != 0 ? a : b; }));
+  add("add", low_from_low(exact<T, T, T>([](auto a, auto b) { return a + b; })));
+  add("sub", low_from_low(exact<T, T, T>([](auto a, auto b) { return a - b; })));
+  add("neg", low_from_low(exact<T, T>([](auto a) { return 0 - a; })));
+  add("mul.lo", low_from_low(exact<T, T, T>([](auto a, auto b) { return a * b; })));
+  add("mad.lo", low_from_low(exact<T, T, T, T>([](auto a, auto b, auto c) { return a * b + c; })));
+  add("and", low_from_low(exact<T, T, T>([](auto a, auto b) { return a & b; })));
+  add("or", low_from_low(exact<T, T, T>([](auto a, auto b) { return a | b; })));
+  add("xor", low_from_low(exact<T, T, T>([](auto a, auto b) { return a ^ b; })));
+  add("not", low_from_low(exact<T, T>([](auto a) { return ~a; })));
+  add("shl", low_from_low(exact<T, T, u32>([](auto a, auto count) {
+        return choose(below(count, kBits<T>), a << (count & 63), 0);
+      })));
+  add("selp", exact<T, T, T, u32>([](auto a, auto b, auto first) { return choose(first, a, b); }));
   add("popc", of([](T a) -> i32 { return std::popcount(a); }));
   add("clz", of([](T a) -> i32 { return std::countl_zero(a); }));
   add("brev", of([](T a) -> T { return reverse_bits(a); }));
@@ -89,36 +73,46 @@ void add_ordered(Table& table, std::initializer_list<std::string_view> types) {
   const auto add = [&](std::string_view name, const Arithmetic& function) {
     for (const std::string_view type : types) table[{name, type}] = function;
   };
-  add("setp.eq", of([](T a, T b) { return a == b; }));
-  add("setp.ne", of([](T a, T b) { return a < b || b < a; }));
-  add("setp.lt", of([](T a, T b) { return a < b; }));
-  add("setp.le", of([](T a, T b) { return a <= b; }));
-  add("setp.gt", of([](T a, T b) { return a > b; }));
-  add("setp.ge", of([](T a, T b) { return a >= b; }));
+  for_each_ordering<T>([&](std::string_view ordering, const Arithmetic& function) {
+    // The orderings that a NaN satisfies end in "u".
+    static constexpr std::pair<std::string_view, std::string_view> kNames[] = {
+        {"lt", "setp.lt"},   {"le", "setp.le"},   {"gt", "setp.gt"},   {"ge", "setp.ge"},
+        {"eq", "setp.eq"},   {"ne", "setp.ne"},   {"lg", "setp.ne"},   {"nge", "setp.ltu"},
+        {"ngt", "setp.leu"}, {"nle", "setp.gtu"}, {"nlt", "setp.geu"}, {"nlg", "setp.equ"},
+        {"neq", "setp.neu"}, {"o", "setp.num"},   {"u", "setp.nan"}};
+    add(std::ranges::find_if(kNames, [&](const auto& row) { return row.first == ordering; })
+            ->second,
+        function);
+  });
   if constexpr (std::is_integral_v<T>) {
-    add("min", of([](T a, T b) -> T { return std::min(a, b); }));
-    add("max", of([](T a, T b) -> T { return std::max(a, b); }));
-    add("div", of([](T a, T b) -> T { return quotient(a, b); }));
-    add("rem",
-        of([](T a, T b) -> T { return static_cast<T>(u64(a) - u64(quotient(a, b)) * u64(b)); }));
-    add("shr", of([](T a, u32 count) -> T { return shift_right(a, count); }));
-    add("mul.hi", of([](T a, T b) -> T { return high_product(a, b); }));
-    add("mad.hi", of([](T a, T b, T c) -> T { return wrapping_sum(high_product(a, b), c); }));
+    add("min", exact<T, T, T>([](auto a, auto b) { return lower<T>(a, b); }));
+    add("max", exact<T, T, T>([](auto a, auto b) { return higher<T>(a, b); }));
+    add("div", exact<T, T, T>([](auto a, auto b) { return quotient<T>(a, b); }));
+    add("rem", exact<T, T, T>([](auto a, auto b) { return a - quotient<T>(a, b) * b; }));
+    add("shr", exact<T, T, u32>([](auto a, auto count) {
+          return std::is_signed_v<T> ? shift_signed(a, count)
+                                     : choose(below(count, kBits<T>), a >> (count & 63), 0);
+        }));
+    add("mul.hi", exact<T, T, T>([](auto a, auto b) { return upper_half<T>(a, b); }));
+    add("mad.hi",
+        exact<T, T, T, T>([](auto a, auto b, auto c) { return upper_half<T>(a, b) + c; }));
   }
   if constexpr (std::is_integral_v<T> && std::is_signed_v<T>) {
-    add("abs", of([](T a) -> T { return a < 0 ? wrapping_sum<T>(static_cast<T>(~a), 1) : a; }));
+    add("abs", exact<T, T>([](auto a) { return magnitude(a); }));
   }
   if constexpr (std::is_integral_v<T> && sizeof(T) >= 4) {
-    add("bfe", of([](T a, u32 offset, u32 width) -> T { return bit_field(a, offset, width); }));
+    add("bfe", exact<T, T, u32, u32>([](auto a, auto offset, auto width) {
+          return field<T>(a, offset & 255, width & 255);
+        }));
     add("bfind", of([](T a) -> i32 {
           return static_cast<i32>(std::bit_width(to_bits<T>(a < T{} ? ~a : a))) - 1;
         }));
   }
   if constexpr (std::is_integral_v<T> && sizeof(T) <= 4) {
     using W = Wide<T>;
-    add("widen", low_from_low([](T a) -> u64 { return static_cast<u64>(W{a}); }));
-    add("mul.wide", of([](T a, T b) -> W { return W{a} * W{b}; }));
-    add("mad.wide", of([](T a, T b, W c) -> W { return wrapping_sum<W>(W{a} * W{b}, c); }));
+    add("widen", low_from_low(exact<u64, T>([](auto a) { return a; })));
+    add("mul.wide", exact<W, T, T>([](auto a, auto b) { return a * b; }));
+    add("mad.wide", exact<W, T, T, W>([](auto a, auto b, auto c) { return a * b + c; }));
   }
 }
 
@@ -127,19 +121,21 @@ void add_32_bit(Table& table) {
     table[{name, "b32"}] = function;
   };
   add("prmt", of([](u32 a, u32 b, u32 selectors) { return permute_bytes(a, b, selectors); }));
-  add("shf.l.wrap",
-      of([](u32 a, u32 b, u32 n) { return u32((u64{b} << 32 | a) << (n & 31) >> 32); }));
-  add("shf.r.wrap", of([](u32 a, u32 b, u32 n) { return u32((u64{b} << 32 | a) >> (n & 31)); }));
-  add("shf.l.clamp",
-      of([](u32 a, u32 b, u32 n) { return u32((u64{b} << 32 | a) << std::min(n, 32U) >> 32); }));
-  add("shf.r.clamp",
-      of([](u32 a, u32 b, u32 n) { return u32((u64{b} << 32 | a) >> std::min(n, 32U)); }));
+  add("shf.l.wrap", exact<u32, u32, u32, u32>(
+                        [](auto a, auto b, auto n) { return (b << 32 | a) << (n & 31) >> 32; }));
+  add("shf.r.wrap",
+      exact<u32, u32, u32, u32>([](auto a, auto b, auto n) { return (b << 32 | a) >> (n & 31); }));
+  add("shf.l.clamp", exact<u32, u32, u32, u32>([](auto a, auto b, auto n) {
+        return (b << 32 | a) << least(n, 32) >> 32;
+      }));
+  add("shf.r.clamp", exact<u32, u32, u32, u32>(
+                         [](auto a, auto b, auto n) { return (b << 32 | a) >> least(n, 32); }));
   table[{"bfind.shiftamt", "u32"}] = of([](u32 a) { return leading_zeros(a); });
   table[{"and", "pred"}] = table[{"and", "b32"}];
   table[{"or", "pred"}] = table[{"or", "b32"}];
   table[{"xor", "pred"}] = table[{"xor", "b32"}];
-  table[{"not", "pred"}] = of([](u32 a) { return a == 0; });
-  table[{"mov", "pred"}] = of([](u32 a) { return a != 0; });
+  table[{"not", "pred"}] = exact<bool, u32>([](auto a) { return equal(a, 0); });
+  table[{"mov", "pred"}] = exact<bool, u32>([](auto a) { return equal(a, 0) ^ 1; });
 }
 
 /// Enough to follow a size that is computed through floats.

@@ -74,6 +74,8 @@ struct Instruction {
   /// It waits for other threads: a test of a barrier that is only ever repeated until it succeeds,
   /// or the load of a flag in shared memory.
   bool blocks = false;
+  /// A relaxed test of a barrier, from which a load can be reached with no fence between.
+  bool lacks_acquire = false;
 
   // For the handler.
   simt::Arithmetic arithmetic;
@@ -166,5 +168,8 @@ void run_arithmetic(Warp& warp, const Instruction& instruction);
 simt::LaneAccess flag_access(const Warp& warp);
 std::optional<simt::Wave::FlagUpdate> flag_update_by(const Warp& warp, unsigned lane);
 void run_test_wait(Warp& warp, const Instruction& instruction);
+/// The lane that `lane` reads in a `shfl`, if that lies within its segment.
+std::optional<unsigned> shuffle_source(const Instruction& shuffle, unsigned lane,
+                                       std::uint32_t step, std::uint32_t bounds);
 
 }  // namespace inflight::ptx

@@ -93,9 +93,8 @@ Contents store_lanes(Warp& warp, const Operand& source, const Reach& reach,
 
 void forget_bytes(Warp& warp, const Footprint& bytes) {
   if (bytes.space != SpaceId::global) return warp.owner(bytes.peer).shared.forget(bytes);
-  if (bytes.unknown != 0) return;
-  warp.launch().memory.known().forget(bytes);
-  simt::lose_flags(warp, bytes);
+  if (bytes.is_bounded() || bytes.region != 0) warp.launch().memory.known().forget(bytes);
+  if (bytes.is_bounded()) simt::lose_flags(warp, bytes);
 }
 
 }  // namespace inflight::ptx

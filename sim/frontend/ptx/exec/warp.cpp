@@ -1,10 +1,11 @@
 #include "frontend/ptx/exec/warp.h"
+#include "frontend/ptx/terms/warp_terms.h"
 
 namespace inflight::ptx {
 
 Warp::Warp(simt::LaunchState& launch, Kernel& kernel, std::shared_ptr<WorkgroupState> workgroup,
            Registers start, LaneMask lanes, unsigned number)
-    : Wave(launch),
+    : Wave(launch, workgroup->index * kernel.launch().waves + number),
       registers(std::move(start)),
       paths(kernel.code().convergence(), lanes),
       kernel_(kernel),
@@ -34,11 +35,32 @@ std::optional<simt::Role> Warp::fetch() {
   lanes_ = paths.lanes();
   doubt_ = 0;
   paths.advance();
-  if (instruction_->guard.is(Operand::Kind::reg)) apply_guard();
+  if (tracker_) [[unlikely]] {
+    begin_with_terms();
+  } else if (instruction_->guard.is(Operand::Kind::reg)) {
+    apply_guard();
+  }
   return lanes_ == 0 ? simt::Role::quiet : instruction_->role;
 }
 
 void Warp::execute() {
+  if (tracker_) [[unlikely]]
+    return static_cast<WarpTerms&>(*tracker_).execute(*instruction_);
+  interpret();
+}
+
+void Warp::follow_terms() { tracker_ = std::make_shared<WarpTerms>(*this); }
+
+[[gnu::noinline]] void Warp::begin_with_terms() {
+  if (const auto lanes = static_cast<WarpTerms&>(*tracker_).begin(*instruction_, lanes_)) {
+    lanes_ = *lanes;
+    note_ways();
+  } else if (instruction_->guard.is(Operand::Kind::reg)) {
+    apply_guard();
+  }
+}
+
+void Warp::interpret() {
   if (lanes_ == 0) {
     usual_ = &instruction_->idle;
     return;
@@ -53,6 +75,10 @@ void Warp::execute() {
   const LaneMask unsure = inputs().has_placeholder(guard.inputs) ? lanes_ : lanes_ & ~guard.known;
   lanes_ &= guard.bits & ~unsure;
   if (unsure != 0) lanes_ |= guess_guard(unsure, guard.inputs);
+  note_ways();
+}
+
+void Warp::note_ways() {
   if (instruction_->flow == Flow::next || is_rehearsal_) return;
   if (lanes_ != 0) launch().coverage.reach_branch(site().id, true);
   if (lanes_ != paths.lanes()) launch().coverage.reach_branch(site().id, false);
@@ -69,8 +95,8 @@ LaneMask Warp::guess_guard(LaneMask unsure, InputSet inputs) {
     return unsure;
   }
 
-  return (instruction.flow == Flow::next ? !guess_lanes_off(inputs) : guess_branch(inputs)) ? unsure
-                                                                                            : 0;
+  return unsure &
+         (instruction.flow == Flow::next ? ~guess_lanes_off(inputs) : guess_branch(inputs));
 }
 
 [[gnu::noinline]] void Warp::note_matrix_registers() {
@@ -85,6 +111,7 @@ LaneMask Warp::guess_guard(LaneMask unsure, InputSet inputs) {
 std::unique_ptr<simt::Wave> Warp::rehearsal() const {
   auto copy = std::make_unique<Warp>(*this);
   copy->is_rehearsal_ = true;
+  copy->tracker_.reset();
   copy->paths.waiting().clear();
   return copy;
 }

@@ -64,6 +64,11 @@ class Warp final : public simt::Wave {
   bool acquires() const override { return instruction().has.acquire && !instruction().has.cta; }
   void list_operands(unsigned lane, std::vector<std::int64_t>& values) const override;
 
+  /// Makes it part of a search.
+  void follow_terms();
+  /// What `execute` does outside a search.
+  void interpret();
+
   const Instruction& instruction() const { return *instruction_; }
   unsigned first_lane() const { return simt::first_lane(lanes_); }
   /// Nonzero if it is not known whether the lanes run it: the inputs that this depends on.
@@ -100,6 +105,8 @@ class Warp final : public simt::Wave {
 
   void step();
   void apply_guard();
+  void begin_with_terms();
+  void note_ways();
   LaneMask guess_guard(LaneMask unsure, InputSet inputs);
   void note_matrix_registers();
 
