@@ -29,6 +29,14 @@ GFX942 = Chip("gfx942", groups_are="workgroup", operations={
     "async_load": Operation("copy.async", "vm", "vector", {"global": "plain", "lds": "copy"}),
 })
 
+# PTX ISA: cp.async, cp.async.bulk, and the async proxy.
+H100 = Chip("h100", groups_are="workgroup", counts_groups=True, operations={
+    "shared_load": Operation("access.shared_load"),
+    "shared_store": Operation("access.shared_store", proxy="generic"),
+    "async_load": Operation("access.async_load", "async"),
+    "async_store": Operation("access.async_store", "bulk", proxy="async"),
+})
+
 # The Pallas guides: loads and stores are synchronous, and DMAs keep no order.
 TPU = Chip("tpu-v5e", groups_are="device", operations={
     "ds": Operation("access.ds"),

@@ -2,10 +2,13 @@
 
 import json
 import subprocess
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
+from .branches import WORDS
 from .generate import generate
+from .program import UNKNOWN_WORDS, Program
 from .spin import Truth, explore
 from .trace import options, write_trace
 
@@ -15,7 +18,8 @@ MISSED = "missed"
 HARMLESS = "harmless missed phase"
 LOWERED = "hang on a lowered flag"
 FAULTS = {"hazard", "deadlock"}
-RACE_KINDS = {"raw", "war", "waw", "ds-then-copy", "tensor-order", "ds-across-barrier"}
+RACE_KINDS = {"raw", "war", "waw", "ds-then-copy", "tensor-order", "ds-across-barrier",
+              "proxy-fence"}
 
 
 @dataclass(frozen=True)
@@ -46,9 +50,29 @@ def compare(seed: int, verifier: Path, binary: Path, settings: list[str]) -> Com
     races = {frozenset(lines.index(line) for line in finding["lines"][:2])
              for finding in report["findings"] if finding["kind"] in RACE_KINDS}
     kinds = {finding["kind"] for finding in report["findings"]}
-    truth = explore(verifier, program)
+    truth = worst_truth(verifier, program, paths_to_try(program, report["findings"]))
     return Comparison(seed, trace, truth, report["verdict"],
                       outcome(truth, report["verdict"], kinds, races))
+
+
+def paths_to_try(program: Program, findings: list[dict[str, Any]]) -> set[tuple[int, ...]]:
+    """A fault must show with the words of its witness, and a clean verdict hold for all words."""
+    errors = [finding for finding in findings if finding["severity"] == "error"]
+    if not errors:
+        return {program.running(words) for words in WORDS}
+    given = (errors[0]["witness"] or ["unknown=0"])[-1]
+    words = []
+    for value in given.partition("=")[2].split(","):
+        word, _, count = value.partition("*")
+        words += [int(word)] * int(count or 1)
+    return {program.running((*words, *[0] * UNKNOWN_WORDS))}
+
+
+def worst_truth(verifier: Path, program: Program, paths: set[tuple[int, ...]]) -> Truth:
+    truths = {path: explore(verifier, program.only(path)) for path in sorted(paths)}
+    path, worst = max(truths.items(), key=lambda item: item[1].verdict in FAULTS)
+    return replace(worst, races={frozenset(path[place] for place in race) for race in worst.races},
+                   states=sum(truth.states for truth in truths.values()))
 
 
 def outcome(truth: Truth, verdict: str, kinds: set[str], races: set[frozenset[int]]) -> str:

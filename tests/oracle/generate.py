@@ -3,9 +3,12 @@
 from dataclasses import replace
 from random import Random
 
-from .chips import GFX942, GFX1250, TPU
+from .branches import add_branches
+from .chips import GFX942, GFX1250, H100, TPU
 from .counter_builder import CounterBuilder
-from .program import CELL_BYTES, CELLS, BarrierUse, Program, Statement, Transfer, Wait, WordUse
+from .group_builder import GroupBuilder
+from .program import (CELL_BYTES, CELLS, BarrierUse, Commit, Program, Statement, Transfer, Wait,
+                      WordUse)
 from .semaphore_builder import SemaphoreBuilder
 
 # Seeds take these in turn: the chip, the (groups, waves in each) to draw from, and the transfers.
@@ -15,7 +18,11 @@ FAMILIES = {
     "barriers": (GFX1250, [(1, 2), (1, 2), (1, 3)], (4, 8)),
     "flags": (GFX1250, [(2, 1), (3, 1), (2, 2)], (5, 9)),
     "semaphores": (TPU, [(1, 1), (2, 1), (2, 1), (3, 1)], (4, 6)),
+    "groups and fences": (H100, [(1, 1), (1, 2)], (6, 10)),
+    "branches, counters": (GFX1250, [(1, 1), (1, 1), (1, 2)], (5, 9)),
+    "branches, groups": (H100, [(1, 1), (1, 2)], (6, 9)),
 }
+BUILDERS = {TPU.name: SemaphoreBuilder, H100.name: GroupBuilder}
 # Many slips do no harm. With these odds, about half of the programs are wrong.
 SLIPS = (0, 1, 1, 1, 2, 2)
 
@@ -29,12 +36,21 @@ def generate(seed: int) -> Program:
     chip, launches, transfers = FAMILIES[family_of(seed)]
     groups, waves = random.choice(launches)
     # Counters as short as these fill up in a small program.
-    counter_max = random.choice((2, 3, 63))
+    counter_max = 63 if chip.counts_groups else random.choice((2, 3, 63))
     program = Program(chip, waves, counter_max, [[] for _ in range(groups * waves)])
-    builder = SemaphoreBuilder if chip is TPU else CounterBuilder
+    builder = BUILDERS.get(chip.name, CounterBuilder)
     builder(random, program).build(random.randint(*transfers))
+    if family_of(seed).startswith("branches"):
+        return add_branches(random, close_groups(program), altered)
     for _ in range(random.choice(SLIPS)):
         slip(random, program)
+    return close_groups(program)
+
+
+def close_groups(program: Program) -> Program:
+    """No document says whether the end of a wave waits for a copy that is in no group."""
+    for wave in program.waves if program.chip.counts_groups else ():
+        wave.append(Commit("async"))
     return program
 
 

@@ -9,7 +9,7 @@
  *   fact race ROW ROW     both touch a cell at once, and one writes it
  *   fact phase ROW N      the row arrives or pays while N phases are complete
  *   fact sees ROW N       the row joins, passes or hangs while N phases are complete
- *   fact misuse ROW 0     the row breaks its barrier
+ *   fact misuse ROW 0     the row breaks its barrier, or exits too soon
  *   fact lowers ROW 0     the row lowers a flag
  *   fact leftover WORD 0  a semaphore is not 0 at the end
  *   fact deadlock ROW 0   the row blocks for ever
@@ -17,7 +17,7 @@
 
 #define ROWS 96
 #define WAVES 4
-#define COUNTERS 8
+#define COUNTERS 32
 #define WORDS 24
 #define BARRIERS 16
 #define SPACES 3
@@ -37,10 +37,16 @@
 #define POLL 11
 #define TAKE 12
 #define END 13
+#define FENCE 14
+#define EXIT 15 /* gives up the scratchpad, which the wave's stores must have read */
+
+/* Proxies, as in table.py. */
+#define GENERIC 1
+#define ASYNC 2
 
 /* table.py explains the fields. */
 typedef Row {
-  int kind, wave, reads, writes, copies, counter, follows, object, amount, members;
+  int kind, wave, reads, writes, copies, counter, follows, object, amount, members, proxy;
   int path[SPACES], cells[SPACES]
 }
 
@@ -66,6 +72,7 @@ byte status[ROWS];
 byte outstanding[WAVES * COUNTERS], in_flight[WAVES];
 byte next[WAVES]; /* the row of each wave, or 0 once it has ended */
 byte held[WAVES]; /* the synchronous access that it waits for */
+short unfenced[ROWS]; /* the cells that the row has written, and that no fence has followed */
 short word[WORDS];
 Barrier barriers[BARRIERS];
 
@@ -118,7 +125,11 @@ inline look_for_race() {
 }
 
 inline launch() {
-  for (i : 1 .. rows) { WHEN(status[i] != IDLE, look_for_race()) }
+  for (i : 1 .. rows) {
+    WHEN(status[i] != IDLE, look_for_race());
+    WHEN(R.proxy == ASYNC && (R.reads & unfenced[i]), SAY(race, "fact race %d %d\n", r, i));
+    unfenced[i] = unfenced[i] & ~R.writes
+  }
   status[r] = FLYING;
   in_flight[R.wave]++;
   WHEN(R.counter, COUNT++);
@@ -129,6 +140,7 @@ inline complete() {
   status[r] = IDLE;
   in_flight[R.wave]--;
   WHEN(R.counter, COUNT--);
+  WHEN(R.proxy == GENERIC, unfenced[r] = R.writes);
   WHEN(held[R.wave] == r, held[R.wave] = 0);
   if
   :: R.kind == DMA -> word[R.object]++
@@ -176,6 +188,12 @@ inline execute() {
      WHEN(R.amount < word[R.object], SAY(lowers, "fact lowers %d %d\n", r, 0));
      word[R.object] = R.amount
   :: R.kind == TAKE -> word[R.object] = word[R.object] - R.amount
+  :: R.kind == FENCE -> for (i : 1 .. rows) { unfenced[i] = 0 }; skip
+  :: R.kind == EXIT ->
+     for (i : 1 .. rows) {
+       WHEN(status[i] != IDLE && row[i].proxy == ASYNC && row[i].wave == R.wave, SAY_MISUSE)
+     }
+     skip
   :: R.kind == END -> WHEN(B.signalled & ME, SAY_MISUSE); B.departed++; end_phase_if_due()
   :: else -> skip
   fi

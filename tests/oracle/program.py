@@ -1,6 +1,7 @@
-"""Small programs without branches: what the generator makes, and both judges read."""
+"""Small programs without loops: what the generator makes, and both judges read."""
 
-from dataclasses import dataclass, field
+import operator
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Literal
 
@@ -76,7 +77,32 @@ class BarrierUse:
     after: str | None = None  # the operation whose latest instance an arrival follows
 
 
-Statement = Transfer | Wait | WordUse | BarrierUse
+@dataclass(frozen=True)
+class Commit:
+    counter: str
+
+
+@dataclass(frozen=True)
+class Fence:
+    pass
+
+
+Statement = Transfer | Wait | WordUse | BarrierUse | Commit | Fence
+
+COMPARISONS = {"<": operator.lt, ">=": operator.ge, "==": operator.eq, "!=": operator.ne}
+UNKNOWN_WORDS = 2
+
+
+@dataclass(frozen=True)
+class Test:
+    """Of a word that every wave loads, and that the check is not given."""
+
+    word: int
+    comparison: str
+    bound: int
+
+    def holds(self, words: tuple[int, ...]) -> bool:
+        return bool(COMPARISONS[self.comparison](words[self.word], self.bound))
 
 
 @dataclass(frozen=True)
@@ -88,6 +114,8 @@ class Operation:
     order: str | None = None  # operations of one order complete in the order of their issue
     # One wave's accesses keep their order in a space if they reach it by the same path.
     paths: dict[Space, str] = field(default_factory=dict)
+    # What a `generic` operation has written, an `async` one may read only after a fence.
+    proxy: Literal["generic", "async"] | None = None
 
 
 @dataclass(frozen=True)
@@ -96,6 +124,7 @@ class Chip:
     operations: dict[str, Operation]
     groups_are: Literal["workgroup", "device"]
     config: Path | None = None  # for the check, in place of the built-in one
+    counts_groups: bool = False
 
 
 @dataclass
@@ -104,9 +133,21 @@ class Program:
     waves_per_group: int
     counter_max: int
     waves: list[list[Statement]]
+    # By its place in statements(), the tests that must hold for a statement to run.
+    guards: dict[int, tuple[Test, ...]] = field(default_factory=dict)
 
     def group_of(self, wave: int) -> int:
         return wave // self.waves_per_group
 
     def statements(self) -> list[Statement]:
         return [statement for wave in self.waves for statement in wave]
+
+    def running(self, words: tuple[int, ...]) -> tuple[int, ...]:
+        """The places of the statements that run, given the unknown words."""
+        return tuple(place for place in range(len(self.statements()))
+                     if all(test.holds(words) for test in self.guards.get(place, ())))
+
+    def only(self, places: tuple[int, ...]) -> "Program":
+        numbers = iter(range(len(self.statements())))
+        return replace(self, guards={}, waves=[
+            [statement for statement in wave if next(numbers) in places] for wave in self.waves])

@@ -1,15 +1,18 @@
 """Writes a program as the table that machine.pml runs."""
 
+from collections import Counter
 from collections.abc import Hashable, Iterator
 from dataclasses import dataclass, replace
 from enum import IntEnum
 
-from .program import Barrier, BarrierUse, Place, Program, Space, Statement, Transfer, Wait, WordUse
+from .program import (Barrier, BarrierUse, Commit, Fence, Place, Program, Space, Statement,
+                      Transfer, Wait, WordUse)
 
 SPACES: tuple[Space, ...] = ("global", "lds", "register")
 
 Kind = IntEnum("Kind", "ACCESS DMA PAYING_COPY LATE_ARRIVAL WAIT ARRIVE AWAIT AWAIT_PARITY JOIN "
-                       "SIGNAL SET POLL TAKE END", start=0)
+                       "SIGNAL SET POLL TAKE END FENCE EXIT", start=0)
+PROXIES = (None, "generic", "async")
 
 
 @dataclass(frozen=True)
@@ -24,6 +27,7 @@ class Row:
     object: int = 0  # the word or barrier
     amount: int = 0
     members: int = 0  # of the barrier
+    proxy: int = 0  # a place in PROXIES
     # For each of SPACES: the row's path to it, and the cells that the row touches in it.
     path: tuple[int, ...] = (0, 0, 0)
     cells: tuple[int, ...] = (0, 0, 0)
@@ -48,6 +52,7 @@ class Table:
         self.cells, self.paths, self.copies, self.counters, self.words, self.barriers = (
             Numbers() for _ in range(6))
         self.latest: dict[str | None, int] = {}  # the wave's latest row of each order
+        self.commits: Counter[str | None] = Counter()  # the wave's so far, by counter
         self.groups = program.group_of(len(program.waves))
         done = 0
         for wave, statements in enumerate(program.waves):
@@ -61,11 +66,13 @@ class Table:
                          for fields in (head, *map(Row.fields, self.rows)))
 
     def add_wave(self, wave: int, statements: list[Statement], first: int) -> None:
-        self.latest = {}
+        self.latest, self.commits = {}, Counter()
         for number, statement in enumerate(statements, first):
             for row in self.rows_of(statement):
                 self.rows.append(replace(row, wave=wave))
                 self.statement_of[len(self.rows)] = number
+        if self.program.chip.counts_groups:
+            self.rows.append(Row(Kind.EXIT, wave))
         self.rows.append(Row(Kind.END, wave, object=self.program.group_of(wave),
                              members=self.program.waves_per_group))
 
@@ -73,6 +80,14 @@ class Table:
         match statement:
             case Transfer():
                 yield from self.transfer(statement)
+            case Commit(counter):
+                self.commits[counter] += 1
+            case Fence():
+                yield Row(Kind.FENCE)
+            case Wait(counter, amount) if self.program.chip.counts_groups:
+                # Each group has a counter of its own.
+                yield from (Row(Kind.WAIT, counter=self.counters[counter, group])
+                            for group in range(self.commits[counter] - amount))
             case Wait(counter, amount):
                 yield Row(Kind.WAIT, counter=self.counters[counter], amount=amount)
             case WordUse(verb, word, amount):
@@ -109,7 +124,10 @@ class Table:
     def counted(self, transfer: Transfer, row: Row) -> Row:
         operation = self.program.chip.operations[transfer.operation]
         places = {place.space: place for place in (transfer.source, transfer.target) if place}
-        row = replace(row, counter=self.counters[operation.counter],
+        counter: Hashable = operation.counter
+        if counter and self.program.chip.counts_groups:
+            counter = counter, self.commits[operation.counter]
+        row = replace(row, counter=self.counters[counter], proxy=PROXIES.index(operation.proxy),
                       path=tuple(self.paths[operation.paths.get(space)] for space in SPACES),
                       cells=tuple(self.mask(places.get(space)) for space in SPACES))
         if operation.order:

@@ -1,7 +1,7 @@
 """Writes a program in the trace language."""
 
-from .program import (CELL_BYTES, CELLS, Barrier, BarrierUse, Place, Program, Statement, Transfer,
-                      Wait, Word, WordUse)
+from .program import (CELL_BYTES, CELLS, UNKNOWN_WORDS, Barrier, BarrierUse, Commit, Fence, Place,
+                      Program, Statement, Transfer, Wait, Word, WordUse)
 
 BUFFERS = {"input": "source", "global": "memory", "lds": "tile"}
 
@@ -9,13 +9,24 @@ BUFFERS = {"input": "source", "global": "memory", "lds": "tile"}
 def write_trace(program: Program) -> tuple[str, list[int]]:
     """The text, and the line of each of program.statements()."""
     text = declarations(program)
-    lines = []
+    lines: list[int] = []
+    if program.guards:
+        text.append(f"buffer unknown global {UNKNOWN_WORDS} x 4")
+        text += [f"load unknown[{word}] as x{word}" for word in range(UNKNOWN_WORDS)]
+        text += [] if program.chip.counts_groups else ["wait load, 0"]
     for wave, statements in enumerate(program.waves):
         group, rank = divmod(wave, program.waves_per_group)
         text.append(f"if {program.chip.groups_are} == {group} and wave == {rank}:")
         for statement in statements:
-            text.append("  " + spell(statement, program, group))
+            indent = "  "
+            for test in program.guards.get(len(lines), ()):
+                text.append(f"{indent}if x{test.word} {test.comparison} {test.bound}:")
+                indent += "  "
+            text.append(indent + spell(statement, program, group))
             lines.append(len(text))
+            if isinstance(statement, Commit | Wait) and statement.counter == "bulk":
+                # One instruction also counts the reads of the source.
+                text.append(text[-1].replace("bulk", "bulk_read"))
         text.append("  end")
     return "\n".join(text) + "\n", lines
 
@@ -52,6 +63,10 @@ def spell(statement: Statement, program: Program, group: int) -> str:
             return transfer(statement, program, device)
         case Wait(counter, amount):
             return f"wait {counter}, {amount}"
+        case Commit(counter):
+            return f"commit {counter}"
+        case Fence():
+            return "fence"
         case WordUse(verb, word, amount):
             return f"{verb} {word_name(word, device)}{' >=' if verb == 'poll' else ','} {amount}"
         case BarrierUse():
