@@ -30,14 +30,17 @@ pipes:
   vector:
     cycles: {value: 1, published: white paper}
     latency: {value: 5, estimated: LLVM's scheduling model}
+    also_holds: va_vdst
     flops:
       f32: {value: 128, derived: "32 lanes, a packed FMA each"}
   transcendental:
     cycles: {value: 2, estimated: half the vector rate}
     latency: {value: 7, estimated: the vector latency and its own two cycles}
+    also_holds: va_vdst
   matrix:
     cycles: {value: 8, estimated: the shortest WMMA in LLVM's scheduling model}
     latency: {value: 1, estimated: a dependent WMMA follows with no gap}
+    also_holds: va_vdst
     flops:
       f16: {value: 2048, derived: 16x16x32 in 8 cycles gives the white paper's peak}
       f8: {value: 8192, estimated: "LLVM: 16x16x128 in 8 cycles"}
@@ -63,6 +66,19 @@ counters:
   x:
     max: {value: 63, published: ISA guide 5.7.1}
     hold: {value: 16, estimated: an address translation that hits}
+    guards: replay
+    # LLVM leaves the addresses and descriptors of copies unguarded. A prefetch changes no data.
+    spares: [async_load, async_store, tensor, prefetch]
+  vm_vsrc:
+    max: {value: 7, published: the width of its field in LLVM's s_wait_alu}
+    hold: {value: 8, estimated: the operands of 32 lanes leave the register file}
+    guards: sources
+    spares: [prefetch]
+  va_vdst:
+    max: {value: 15, published: the width of its field in LLVM's s_wait_alu}
+    hold: {value: 0, derived: it falls when the pipe has written the result}
+    guards: results
+    spares: [prefetch]
 
 engines:
   vector_memory:
@@ -88,22 +104,48 @@ engines:
 
 # ISA guide 5.7.1, 10.8 and 10.11.1.
 operations:
-  load: {engine: vector_memory, counter: load, order: loads, also_holds: x}
-  store: {engine: vector_memory, counter: store, order: stores, also_holds: x}
-  ds: {engine: ds, counter: ds, order: ds}
-  scalar_load: {engine: scalar_memory, counter: km, also_holds: x}
+  load: {engine: vector_memory, counter: load, order: loads, also_holds: [x, vm_vsrc], cache: vector}
+  store:
+    {engine: vector_memory, counter: store, order: stores, also_holds: [x, vm_vsrc], cache: vector}
+  ds: {engine: ds, counter: ds, order: ds, also_holds: vm_vsrc}
+  scalar_load: {engine: scalar_memory, counter: km, also_holds: x, cache: scalar}
   message: {engine: scalar_memory, counter: km}
-  async_load: {engine: vector_memory, counter: async, order: async_loads, also_holds: x}
-  async_store: {engine: vector_memory, counter: async, order: async_stores, also_holds: x}
-  tensor: {engine: tensor, counter: tensor, order: tensor}
+  async_load:
+    {engine: vector_memory, counter: async, order: async_loads, also_holds: [x, vm_vsrc], cache: vector}
+  async_store:
+    {engine: vector_memory, counter: async, order: async_stores, also_holds: [x, vm_vsrc], cache: vector}
+  tensor: {engine: tensor, counter: tensor, order: tensor, cache: vector}
+  prefetch: {engine: vector_memory, also_holds: [x, vm_vsrc]}
+  invalidate:
+    engine: vector_memory
+    counter: load
+    order: loads
+    also_holds: [x, vm_vsrc]
+    cache: vector
+    maintains: invalidate
+    noun: invalidation
+  write_back:
+    engine: vector_memory
+    counter: store
+    order: stores
+    also_holds: [x, vm_vsrc]
+    cache: vector
+    maintains: write_back
+    noun: write-back
+  write_back_and_invalidate:
+    engine: vector_memory
+    counter: store
+    order: stores
+    also_holds: [x, vm_vsrc]
+    cache: vector
+    maintains: both
+    noun: write-back
+  scalar_invalidate: {engine: scalar_memory, cache: scalar, maintains: invalidate, noun: invalidation}
 
 # docs/checks.md gives the reason for each.
 ordering:
   ds-in-order: {space: lds, earlier: [ds], later: [ds]}
-  plain-in-order:
-    space: global
-    earlier: [load, store, scalar_load]
-    later: [load, store, scalar_load]
+  plain-in-order: {space: global, earlier: [load, store], later: [load, store]}
   async-in-order:
     space: global
     earlier: [async_load, async_store]
@@ -130,3 +172,5 @@ sync:
   barrier_latency: {value: 32, estimated: LLVM's AMDGPUSim model}
   flag_latency: {value: 320, estimated: a trip to L2}
   pending_bits: {value: 29, estimated: the width that Triton assumes}
+  # AMDGPUUsage, GFX125x: a release of cluster scope has no global_wb.
+  write_back_scope: device

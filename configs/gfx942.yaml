@@ -80,14 +80,18 @@ engines:
 # counters, and keep no order on either. The guide does not say where a write-back stands in the
 # queue, so only a wait for 0 covers one, and it proves nothing about what came before it.
 operations:
-  load: {engine: vector_memory, counter: vm, order: vector_memory}
-  store: {engine: vector_memory, counter: vm, order: vector_memory}
-  async_load: {engine: vector_memory, counter: vm, order: vector_memory}
-  flat: {engine: vector_memory, counter: vm}
-  write_back: {engine: vector_memory, counter: vm, noun: write-back}
+  load: {engine: vector_memory, counter: vm, order: vector_memory, cache: vector}
+  store: {engine: vector_memory, counter: vm, order: vector_memory, cache: vector}
+  async_load: {engine: vector_memory, counter: vm, order: vector_memory, cache: vector}
+  flat: {engine: vector_memory, counter: vm, cache: vector}
+  write_back: {engine: vector_memory, counter: vm, cache: vector, maintains: write_back, noun: write-back}
+  invalidate: {engine: vector_memory, cache: vector, maintains: invalidate, noun: invalidation}
   ds: {engine: ds, counter: lgkm, order: ds}
   flat_ds: {engine: ds, counter: lgkm}
-  scalar_load: {engine: scalar_memory, counter: lgkm}
+  scalar_load: {engine: scalar_memory, counter: lgkm, cache: scalar}
+  scalar_invalidate: {engine: scalar_memory, cache: scalar, maintains: invalidate, noun: invalidation}
+  scalar_write_back:
+    {engine: scalar_memory, counter: lgkm, cache: scalar, maintains: write_back, noun: write-back}
   message: {engine: scalar_memory, counter: lgkm}
 
 # docs/checks.md gives the reason for each.
@@ -97,8 +101,9 @@ ordering:
   loads-in-order: {space: registers, earlier: [load], later: [load]}
   plain-in-order:
     space: global
-    earlier: [load, store, async_load, flat, scalar_load]
-    later: [load, store, async_load, flat, scalar_load]
+    earlier: [load, store, async_load, flat]
+    later: [load, store, async_load, flat]
+  scalar-in-order: {space: global, earlier: [scalar_load], later: [scalar_load]}
   one-vector-cache:
     space: global
     across: barrier
@@ -134,3 +139,5 @@ memory:
 sync:
   barrier_latency: {value: 32, estimated: as on gfx1250}
   flag_latency: {value: 320, estimated: a trip to L2}
+  # AMDGPUUsage, GFX942: each die has an L2 of its own.
+  write_back_scope: device

@@ -112,6 +112,7 @@ operations:
   store: {engine: store}
   shared_load: {engine: shared}
   shared_store: {engine: shared}
+  unused_load: {engine: shared, noun: unfinished load}
   barrier_use: {engine: shared, noun: barrier operation}
   barrier_end: {engine: shared, noun: barrier invalidation}
   exit: {engine: shared}
@@ -136,6 +137,8 @@ ordering:
     earlier: [shared_store]
     later: [async_store_read, wgmma]
     is: error
+  proxy-fence-behind-load:
+    {space: shared, across: unfenced, earlier: [unused_load], later: [tensor], is: error}
   proxy-fence-after-copy:
     space: shared
     across: unfenced

@@ -3,9 +3,10 @@
 #include <cstdint>
 #include <functional>
 #include <map>
+#include <optional>
+#include <set>
 #include <string>
 
-#include <set>
 #include "check/result.h"
 #include "config/machine.h"
 #include "op/program.h"
@@ -30,6 +31,8 @@ struct Options {
   std::uint32_t shuffle = 0;
   /// The instructions that a search for other paths may run. With 0, it depends on the launch.
   std::uint64_t search_budget = 0;
+  /// How many times each device runs the launch, back to back. Once, if not given.
+  std::optional<std::uint32_t> repeats = std::nullopt;
   /// If not empty, only the clusters of these workgroups run.
   std::set<WorkgroupIndex> only = {};
   /// Called now and then with the workgroups that have ended and the instructions that have run.

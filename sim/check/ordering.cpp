@@ -30,9 +30,12 @@ Ordering::Ordering(const Program& program, const Machine& machine, const PriorPa
             return key ? &variables_.at(*key) : nullptr;
           }),
       advice_(machine),
+      earlier_launches_(machine, launch_),
+      repeats_(options.repeats > 1),
       judge_(machine, wording_, findings, advice_, doubts_),
+      cache_judge_(machine, wording_, findings, judge_, earlier_launches_),
       allocations_(machine, wording_, findings),
-      global_(facts.written_regions),
+      global_(facts.written_regions, cache_judge_),
       unlocated_(facts),
       tracked_bytes_limit_(options.tracked_bytes_limit),
       signal_bytes_limit_(
@@ -47,7 +50,9 @@ Ordering::Workgroup& Ordering::start(WorkgroupIndex index) {
   workgroup.scratchpads = &scratchpads_[index];
   for (std::uint32_t i = 0; i < launch_.waves; ++i) {
     workgroup.waves.push_back({workgroup, WaveOrder(machine_, launch_, index * launch_.waves + i),
-                               RegisterShadow(launch_.register_limit)});
+                               RegisterShadow(launch_.register_limit),
+                               HeldRegisters(machine_, launch_.register_limit)});
+    if (repeats_) workgroup.waves.back().order.resume(earlier_launches_.known_to(index));
   }
   return workgroup;
 }
@@ -65,9 +70,18 @@ void Ordering::retire(WorkgroupIndex index) {
                                                  *workgroup.last_end);
                   });
   }
+  if (repeats_) remember(workgroup);
   workgroups_.erase(index);
   allocations_.retire(index);
   if (!launch_.peers_share_scratchpads) scratchpads_.erase(index);
+}
+
+void Ordering::remember(const Workgroup& workgroup) {
+  for (const Wave& wave : workgroup.waves) {
+    Clock known = wave.order.clock();
+    for (const auto& [id, barrier] : workgroup.barriers) known.learn(barrier.open_phase());
+    earlier_launches_.add(workgroup.index, known.sparse());
+  }
 }
 
 Step Ordering::apply(Wave& wave, const Op& op) {
@@ -81,19 +95,25 @@ Step Ordering::on(Wave& wave, const Op& op, const Transfer& transfer) {
                 .step = wave.order.now().epoch,
                 .operation = transfer.operation,
                 .atomic = transfer.atomicity != Transfer::Atomicity::plain,
-                .is_copy = transfer.is_copy()};
+                .is_signal = transfer.atomicity == Transfer::Atomicity::signal,
+                .is_copy = transfer.is_copy(),
+                .lags = transfer.lags,
+                .scope = transfer.scope};
   if (const auto queue = machine_.operations[transfer.operation].queue) {
     access.done = wave.order.issue(*queue, transfer);
     wave.registers.expect(op, access);
-    judge_.issued(access, wave.order);
   }
+  judge_.issued(access, wave.order);
+  if (wave.held.is_active() && !transfer.extends) wave.held.take(op, access, wave.order);
   if (transfer.atomicity == Transfer::Atomicity::signal) access.done = wave.order.now();
+  if (transfer.lags) wave.order.exchange_for_lagging();
   if (transfer.multicast == 0) {
     deliver(wave, op, transfer, std::move(access));
   } else {
     state::for_each_destination(transfer, launch_.first_in_cluster(wave.workgroup.index),
                                 [&](const Transfer& one) { deliver(wave, op, one, access); });
   }
+  if (transfer.lags) wave.order.exchange_for_lagging();
   if (transfer.done && has_piled_up_signals(wave.workgroup)) return {Outcome::endless};
   if (global_.tracked_bytes() <= tracked_bytes_limit_) [[likely]]
     return {};
@@ -124,8 +144,12 @@ void Ordering::deliver(Wave& wave, const Op& op, const Transfer& transfer, Acces
   }
   if (transfer.sent)
     access.done = signal_by_transfer(*transfer.sent, wave, op, transfer.signalled());
+  // A reduction updates its destination atomically, and reads its source as any copy does.
+  const bool is_atomic = access.atomic;
+  if (access.is_copy && transfer.source.space != transfer.destination.space) access.atomic = false;
   touch(wave, access, transfer.source);
 
+  access.atomic = is_atomic;
   access.done = written;
   access.operation = transfer.operation;
   access.writes = true;
@@ -207,12 +231,17 @@ Step Ordering::on(Wave& wave, const Op& /*op*/, const Commit& commit) {
 }
 
 Step Ordering::on(Wave& wave, const Op& /*op*/, const Fence& /*fence*/) {
-  wave.order.clock().fence();
+  wave.order.fence();
   return {};
 }
 
 Step Ordering::on(Wave& wave, const Op& op, const Wait& wait) {
-  advice_.ran(*op.site, wait);
+  // A counter of replays also keeps apart instructions whose order is not checked.
+  const Machine::Counter& counter = machine_.counters[wait.counter];
+  advice_.ran(
+      *op.site, wait,
+      !wait.is_convention && (!counter.hold || (counter.guard > Machine::Counter::Guard::replay &&
+                                                wave.held.is_unlocked(wait.counter))));
   wave.order.wait(wait, *op.site);
   return {};
 }
@@ -295,6 +324,16 @@ Step Ordering::on(Wave& wave, const Op& /*op*/, const Acquire& /*acquire*/) {
   return {};
 }
 
+Step Ordering::on(Wave& wave, const Op& /*op*/, const Part& /*part*/) {
+  wave.order.part();
+  return {};
+}
+
+Step Ordering::on(Wave& wave, const Op& /*op*/, const Interlock& interlock) {
+  wave.held.set(interlock, wave.order);
+  return {};
+}
+
 Step Ordering::on(Wave& wave, const Op& op, const GiveUp& give_up) {
   findings_.add(kind::kNotUnderstood, Severity::incomplete, op.site->line, 0,
                 [&](Finding& finding) { finding.message = give_up.reason; });
@@ -338,7 +377,8 @@ BarrierOrder& Ordering::barrier(Wave& wave, const Barrier& barrier) {
   if (const auto found = barriers.find(barrier.id); found != barriers.end()) return found->second;
   Clock nothing_known = WaveOrder(machine_, launch_, wave.order.index()).clock();
   return barriers
-      .try_emplace(barrier.id, owner, barrier.id, std::move(nothing_known), wording_, findings_)
+      .try_emplace(barrier.id, owner, barrier.id, std::move(nothing_known),
+                   earlier_launches_.known_to(owner), wording_, findings_)
       .first->second;
 }
 

@@ -3,10 +3,12 @@
 #include <map>
 #include <optional>
 
+#include "check/findings/cache_judge.h"
 #include "check/order/barrier_order.h"
 #include "check/order/prior_pass_facts.h"
 #include "check/shadow/allocations.h"
 #include "check/shadow/global_shadow.h"
+#include "check/shadow/held_registers.h"
 #include "check/shadow/register_shadow.h"
 #include "check/shadow/scratchpad_shadow.h"
 #include "check/shadow/unlocated_shadow.h"
@@ -21,6 +23,7 @@ class Ordering {
     Workgroup& workgroup;
     WaveOrder order;
     RegisterShadow registers;
+    HeldRegisters held;
     /// What completes the latest transfer, if a semaphore does.
     std::optional<Stamp> last_signalled = std::nullopt;
     /// By site, the latest access that a rule wants complete before the wave ends.
@@ -71,6 +74,8 @@ class Ordering {
   Workgroup& start(WorkgroupIndex index);
   /// Once all the waves of its cluster have ended.
   void retire(WorkgroupIndex index);
+  /// Once all of a device's workgroups have retired, and before they start again.
+  void end_launch(std::uint32_t device) { earlier_launches_.end_launch(device); }
 
   /// Judges the registers of an Op and, unless it is a Compute, numbers it. Call once for each Op.
   void begin(Wave& wave, const Op& op) {
@@ -84,6 +89,7 @@ class Ordering {
         wave.order.make_room(*queue, transfer->weight);
     }
     wave.registers.use(op, wave.order, judge_);
+    if (wave.held.is_active()) wave.held.use(op, wave.order, judge_);
     if (is_step(op)) wave.order.step();
   }
   Step apply(Wave& wave, const Op& op);
@@ -115,10 +121,14 @@ class Ordering {
   static Step on(Wave& wave, const Op& op, const Commit& commit);
   static Step on(Wave& wave, const Op& op, const Fence& fence);
   static Step on(Wave& wave, const Op& op, const Acquire& acquire);
+  static Step on(Wave& wave, const Op& op, const Part& part);
+  static Step on(Wave& wave, const Op& op, const Interlock& interlock);
   static Step on(Wave& /*wave*/, const Op& /*op*/, const Alias& /*alias*/) { return {}; }
   static Step on(Wave& /*wave*/, const Op& /*op*/, const Compute& /*compute*/) { return {}; }
   static Step on(Wave& /*wave*/, const Op& /*op*/, const Sleep& /*sleep*/) { return {}; }
 
+  /// Keeps what it knew at its end for the next launch.
+  void remember(const Workgroup& workgroup);
   /// The rest of a transfer that has been issued, for one destination.
   void deliver(Wave& wave, const Op& op, const Transfer& transfer, Access access);
   void touch(Wave& wave, const Access& access, const Footprint& bytes);
@@ -141,7 +151,10 @@ class Ordering {
   Wording wording_;
   WaitAdvice advice_;
   Doubts doubts_;
+  EarlierLaunches earlier_launches_;
+  bool repeats_;
   Judge judge_;
+  CacheJudge cache_judge_;
   Allocations allocations_;
   CellTable cells_;
   GlobalShadow global_;

@@ -51,6 +51,7 @@ class Pass final : Ordering::Listener {
       const WorkgroupIndex workgroup = wave.workgroup.index;
       run_turn(wave);
       note_example(workgroup);
+      if (!execution_->has_guessed()) findings_.precede_guesses();
     }
     return conclude();
   }
@@ -70,6 +71,7 @@ class Pass final : Ordering::Listener {
     const Op* waiting_on = nullptr;
     bool asleep = false;
     const Site* last_poll = nullptr;
+    bool is_repeat = false;  ///< Tapes and traces hold the first launch alone.
   };
   struct Workgroup {
     WorkgroupIndex index = 0;
@@ -80,6 +82,7 @@ class Pass final : Ordering::Listener {
   struct Device {
     std::uint32_t started = 0;
     std::uint32_t resident = 0;
+    std::uint32_t launches = 1;  ///< That it has begun.
   };
 
   bool find_work() {
@@ -89,7 +92,18 @@ class Pass final : Ordering::Listener {
     return !ready_.empty();
   }
 
+  void begin_next_launches() {
+    for (std::uint32_t number = 0; number < devices_.size(); ++number) {
+      Device& device = devices_[number];
+      const bool has_ended = device.resident == 0 && device.started == launch_.workgroups;
+      if (!has_ended || device.launches == options_.repeats) continue;
+      ordering_.end_launch(number);
+      device = {.launches = device.launches + 1};
+    }
+  }
+
   bool start_cluster() {
+    if (options_.repeats) begin_next_launches();
     const auto device = std::ranges::min_element(devices_, {}, [&](const Device& d) {
       return has_room(d) ? d.started : launch_.workgroups;
     });
@@ -124,12 +138,15 @@ class Pass final : Ordering::Listener {
           {workgroup, state.waves[workgroup.waves.size()], std::move(stream)});
     }
     for (Wave& wave : workgroup.waves) {
-      if (is_recording()) wave.recorder.emplace(*options_.tape, wave.state.order.index());
+      wave.is_repeat = devices_[index / launch_.workgroups].launches > 1;
+      if (is_recording(wave)) wave.recorder.emplace(*options_.tape, wave.state.order.index());
       ready_.push_back(&wave);
     }
   }
 
-  bool is_recording() const { return options_.tape != nullptr && options_.tape->is_whole(); }
+  bool is_recording(const Wave& wave) const {
+    return options_.tape != nullptr && options_.tape->is_whole() && !wave.is_repeat;
+  }
 
   void run_turn(Wave& wave) {
     const std::uint64_t length = options_.shuffle != 0
@@ -152,14 +169,17 @@ class Pass final : Ordering::Listener {
   }
 
   Outcome perform(Wave& wave, std::span<const Op* const> ops) {
-    if (is_recording()) wave.recorder->add(ops);
-    if (options_.on_op) {
+    if (is_recording(wave)) wave.recorder->add(ops);
+    if (options_.on_op && !wave.is_repeat) {
       for (const Op* op : ops) options_.on_op(wave.state.order.index(), *op);
     }
     const RegisterShadow& registers = wave.state.registers;
-    if (registers.awaits_any()) {
+    const HeldRegisters& held = wave.state.held;
+    if (registers.awaits_any() || held.is_active()) {
       for (const Op* op : ops.first(ops.size() - 1)) {
-        if (registers.awaits_any(*op->compact)) ordering_.begin(wave.state, *op);
+        if (held.concerns(*op->compact) ||
+            (registers.awaits_any() && registers.awaits_any(*op->compact)))
+          ordering_.begin(wave.state, *op);
       }
     }
     const Op& last = *ops.back();
@@ -276,8 +296,9 @@ class Pass final : Ordering::Listener {
       const std::uint64_t others = waves_at[note.line] - 1;
       if (others > 0) note.text += fmt::format(" (and {} here)", counted(others, "more wave"));
     }
-    if (const std::uint64_t queued = launch_.all_workgroups() - retired_ - workgroups_.size();
-        queued > 0 && options_.only.empty()) {
+    std::uint64_t queued = 0;
+    for (const Device& device : devices_) queued += launch_.workgroups - device.started;
+    if (queued > 0 && options_.only.empty()) {
       blocked.push_back({0, fmt::format("{} cannot start, because waiting ones hold all {} slots",
                                         counted(queued, "workgroup"), slots_)});
     }
@@ -289,7 +310,8 @@ class Pass final : Ordering::Listener {
   }
 
   PassOutcome conclude() {
-    PassOutcome outcome{.facts = ordering_.facts(), .needs_restart = ordering_.needs_restart()};
+    PassOutcome outcome{.facts = ordering_.facts(),
+                        .needs_restart = ordering_.needs_restart() || execution_->needs_another()};
     Result& result = outcome.result;
     result.instructions = instructions_;
     // Waves that wait for one that was given up on are no sign of a deadlock.
@@ -299,7 +321,7 @@ class Pass final : Ordering::Listener {
     }
     ordering_.summarise(result);
     result.doubts.has_guessed = execution_->has_guessed();
-    if (!ordering_.has_variables() && launch_.devices == 1)
+    if (!ordering_.has_variables() && launch_.devices == 1 && !options_.repeats)
       result.doubts.examples = std::move(examples_);
     result.waypoints = execution_->waypoints();
     result.outlines = execution_->outlines();

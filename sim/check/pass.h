@@ -8,7 +8,7 @@ namespace inflight::check {
 struct PassOutcome {
   Result result;
   PriorPassFacts facts;
-  /// The pass stopped early, because it had dropped reads of a buffer that turned out to be
+  /// The pass lacked something from its start, such as the reads of a buffer that turned out to be
   /// written.
   bool needs_restart = false;
 

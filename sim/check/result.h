@@ -53,6 +53,8 @@ struct Finding {
   std::vector<std::size_t> launches = {};
   /// The options with which a plain replay shows it, if it needs any.
   std::vector<std::string> witness = {};
+  /// It was found before any branch had to be guessed.
+  bool precedes_guesses = false;
   /// It is a race between two workgroups.
   bool spans_workgroups = false;
 

@@ -8,6 +8,8 @@
 namespace inflight::config {
 namespace {
 
+using Guard = Machine::Counter::Guard;
+
 class Builder : private TypedSettings {
  public:
   using TypedSettings::TypedSettings;
@@ -24,11 +26,12 @@ class Builder : private TypedSettings {
       machine_.coprocessor = {count("coprocessor.units"), count("coprocessor.simds")};
     }
     machine_.window_buffers = count_or("windows.buffers", 2);
+    read_counters();
     read_pipes();
     read_spaces();
-    read_counters();
     read_engines();
     read_operations();
+    read_spared_operations();
     machine_.exit = find_named(machine_.operations, "exit");
     read_rules();
     read_memory();
@@ -62,12 +65,22 @@ class Builder : private TypedSettings {
         .memory_barrier_latency = count_or("sync.memory_barrier_latency", barrier_latency),
         .poll_latency = count_or("sync.poll_latency", 0),
         .fence_latency = count_or("sync.fence_latency", 0)};
+    for (std::size_t scope = 0; scope < kScopeNames.size(); ++scope) {
+      if (is("sync.write_back_scope", kScopeNames[scope]))
+        machine_.sync.write_back_scope = static_cast<MemoryScope>(scope);
+    }
   }
 
   void read_pipes() {
     for (const auto& [name, path] : rows("pipes")) {
       Machine::Pipe pipe{name, count(path + ".cycles"), count(path + ".latency"), {}};
       for (const auto& [type, rate] : rows(path + ".flops")) pipe.flops[type] = number(rate);
+      if (const std::string held = path + ".also_holds"; has(held)) {
+        const CounterId counter = row(machine_.counters, "counter", held);
+        if (machine_.counters[counter].guard != Guard::results)
+          fail(held, "that counter does not guard results");
+        pipe.also_holds = add_queue(held, counter, true);
+      }
       machine_.pipes.push_back(std::move(pipe));
     }
   }
@@ -96,7 +109,24 @@ class Builder : private TypedSettings {
                                    .counts_groups = is(path + ".counts", "groups"),
                                    .barrier_only = is(path + ".seen_by", "barrier"),
                                    .shared_by = count_or(path + ".shared_by", 1),
-                                   .latency = count_or(path + ".latency", 0)});
+                                   .latency = count_or(path + ".latency", 0),
+                                   .guard = guard_of(path + ".guards")});
+      if (has(path + ".guards") && !has(path + ".hold"))
+        fail(path + ".guards", "that takes a 'hold'");
+    }
+  }
+
+  Guard guard_of(const std::string& path) const {
+    if (!has(path)) return Guard::none;
+    return is(path, "replay")    ? Guard::replay
+           : is(path, "sources") ? Guard::sources
+                                 : Guard::results;
+  }
+
+  void read_spared_operations() {
+    for (Machine::Counter& counter : machine_.counters) {
+      if (const std::string path = "counters." + counter.name + ".spares"; has(path))
+        counter.spared = operation_set(path);
     }
   }
 
@@ -120,22 +150,43 @@ class Builder : private TypedSettings {
                                    .queue = queue_of(path),
                                    .noun = text_or(path + ".noun", ""),
                                    .own_lanes = is(path + ".lanes", "own"),
-                                   .issue_cycles = count_or(path + ".issue", 1)};
+                                   .issue_cycles = count_or(path + ".issue", 1),
+                                   .cache = lower_case(text_or(path + ".cache", ""))};
+      if (const std::string upkeep = path + ".maintains"; has(upkeep)) {
+        if (operation.cache.empty()) fail(upkeep, "that takes a 'cache'");
+        operation.invalidates = !is(upkeep, "write_back");
+        operation.writes_back = !is(upkeep, "invalidate");
+      }
       if (const std::string reader = path + ".reads_as"; has(reader)) {
         operation.reads_as = row(machine_.operations, "earlier operation", reader);
         if (!machine_.operations[*operation.reads_as].queue) fail(reader, "it has no counter");
       }
-      if (const std::string held = path + ".also_holds"; has(held)) {
-        const CounterId counter = row(machine_.counters, "counter", held);
-        if (!machine_.counters[counter].hold) fail(held, "that counter has no 'hold'");
-        operation.also_holds = counter;
-      }
+      if (has(path + ".also_holds")) read_holds(path + ".also_holds", operation);
       if (operation.reads_as && operation.queue) {
         machine_.counters[machine_.queues[*operation.queue].counter].implies =
             machine_.counter_of(*operation.reads_as);
       }
       machine_.operations.push_back(std::move(operation));
     }
+  }
+
+  /// An engine reads registers in order, unless its operations complete in none.
+  void read_holds(const std::string& path, Machine::Operation& operation) {
+    const bool in_order = !operation.queue || machine_.queues[*operation.queue].in_order;
+    for (const std::string_view name : split(text(path), ',')) {
+      const CounterId counter = row(machine_.counters, "counter", path, name);
+      if (!machine_.counters[counter].hold) fail(path, "that counter has no 'hold'");
+      const auto [entry, is_new] = hold_queues_.try_emplace({counter, operation.engine, in_order});
+      if (is_new) entry->second = add_queue(path, counter, in_order);
+      operation.also_holds.push_back(entry->second);
+    }
+  }
+
+  QueueId add_queue(const std::string& path, CounterId counter, bool in_order) {
+    if (machine_.queues.size() == kMaxRows)
+      fail(path, "the chip has more than 64 orders of completion");
+    machine_.queues.push_back({counter, in_order});
+    return static_cast<QueueId>(machine_.queues.size() - 1);
   }
 
   std::optional<QueueId> queue_of(const std::string& operation) {
@@ -151,8 +202,7 @@ class Builder : private TypedSettings {
       }
       return shared->second;
     }
-    const auto queue = static_cast<QueueId>(machine_.queues.size());
-    machine_.queues.push_back({counter, !order.empty()});
+    const QueueId queue = add_queue(operation + ".counter", counter, !order.empty());
     if (!order.empty()) queue_by_order_[order] = queue;
     return queue;
   }
@@ -241,6 +291,7 @@ class Builder : private TypedSettings {
 
   Machine machine_;
   std::map<std::string, QueueId> queue_by_order_;
+  std::map<std::tuple<CounterId, EngineId, bool>, QueueId> hold_queues_;
 };
 
 }  // namespace

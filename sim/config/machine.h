@@ -1,5 +1,6 @@
 #pragma once
 
+#include <boost/container/small_vector.hpp>
 #include <cstdint>
 #include <map>
 #include <optional>
@@ -25,11 +26,15 @@ struct Machine {
     Cycle branch_latency = 0;
   };
 
+  enum class QueueId : std::uint8_t {};
+
   struct Pipe {
     std::string name;
     std::uint32_t cycles = 0;
     Cycle latency = 0;
     std::map<std::string, double, std::less<>> flops;  ///< A cycle, by operand type.
+    /// Where its instructions are counted until they have written their results.
+    std::optional<QueueId> also_holds = std::nullopt;
   };
 
   struct Space {
@@ -46,6 +51,14 @@ struct Machine {
   };
 
   struct Counter {
+    /// Which registers a wait on it makes safe, once its interlock is off.
+    enum class Guard : std::uint8_t {
+      none,
+      replay,   ///< All that an instruction reads, since it may be issued again.
+      sources,  ///< The vector registers that a transfer reads.
+      results,  ///< The vector registers of a pipe's instruction, against transfers.
+    };
+
     std::string name;
     std::uint32_t max = 0;
     /// If set, it falls this long after issue and guards no data.
@@ -58,6 +71,9 @@ struct Machine {
     Cycle latency = 0;  ///< From a commit until a wait can see the group complete.
     /// The counter of its operations' reads, which a wait on this one covers as well.
     std::optional<CounterId> implies = std::nullopt;
+    Guard guard = Guard::none;
+    /// The operations that raise it, but whose registers are safe anyway. Bit n is operation n.
+    std::uint64_t spared = 0;
   };
 
   struct Engine {
@@ -78,19 +94,23 @@ struct Machine {
     CounterId counter{};
     bool in_order = false;
   };
-  enum class QueueId : std::uint8_t {};
 
   struct Operation {
     std::string name;
     EngineId engine{};
     /// Without one, it completes by semaphore, or else hardware makes its consumers wait.
     std::optional<QueueId> queue;
-    std::optional<CounterId> also_holds;
+    /// Its places on counters that fall before it is complete.
+    boost::container::small_vector<QueueId, 2> also_holds;
     /// The read of its source completes on its own, as this operation.
     std::optional<OperationId> reads_as;
     std::string noun;        ///< What findings call it, if not a load, store or copy.
     bool own_lanes = false;  ///< It reaches only the lanes of its SIMD's share of a grid.
     Cycle issue_cycles = 1;
+    /// The cache of a unit that it goes through, or that it maintains. Empty if none can go stale.
+    std::string cache;
+    bool invalidates = false;
+    bool writes_back = false;
   };
 
   /// What it means when two conflicting accesses have no wait between them.
@@ -172,6 +192,8 @@ struct Machine {
     Cycle memory_barrier_latency = 0;
     Cycle poll_latency = 0;
     Cycle fence_latency = 0;
+    /// A store needs a write-back, or this scope, to be seen from this far.
+    MemoryScope write_back_scope = MemoryScope::coherent;
   };
 
   std::string name;

@@ -30,6 +30,7 @@ constexpr Key kKeys[] = {
     {"pipes.*.cycles", Type::integer, 1, 65536},
     {"pipes.*.latency", Type::integer, 1, kMaxLatency},
     {"pipes.*.flops.*", Type::real, kMinRate, kMaxRate},
+    {"pipes.*.also_holds", Type::name},
     {"scratchpads.*.size", Type::size, 1, 0x1p32},
     {"scratchpads.*.step", Type::size, 1, 0x1p24},
     {"scratchpads.*.banks", Type::integer, 1, 65536},
@@ -44,6 +45,8 @@ constexpr Key kKeys[] = {
     {"counters.*.latency", Type::integer, 0, kMaxLatency},
     {"counters.*.max", Type::integer, 2, 65535},
     {"counters.*.hold", Type::integer, 0, kMaxLatency},
+    {"counters.*.guards", Type::choice, 0, 0, "replay|sources|results"},
+    {"counters.*.spares", Type::names},
     {"engines.*.count", Type::integer, 1, 64},
     {"engines.*.queue_depth", Type::integer, 1, 65536},
     {"engines.*.bandwidth", Type::rate, kMinRate, kMaxRate},
@@ -55,7 +58,9 @@ constexpr Key kKeys[] = {
     {"operations.*.issue", Type::integer, 1, kMaxLatency},
     {"operations.*.counter", Type::name},
     {"operations.*.order", Type::name},
-    {"operations.*.also_holds", Type::name},
+    {"operations.*.also_holds", Type::names},
+    {"operations.*.cache", Type::name},
+    {"operations.*.maintains", Type::choice, 0, 0, "invalidate|write_back|both"},
     {"operations.*.reads_as", Type::name},
     {"operations.*.noun", Type::text},
     {"operations.*.lanes", Type::choice, 0, 0, "all|own"},
@@ -95,6 +100,7 @@ constexpr Key kKeys[] = {
     {"sync.poll_latency", Type::integer, 0, kMaxLatency},
     {"sync.fence_latency", Type::integer, 0, kMaxLatency},
     {"sync.pending_bits", Type::integer, 1, 29},
+    {"sync.write_back_scope", Type::choice, 0, 0, "workgroup|cluster|device|system"},
 };
 
 std::string filled_in(const Key& key, const std::vector<std::string_view>& path) {

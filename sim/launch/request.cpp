@@ -10,6 +10,8 @@ namespace {
 
 using Text = std::string_view;
 
+constexpr std::int64_t kMostRepeats = 16;
+
 void set_grid(Request& request, Text value) {
   LaunchOptions& launch = request.launch;
   launch.fill_chip = lower_case(value) == "full";
@@ -86,6 +88,18 @@ constexpr RequestOption kOptions[] = {
      [](Request& request, Text value) {
        const auto [key, given] = parse_assignment(value);
        request.launch.data[key] = parse_data(given);
+     }},
+    {"--alias", "A=B", "Two pointer or memref parameters are one buffer",
+     [](Request& request, Text value) {
+       request.launch.aliases.push_back(parse_assignment(value));
+     }},
+    {"--outputs", "N", "How many of a Mosaic kernel's operands are outputs",
+     [](Request& request, Text value) { request.launch.outputs = parse_count(value, 0); }},
+    {"--split-axis", "N", "The parallel axis of a Mosaic grid that the cores share out",
+     [](Request& request, Text value) { request.launch.split_axis = parse_count(value, 0); }},
+    {"--repeat", "N", "Check this many launches back to back",
+     [](Request& request, Text value) {
+       request.check.repeats = parse_bounded(value, 1, kMostRepeats);
      }},
     {"--kernarg", "OFFSET=INT", "Four argument bytes, by offset",
      [](Request& request, Text value) {

@@ -1,6 +1,8 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
+#include <string_view>
 #include <vector>
 
 namespace inflight {
@@ -15,6 +17,12 @@ enum class OperationId : std::uint8_t {};
 enum class PipeId : std::uint8_t {};
 /// Global memory, or one of the machine's scratchpads.
 enum class SpaceId : std::uint8_t { global = 0 };
+
+/// Who sees an access to global memory with no help from cache maintenance. Each takes in those
+/// before it. `coherent` is for inputs that say nothing of caches.
+enum class MemoryScope : std::uint8_t { wave, workgroup, cluster, device, system, coherent };
+constexpr std::array<std::string_view, 6> kScopeNames = {"wave",   "workgroup", "cluster",
+                                                         "device", "system",    "coherent"};
 
 /// Workgroups and waves are numbered across the whole launch, device by device.
 using WorkgroupIndex = std::uint32_t;

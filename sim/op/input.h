@@ -57,6 +57,12 @@ struct LaunchOptions {
   bool fill_chip = false;
   std::optional<std::uint64_t> shared_bytes;
   std::optional<std::uint32_t> devices;
+  /// Pairs of parameters that are one buffer.
+  std::vector<std::pair<std::string, std::string>> aliases;
+  /// For Mosaic, what its text leaves out: the axis that cores share out, and how many operands are
+  /// outputs.
+  std::optional<std::uint32_t> split_axis;
+  std::optional<std::uint32_t> outputs;
   std::map<std::string, std::string> parameters;
   std::map<std::string, std::string> arguments;
   /// By index, names that the code lacks and that options accept. An empty one is not known.

@@ -2,6 +2,9 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+#include <numeric>
+
 #include "text/strings.h"
 
 namespace inflight {
@@ -19,6 +22,9 @@ void require_only(const LaunchOptions& options, std::initializer_list<std::strin
       {"-D", !options.parameters.empty()},
       {"--arg", !options.arguments.empty()},
       {"--data", !options.data.empty()},
+      {"--alias", !options.aliases.empty()},
+      {"--split-axis", options.split_axis.has_value()},
+      {"--outputs", options.outputs.has_value()},
       {"--kernarg", !options.argument_words.empty()},
       {"--reg", !options.registers.empty()},
       {"--branch", !options.branches.empty()},
@@ -45,6 +51,19 @@ void fail_to_choose_kernel(const std::string& wanted, const std::vector<std::str
   }
   throw InputError(file.at(0), fmt::format("the file has {}; choose one with --kernel: {}",
                                            counted(names.size(), "kernel"), join(listed)));
+}
+
+std::vector<std::size_t> first_aliases(
+    const LaunchOptions& options, std::size_t parameters,
+    const std::function<std::size_t(const std::string&)>& index_of_key) {
+  std::vector<std::size_t> first(parameters);
+  std::iota(first.begin(), first.end(), 0);
+  for (const auto& [one, other] : options.aliases) {
+    const std::size_t a = first[index_of_key(one)];
+    const std::size_t b = first[index_of_key(other)];
+    std::ranges::replace(first, std::max(a, b), std::size_t{std::min(a, b)});
+  }
+  return first;
 }
 
 }  // namespace inflight

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <initializer_list>
 #include <string>
 #include <string_view>
@@ -13,6 +14,11 @@ namespace inflight {
 /// ignores one silently. `subject` is what they were given for: "a trace".
 void require_only(const LaunchOptions& options, std::initializer_list<std::string_view> used,
                   std::string_view subject);
+
+/// For each parameter, the first that `--alias` makes one buffer with it, which may be itself.
+std::vector<std::size_t> first_aliases(
+    const LaunchOptions& options, std::size_t parameters,
+    const std::function<std::size_t(const std::string&)>& index_of_key);
 
 [[noreturn]] void fail_to_choose_kernel(const std::string& wanted,
                                         const std::vector<std::string>& names,

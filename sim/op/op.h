@@ -115,6 +115,12 @@ struct Transfer {
   /// If not 0, the members of the cluster that each get the destination, and have their barrier
   /// paid.
   std::uint16_t multicast = 0;
+  /// Of its global side or, for cache maintenance, of what it writes back or invalidates.
+  MemoryScope scope = MemoryScope::coherent;
+  /// It must not be issued twice, as it would be if an earlier instruction were replayed.
+  bool runs_once = false;
+  /// Its lanes have taken no part in the wave's latest waits or signals. See Part.
+  bool lags = false;
 
   bool is_copy() const { return !source.empty() && !destination.empty() && cycles == 0; }
   std::uint64_t bytes() const { return std::max(source.bytes(), destination.bytes()); }
@@ -266,6 +272,20 @@ struct Acquire {
   bool operator==(const Acquire&) const = default;
 };
 
+/// Only some lanes learn what the wave does from here on. A transfer that `lags` is the others'.
+struct Part {
+  bool operator==(const Part&) const = default;
+};
+
+/// Whether the hardware sees to the registers that a counter guards, as it does at a wave's start.
+/// While it does not, the code must wait on the counter. Setting it either way empties the counter.
+struct Interlock {
+  CounterId counter{};
+  bool is_on = true;
+
+  bool operator==(const Interlock&) const = default;
+};
+
 struct Sleep {
   std::uint32_t cycles = 0;
 
@@ -299,9 +319,9 @@ struct CompactCompute {
 
 /// One step of a wave, the same for every chip.
 struct Op {
-  using Action =
-      std::variant<Compute, Transfer, Wait, Arrive, AwaitPhase, ManageBarrier, Signal, AwaitValue,
-                   Peek, Sleep, GiveUp, End, Commit, Fence, Alias, Allocate, Acquire>;
+  using Action = std::variant<Compute, Transfer, Wait, Arrive, AwaitPhase, ManageBarrier, Signal,
+                              AwaitValue, Peek, Sleep, GiveUp, End, Commit, Fence, Alias, Allocate,
+                              Acquire, Part, Interlock>;
 
   const Site* site = nullptr;
   std::span<const RegisterRange> reads = {};

@@ -22,6 +22,8 @@ struct Outline {
     std::optional<CounterId> implied_by = std::nullopt;
     bool in_order = false;
     bool counts_groups = false;
+    /// A wait on it frees registers, and completes no access.
+    bool guards_registers = false;
   };
 
   enum class Role : std::uint8_t {

@@ -36,6 +36,8 @@ struct Launch {
   IdVector<SpaceId, std::uint64_t> scratchpad_bytes;
   /// Footprints may name another workgroup's scratchpad.
   bool peers_share_scratchpads = false;
+  /// The waves of a workgroup may run on different units, and so share no cache.
+  bool splits_workgroups = false;
   /// It runs on Machine::as_coprocessor().
   bool on_coprocessor = false;
   /// Scratchpads hold nothing of use until the launch writes it, and its Ops' values are followed.
@@ -43,11 +45,21 @@ struct Launch {
   /// If no grid was given: for each axis along which the code may read its place, the grid that
   /// gives it a neighbour there.
   std::vector<std::array<std::uint32_t, 3>> grids_with_neighbours = {};
+  /// Options, each a flag and its value, for other ways to run it that the kernel must be right
+  /// for.
+  std::vector<std::pair<std::string, std::string>> variants = {};
   /// The Ops are those that waves chose under this schedule, and fit no other.
   std::optional<Schedule> schedule = std::nullopt;
 
   std::uint32_t all_workgroups() const { return devices * workgroups; }
   WorkgroupIndex first_in_cluster(WorkgroupIndex member) const { return member - member % cluster; }
+  /// The least scope with which two waves see one another's accesses to global memory.
+  MemoryScope distance(WaveIndex a, WaveIndex b) const {
+    if (a / waves / workgroups != b / waves / workgroups) return MemoryScope::system;
+    if (a / waves / cluster != b / waves / cluster) return MemoryScope::device;
+    if (a / waves != b / waves) return MemoryScope::cluster;
+    return a != b && splits_workgroups ? MemoryScope::workgroup : MemoryScope::wave;
+  }
 };
 
 /// The Ops of one wave, made on demand.
@@ -130,6 +142,8 @@ class Execution {
   virtual std::vector<Remark> remarks() const { return {}; }
   /// Whether some wave has gone one way where data that is not known could have sent it another.
   virtual bool has_guessed() const { return false; }
+  /// Whether it has learnt something that the next execution will use from its start.
+  virtual bool needs_another() const { return false; }
   /// A number that grows whenever a wave comes to a wait, a way out or a guess that none had
   /// before.
   virtual std::size_t novelties() const { return 0; }
@@ -166,6 +180,14 @@ class Program {
   virtual std::string register_name(unsigned number) const;
   virtual std::string spell(const Wait& wait) const = 0;
   virtual std::string fence_name() const { return "a fence"; }
+  /// What gives an access a scope.
+  virtual std::string spell_scope(MemoryScope scope) const {
+    return "scope " + std::string(kScopeNames[index_of(scope)]);
+  }
+  /// The cache maintenance that the machine has under this name.
+  virtual std::string spell_upkeep(const std::string& operation, MemoryScope scope) const {
+    return "access." + operation + " " + spell_scope(scope);
+  }
   /// "give --arg 5=N", or why no option would help.
   virtual std::string remedy(InputSet /*unknown*/) const { return "the input does not give it"; }
   /// The options that would give those of the inputs that are numbers, such as "--arg 5={}".

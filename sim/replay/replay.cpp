@@ -10,6 +10,7 @@
 #include "replay/kinds.h"
 #include "replay/search/exploration.h"
 #include "replay/search/neighbours.h"
+#include "replay/search/variants.h"
 #include "replay/timed_pass.h"
 #include "tape/player.h"
 #include "text/strings.h"
@@ -29,6 +30,7 @@ void check_for(Purpose purpose, Outcome& outcome, const check::Options& options)
   spdlog::debug("checked {} instructions in {:.3f} s", outcome.result.instructions, watch);
   explore_paths(outcome, options, purpose);
   try_neighbours(outcome, options);
+  try_variants(outcome, options);
 }
 
 }  // namespace

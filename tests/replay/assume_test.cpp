@@ -27,7 +27,7 @@ const std::string kFunctions =
     "s_add_nc_u64 s[0:1], s[0:1], elsewhere@rel64+4|s_swap_pc_i64 s[30:31], s[0:1]|"
     "v_mov_b32 v1, v40|v_cmp_eq_u32 vcc_lo, 0, v0|s_cbranch_vccz .Ldone|v_nop|.Ldone:|s_endpgm|"
     ".globl walks|walks:|.Lnext:|s_load_b64 s[4:5], s[4:5], 0|s_wait_kmcnt 0|global_store_b32 v0, "
-    "v0, s[4:5]|"
+    "v0, s[4:5] offset:8|"
     "s_cmp_lg_u64 s[4:5], 0|s_cbranch_scc1 .Lnext|s_endpgm|"
     ".globl malformed|malformed:|v_mov_b32 v999, 0|s_endpgm|";
 

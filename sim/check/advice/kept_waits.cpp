@@ -33,6 +33,7 @@ struct GuardedPair {
   Outline::Queues queue = 0;
   bool is_replayed = false;  ///< Ways that waves took lead from one to the other just so.
   bool holds_sources = false;
+  bool is_about_registers = false;
 
   bool uses_result() const {
     return share_registers(earlier.writes, later.reads) ||
@@ -81,7 +82,8 @@ class WaitKeeper {
         const std::string_view reason = reason_to_keep(
             {earlier, outline_.steps[user], Outline::Queues{1} << queue,
              was_pending && met != seen_after.end() && pending.younger < met->second.room,
-             pending.holds_sources && exposure.holds_sources});
+             pending.holds_sources && exposure.holds_sources,
+             outline_.queues[queue].guards_registers});
         if (reason.empty()) continue;
         limit(count, earlier.line, outline_.steps[user].line, reason);
         break;
@@ -105,6 +107,10 @@ class WaitKeeper {
   std::string_view reason_to_keep(const GuardedPair& pair) const {
     const OutlineStep& earlier = pair.earlier;
     const OutlineStep& later = pair.later;
+    if (pair.is_about_registers && later.role != Outline::Role::handover) {
+      const bool conflicts = pair.uses_result() || share_registers(earlier.reads, later.writes);
+      return conflicts && !pair.is_replayed ? kOnUnreplayedPath : "";
+    }
     if (later.role == Outline::Role::handover ||
         (later.role == Outline::Role::signal && pair.is_released())) {
       return later.purpose;

@@ -12,9 +12,9 @@ void WaitUse::merge(const WaitUse& other) {
   highest = most;
 }
 
-void WaitAdvice::ran(const Site& site, const Wait& wait) {
+void WaitAdvice::ran(const Site& site, const Wait& wait, bool is_checked) {
   if (const auto implied = machine_.counters[wait.counter].implies)
-    ran(site, {*implied, wait.count});
+    ran(site, {*implied, wait.count}, is_checked);
   const std::size_t index = slot(site.id, wait.counter);
   if (index >= waits_.size()) waits_.resize(slot(site.id + 1, {}));
   WaitUse& use = waits_[index];
@@ -23,8 +23,7 @@ void WaitAdvice::ran(const Site& site, const Wait& wait) {
     return;
   }
   use = {site.line, wait.counter, wait.count, wait.count};
-  // What these guard is not checked, so nothing says that they could be looser.
-  if (machine_.counters[wait.counter].hold || wait.is_convention) use.loosest = wait.count;
+  if (!is_checked) use.loosest = wait.count;
 }
 
 void WaitAdvice::restrict(const Need& need, Guard guard) {

@@ -4,6 +4,7 @@
 
 #include "check/order/clock.h"
 #include "check/result.h"
+#include "check/shadow/access.h"
 #include "config/machine.h"
 
 namespace inflight::check {
@@ -21,22 +22,24 @@ class WaitAdvice {
 
   explicit WaitAdvice(const Machine& machine) : machine_(machine) {}
 
-  void ran(const Site& site, const Wait& wait);
+  /// `is_checked` is false if the check does not follow all that the wait may guard.
+  void ran(const Site& site, const Wait& wait, bool is_checked);
 
-  /// Whether an access that needs `done`, of `operation`, allows the wait behind `known` less
+  /// Whether an access that needs `earlier` complete allows the wait behind `known` less
   /// than any access before it. If so, and if it cannot do without, call `restrict`.
-  bool would_restrict(const Knowledge& known, Stamp done, OperationId operation) const {
-    if (known.runner_up >= done.epoch || known.wait_site == Knowledge::kNoWait) return false;
-    return would_restrict(need_of(known, done, operation));
+  bool would_restrict(const Knowledge& known, const Access& earlier) const {
+    if (known.runner_up >= earlier.done.epoch || known.wait_site == Knowledge::kNoWait)
+      return false;
+    return would_restrict(need_of(known, earlier));
   }
   bool would_restrict(const Need& need) const {
     return std::int64_t{need.loosest} - need.value < waits_[slot(need.site, need.counter)].slack();
   }
   void restrict(const Need& need, Guard guard);
 
-  Need need_of(const Knowledge& known, Stamp done, OperationId operation) const {
-    const Machine::Queue& queue = machine_.queues[*machine_.operations[operation].queue];
-    const Epoch slack = queue.in_order ? known.epoch - done.epoch : 0;
+  Need need_of(const Knowledge& known, const Access& earlier) const {
+    const Machine::Queue& queue = machine_.queues[*earlier.queue(machine_)];
+    const Epoch slack = queue.in_order ? known.epoch - earlier.done.epoch : 0;
     return {known.wait_site, queue.counter, known.wait_count,
             known.wait_count + static_cast<std::uint32_t>(slack)};
   }

@@ -38,6 +38,12 @@ class Findings {
     if (finding.severity != Severity::ignored) findings_.push_back(std::move(finding));
   }
 
+  /// Says so of all that have been added.
+  void precede_guesses() {
+    for (; unguessed_ < findings_.size(); ++unguessed_)
+      findings_[unguessed_].precedes_guesses = true;
+  }
+
   /// Moves the findings into `result`, gravest first, and sets its verdict.
   void conclude(Result& result);
 
@@ -51,6 +57,7 @@ class Findings {
   const Options& options_;
   bool waives_doubts_ = false;
   std::vector<Finding> findings_;
+  std::size_t unguessed_ = 0;
   std::map<std::tuple<unsigned, unsigned, Severity>, std::size_t> index_;
 };
 

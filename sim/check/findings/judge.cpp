@@ -13,7 +13,7 @@ Judge::Judge(const Machine& machine, const Wording& wording, Findings& findings,
       findings_(findings),
       advice_(advice),
       unsettled_(unsettled),
-      drains_(machine, wording.program().launch().waves),
+      upkeep_(machine, wording.program().launch()),
       needs_fence_after_(machine.operations.size()) {
   for (const Rule& rule : machine.rules) {
     if (machine.exit && (rule.later >> index_of(*machine.exit) & 1) != 0)
@@ -29,7 +29,7 @@ bool Judge::registers(const Access& load, const Op& user, unsigned number, bool 
                       const WaveOrder& wave) {
   const Knowledge& known = wave.clock()[load.done.component];
   const bool complete = known.epoch >= load.done.epoch;
-  if (complete && !advice_.would_restrict(known, load.done, load.operation)) return true;
+  if (complete && !advice_.would_restrict(known, load)) return true;
 
   if (const auto* transfer = std::get_if<Transfer>(&user.action); transfer && overwrites) {
     const Rule* rule =
@@ -51,6 +51,29 @@ bool Judge::registers(const Access& load, const Op& user, unsigned number, bool 
           return wording_.describe_unknown_register(finding, load, user, number);
         wording_.describe_register_race(finding, load, *user.site, number, overwrites, wave);
       });
+  return false;
+}
+
+bool Judge::held_register(const Access& hold, const std::optional<Access>& whole,
+                          const HeldUse& use, const WaveOrder& wave) {
+  const bool is_free = wave.clock().covers(hold.done);
+  const bool is_complete = whole && wave.clock().covers(whole->done);
+  if (is_free && is_complete) return true;
+  using Guard = Machine::Counter::Guard;
+  const Guard guard = machine_.counters[machine_.queues[*hold.held_on].counter].guard;
+  // For that, a whole trip to memory must beat the ALU. Shipping compilers take it that none does.
+  const Ruling verdict =
+      guard == Guard::results && use.overwrites
+          ? Ruling{kind::kOvertakenAlu, Severity::warning}
+          : Ruling{guard == Guard::replay ? kind::kReplay : kind::kInterlock, Severity::error};
+  if (const auto need = need_of(is_complete ? *whole : hold, wave); need && matters(verdict))
+    advice_.restrict(*need,
+                     {hold.site->line, use.site.line,
+                      use.number ? wording_.program().register_name(*use.number) : "an atomic"});
+  if (is_free || is_complete) return true;
+  findings_.add(
+      verdict.kind, verdict.severity, use.site.line, hold.site->line,
+      [&](Finding& finding) { wording_.describe_held_register(finding, hold, use, wave); });
   return false;
 }
 
@@ -78,8 +101,8 @@ Judge::Ruling Judge::ruling_by(const Rule& rule) {
 std::optional<WaitAdvice::Need> Judge::need_of(const Access& earlier, const WaveOrder& wave) const {
   const Knowledge& known = wave.clock()[earlier.done.component];
   if (known.epoch < earlier.done.epoch) return shortfall(earlier, wave);
-  if (!advice_.would_restrict(known, earlier.done, earlier.operation)) return std::nullopt;
-  return advice_.need_of(known, earlier.done, earlier.operation);
+  if (!advice_.would_restrict(known, earlier)) return std::nullopt;
+  return advice_.need_of(known, earlier);
 }
 
 const Rule* Judge::rule_for(const Touch& first, const Touch& later, const WaveOrder& wave) const {
@@ -89,6 +112,8 @@ const Rule* Judge::rule_for(const Touch& first, const Touch& later, const WaveOr
     const std::uint32_t waves = wording_.program().launch().waves;
     const Stamp issue{WaveOrder::steps_of(machine_, earlier.wave), earlier.step};
     if (earlier.wave / waves != wave.index() / waves || !wave.clock().covers(issue)) return nullptr;
+    if (later.bytes.space == SpaceId::global && wording_.program().launch().splits_workgroups)
+      return nullptr;
     scope = Rule::Scope::barrier;
   }
   const bool same_bytes = first.bytes.is_bounded() && later.bytes.is_bounded() &&
@@ -110,6 +135,11 @@ Judge::Ruling Judge::ruling(const Touch& earlier, const Touch& later, const Wave
   if (rule != nullptr && rule->outcome == Rule::Outcome::ordered) {
     return {.transitive = rule->transitive};
   }
+  // Lagging lanes go on with the very access that their wave has issued.
+  if (second.lags && first.site == second.site && first.wave == second.wave) return {};
+  if (const auto atomics =
+          first.atomic && second.atomic ? ruling_on_atomics(first, second, wave) : std::nullopt)
+    return *atomics;
   if (earlier.bytes.unknown != 0 || later.bytes.unknown != 0) {
     const bool tolerated = rule != nullptr && !matters(ruling_by(*rule));
     return tolerated ? Ruling{} : Ruling{kind::kUnknownAddress, Severity::incomplete};
@@ -123,9 +153,27 @@ Judge::Ruling Judge::ruling(const Touch& earlier, const Touch& later, const Wave
                                !(first.contents.bytes && second.contents.bytes);
     if (is_replicated) return {kind::kReplicatedStore, Severity::error};
   }
+  // A plain store to a word that is being polled is a signal of the narrowest scope.
+  const auto [store, poll] = first.writes ? std::tie(first, second) : std::tie(second, first);
+  if (poll.atomic && !poll.writes && earlier.bytes == later.bytes &&
+      later.bytes.bytes() <= sizeof(std::int64_t) &&
+      store.scope < wording_.program().launch().distance(first.wave, second.wave))
+    return {kind::kFlagScope, Severity::error};
   if (rule != nullptr) return ruling_by(*rule);
   if (!first.writes) return {kind::kWriteAfterRead, Severity::error};
   return {second.writes ? kind::kWriteAfterWrite : kind::kReadAfterWrite, Severity::error};
+}
+
+std::optional<Judge::Ruling> Judge::ruling_on_atomics(const Access& earlier, const Access& later,
+                                                      const WaveOrder& wave) const {
+  if (std::min(earlier.scope, later.scope) <
+      wording_.program().launch().distance(earlier.wave, later.wave))
+    return Ruling{kind::kFlagScope, Severity::error};
+  // Data that bypasses the caches is still data, if a signal was sent behind it.
+  const bool was_handed_over =
+      earlier.writes && !later.writes &&
+      wave.clock().covers({WaveOrder::steps_of(machine_, earlier.wave), earlier.step});
+  return was_handed_over ? std::nullopt : std::optional(Ruling{});
 }
 
 /// Whether a further copy of the same global bytes could bring other values.
@@ -146,8 +194,7 @@ Guard Judge::guard_of(const Touch& earlier, const Touch& later) const {
 void Judge::restrict(const Knowledge& known, const Touch& earlier, const Touch& later,
                      const WaveOrder& wave) {
   if (!matters(ruling(earlier, later, wave))) return;
-  advice_.restrict(advice_.need_of(known, earlier.access.done, earlier.access.operation),
-                   guard_of(earlier, later));
+  advice_.restrict(advice_.need_of(known, earlier.access), guard_of(earlier, later));
 }
 
 std::optional<WaitAdvice::Need> Judge::shortfall(const Access& earlier,
@@ -155,7 +202,7 @@ std::optional<WaitAdvice::Need> Judge::shortfall(const Access& earlier,
   const std::optional<Gap> gap = wording_.gap_between(earlier, wave);
   const WaveOrder* issuer = wording_.find_wave(earlier.wave);
   if (!gap || issuer == nullptr) return std::nullopt;
-  const QueueId queue = *machine_.operations[earlier.operation].queue;
+  const QueueId queue = *earlier.queue(machine_);
   const auto wait = issuer->last_wait(queue, gap->after, gap->until);
   if (!wait || wait->issued < earlier.done.epoch) return std::nullopt;
   const Epoch younger = machine_.queues[queue].in_order ? wait->issued - earlier.done.epoch : 0;
@@ -174,7 +221,9 @@ void Judge::report(const Touch& earlier, const Touch& later, const WaveOrder& wa
     earlier.access.followed_by = later.access.operation;
   }
   if (verdict.severity == Severity::ignored) return;
-  if (verdict.severity == Severity::error && report_drained(earlier, later, wave)) return;
+  if (verdict.severity == Severity::error && verdict.kind != kind::kFlagScope &&
+      report_drained(earlier, later, wave))
+    return;
   if (const auto need = matters(verdict) ? shortfall(earlier.access, wave) : std::nullopt) {
     advice_.restrict(*need, guard_of(earlier, later));
   }
@@ -182,7 +231,11 @@ void Judge::report(const Touch& earlier, const Touch& later, const WaveOrder& wa
   if (could_be_equal(earlier, later))
     unsettled_.compared_lines.insert({earlier.access.site->line, later.access.site->line});
   findings_.add(verdict.kind, verdict.severity, later.access.site->line, earlier.access.site->line,
-                [&](Finding& finding) { wording_.describe_race(finding, earlier, later, wave); });
+                [&](Finding& finding) {
+                  verdict.kind == kind::kFlagScope
+                      ? wording_.describe_narrow_flag(finding, earlier, later)
+                      : wording_.describe_race(finding, earlier, later, wave);
+                });
 }
 
 bool Judge::could_be_equal(const Touch& earlier, const Touch& later) {
@@ -202,17 +255,26 @@ void Judge::report_doubt(const Touch& earlier, const Touch& later) {
                 });
 }
 
-bool Judge::report_drained(const Touch& earlier, const Touch& later, const WaveOrder& wave) {
-  const Rule* rule = machine_.rule_for(later.bytes.space, Rule::Scope::drained,
-                                       earlier.access.operation, later.access.operation);
-  const Access* drain =
-      rule == nullptr ? nullptr : drains_.behind(earlier.access, rule->through, wave);
-  if (drain == nullptr) return false;
+std::pair<const Rule*, const Access*> Judge::drain_of(const Access& earlier, SpaceId space,
+                                                      const Access& later,
+                                                      const WaveOrder& wave) const {
+  const Rule* rule =
+      machine_.rule_for(space, Rule::Scope::drained, earlier.operation, later.operation);
+  return {rule, rule == nullptr ? nullptr : upkeep_.behind(earlier, rule->through, wave)};
+}
 
-  if (const auto need = need_of(*drain, wave)) advice_.restrict(*need, guard_of(earlier, later));
+void Judge::rely_on(const Access& operation, const Touch& earlier, const Touch& later,
+                    const WaveOrder& wave) {
+  if (const auto need = need_of(operation, wave)) advice_.restrict(*need, guard_of(earlier, later));
+}
+
+bool Judge::report_drained(const Touch& earlier, const Touch& later, const WaveOrder& wave) {
+  const auto [rule, drain] = drain_of(earlier.access, later.bytes.space, later.access, wave);
+  if (drain == nullptr) return false;
+  rely_on(*drain, earlier, later, wave);
   if (rule->outcome == Rule::Outcome::ordered) return true;
   findings_.add(rule->name, ruling_by(*rule).severity, later.access.site->line,
-                earlier.access.site->line, [&](Finding& finding) {
+                earlier.access.site->line, [&, drain = drain](Finding& finding) {
                   wording_.describe_race(finding, earlier, later, wave);
                   finding.notes.push_back(wording_.drain_note(*drain));
                 });

@@ -6,7 +6,7 @@
 #include "check/advice/wait_advice.h"
 #include "check/findings/findings.h"
 #include "check/findings/wording.h"
-#include "check/order/drains.h"
+#include "check/order/upkeep.h"
 #include "check/order/wave_order.h"
 #include "check/shadow/access.h"
 
@@ -19,8 +19,16 @@ class Judge {
   Judge(const Machine& machine, const Wording& wording, Findings& findings, WaitAdvice& advice,
         Doubts& unsettled);
 
-  /// Must see each transfer that is counted.
-  void issued(const Access& access, const WaveOrder& wave) { drains_.note(access, wave); }
+  /// Must see each transfer.
+  void issued(const Access& access, const WaveOrder& wave) { upkeep_.note(access, wave); }
+  const Upkeep& upkeep() const { return upkeep_; }
+  /// Tells the advice that the two accesses need `operation` to be complete.
+  void rely_on(const Access& operation, const Touch& earlier, const Touch& later,
+               const WaveOrder& wave);
+  /// Whether an operation that rules go `through` has completed `earlier`.
+  bool is_drained(const Access& earlier, const Access& later, const WaveOrder& wave) const {
+    return drain_of(earlier, SpaceId::global, later, wave).second != nullptr;
+  }
 
   /// `wave` is issuing `later`. Returns whether it knows `earlier` to be complete.
   bool memory(const Touch& earlier, const Touch& later, const WaveOrder& wave) {
@@ -29,7 +37,7 @@ class Judge {
       report(earlier, later, wave);
       return false;
     }
-    if (advice_.would_restrict(known, earlier.access.done, earlier.access.operation)) {
+    if (advice_.would_restrict(known, earlier.access)) {
       restrict(known, earlier, later, wave);
     }
     return true;
@@ -46,6 +54,10 @@ class Judge {
   bool registers(const Access& load, const Op& user, unsigned number, bool overwrites,
                  const WaveOrder& wave);
 
+  /// `user` touches a register that `hold` may not be done with. `whole` is the completion of the
+  /// same instruction, if a counter tells of that. Returns whether the register is safe.
+  bool held_register(const Access& hold, const std::optional<Access>& whole, const HeldUse& use,
+                     const WaveOrder& wave);
   /// How many pairs could conflict, for all that is known of their addresses.
   std::uint64_t doubts() const { return doubts_; }
 
@@ -80,6 +92,12 @@ class Judge {
   /// The same for the wait that did cover it, if one did.
   std::optional<WaitAdvice::Need> need_of(const Access& earlier, const WaveOrder& wave) const;
   void report(const Touch& earlier, const Touch& later, const WaveOrder& wave);
+  std::pair<const Machine::Rule*, const Access*> drain_of(const Access& earlier, SpaceId space,
+                                                          const Access& later,
+                                                          const WaveOrder& wave) const;
+  /// For two atomic accesses to global memory. Nothing if they conflict as plain ones do.
+  std::optional<Ruling> ruling_on_atomics(const Access& earlier, const Access& later,
+                                          const WaveOrder& wave) const;
   /// Returns false, having done nothing, unless a drain lies between the two.
   bool report_drained(const Touch& earlier, const Touch& later, const WaveOrder& wave);
   void report_doubt(const Touch& earlier, const Touch& later);
@@ -89,7 +107,7 @@ class Judge {
   Findings& findings_;
   WaitAdvice& advice_;
   Doubts& unsettled_;
-  Drains drains_;
+  Upkeep upkeep_;
   IdVector<OperationId, std::uint64_t> needs_fence_after_;  // sets of operations
   std::uint64_t due_at_exit_ = 0;
   std::uint64_t doubts_ = 0;

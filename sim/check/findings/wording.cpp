@@ -6,6 +6,7 @@
 
 namespace inflight::check {
 std::string Wording::noun_for(const Access& access) const {
+  if (access.held_on) return "instruction";
   if (const std::string& noun = machine_.operations[access.operation].noun; !noun.empty()) {
     return noun;
   }
@@ -89,6 +90,44 @@ void Wording::describe_race(Finding& finding, const Touch& earlier, const Touch&
   finding.spans_workgroups =
       earlier.access.wave / program_.launch().waves != later.access.wave / program_.launch().waves;
   explain(finding, earlier.access, *later.access.site, later_wave);
+  if (!earlier.access.lags && !later.access.lags) return;
+  const Access& lagging = later.access.lags ? later.access : earlier.access;
+  finding.notes.back() = {
+      0, fmt::format("line {} runs in lanes of {} that take no part in its wait or its signal; all "
+                     "lanes must do that, or else synchronise with those that do",
+                     lagging.site->line, wave(lagging.wave))};
+  finding.gap.reset();
+}
+
+void Wording::describe_narrow_flag(Finding& finding, const Touch& earlier,
+                                   const Touch& later) const {
+  const bool blames_later = later.access.scope <= earlier.access.scope;
+  const Access& narrow = blames_later ? later.access : earlier.access;
+  const Access& other = blames_later ? earlier.access : later.access;
+  const MemoryScope needed = program_.launch().distance(narrow.wave, other.wave);
+  finding.line = narrow.site->line;
+  finding.spans_workgroups = needed > MemoryScope::workgroup;
+  finding.message = fmt::format(
+      "{} {} the flag at {} with too narrow a scope, so {} may never see the other; it needs {}",
+      narrow.site->mnemonic, narrow.writes ? "writes" : "reads", place_shared_by(earlier, later),
+      wave(narrow.writes ? other.wave : narrow.wave), program_.spell_scope(needed));
+  finding.notes = {{other.site->line, fmt::format("the other access, by {}", wave(other.wave))}};
+}
+
+void Wording::describe_held_register(Finding& finding, const Access& hold, const HeldUse& use,
+                                     const WaveOrder& wave) const {
+  const bool replays = machine_.counters[machine_.queues[*hold.held_on].counter].guard ==
+                       Machine::Counter::Guard::replay;
+  finding.message = !use.number
+                        ? fmt::format("{} would run twice if {} were issued again after a miss",
+                                      use.site.mnemonic, hold.site->mnemonic)
+                        : fmt::format("{} {} {} while {} may {}", use.site.mnemonic,
+                                      use.overwrites ? "writes" : "reads",
+                                      program_.register_name(*use.number), hold.site->mnemonic,
+                                      replays          ? "be issued again after a miss, and read it"
+                                      : use.was_result ? "have yet to write it"
+                                                       : "have yet to read it");
+  explain(finding, hold, use.site, wave);
 }
 
 void Wording::describe_early_exit(Finding& finding, const Touch& earlier, const Site& end,
@@ -149,7 +188,7 @@ void Wording::describe_register_race(Finding& finding, const Access& load, const
 
 std::optional<Gap> Wording::gap_between(const Access& earlier, const WaveOrder& later_wave) const {
   const Epoch known_step = later_wave.clock()[WaveOrder::steps_of(machine_, earlier.wave)].epoch;
-  const std::optional<QueueId> queue = machine_.operations[earlier.operation].queue;
+  const std::optional<QueueId> queue = earlier.queue(machine_);
   if (known_step < earlier.step || is_barrier(earlier.done.component) || !queue) return {};
   const CounterId counter = machine_.queues[*queue].counter;
   if (machine_.counters[counter].barrier_only) return {};
@@ -161,7 +200,7 @@ void Wording::explain(Finding& finding, const Access& earlier, const Site& later
   const std::uint32_t waves = program_.launch().waves;
   const bool across_waves = earlier.wave != later_wave.index();
   const Epoch known_step = later_wave.clock()[WaveOrder::steps_of(machine_, earlier.wave)].epoch;
-  const std::optional<QueueId> queue = machine_.operations[earlier.operation].queue;
+  const std::optional<QueueId> queue = earlier.queue(machine_);
   const WaveOrder* issuer = find_wave_(earlier.wave);
 
   Note producer{earlier.site->line,

@@ -10,6 +10,15 @@
 
 namespace inflight::check {
 
+/// What an instruction does that an earlier one's hold on registers may forbid.
+struct HeldUse {
+  const Site& site;
+  /// None if the instruction itself must not be issued twice.
+  std::optional<unsigned> number;
+  bool overwrites = false;
+  bool was_result = false;  ///< The earlier one writes the register.
+};
+
 /// Puts the check's findings in the words of the input.
 class Wording {
  public:
@@ -40,6 +49,12 @@ class Wording {
   void describe_early_exit(Finding& finding, const Touch& earlier, const Site& end,
                            const WaveOrder& wave) const;
   void describe_late_visit(Finding& finding, const Touch& visit, const Site& end) const;
+  void describe_narrow_flag(Finding& finding, const Touch& earlier, const Touch& later) const;
+  void describe_held_register(Finding& finding, const Access& hold, const HeldUse& use,
+                              const WaveOrder& wave) const;
+  /// Adds the note on `earlier` and the note on what would order it before `later`.
+  void explain(Finding& finding, const Access& earlier, const Site& later,
+               const WaveOrder& later_wave) const;
   Note drain_note(const Access& drain) const;
   void describe_missing_fence(Finding& finding, const Touch& earlier, const Touch& later) const;
   /// The space's name, then "0x40..0x7f" or "lanes 0..31, columns 8..15".
@@ -55,9 +70,7 @@ class Wording {
   std::string noun_for(const Access& access) const;
   /// "a copy to".
   std::string article_and_way(const Access& access) const;
-  /// Adds the note on `earlier` and the note on what would order it before `later`.
-  void explain(Finding& finding, const Access& earlier, const Site& later,
-               const WaveOrder& later_wave) const;
+
   Note missing_wait(const Access& earlier, QueueId queue, const WaveOrder& issuer, Epoch until,
                     bool across_waves) const;
 

@@ -12,9 +12,10 @@ constexpr std::string_view kBeforeInit = "is not ordered after its initialisatio
 }  // namespace
 
 BarrierOrder::BarrierOrder(WorkgroupIndex workgroup, std::uint32_t id, Clock nothing_known,
-                           const Wording& wording, Findings& findings)
+                           const SparseClock& earlier, const Wording& wording, Findings& findings)
     : id_(id),
       phases_(barrier_component(workgroup, id)),
+      earlier_lives_(static_cast<std::uint64_t>(earlier[phases_].epoch)),
       wording_(wording),
       findings_(findings),
       open_{std::move(nothing_known), {}},
@@ -74,9 +75,17 @@ void BarrierOrder::arrive(const Arrive& arrival, Stamp when, const WaveOrder& wa
 
 void BarrierOrder::leave(const Barrier& barrier, const WaveOrder& wave, const Site& site) {
   counter_.adopt(barrier);
-  const Member& self = member(wave);
-  if (self.arrived_in > self.heard && self.arrived_in > phases_known(wave.clock())) {
-    misuse({{}, self.last_arrival, wave.index()}, {{}, &site, wave.index()},
+  // A workgroup is a member of the cluster's barrier, whichever of its waves arrives or waits.
+  const std::uint32_t waves = id_ == Barrier::kCluster ? wording_.program().launch().waves : 1;
+  const auto party =
+      std::span(members_).subspan((wave.index() - wave.index() % waves) % members_.size(), waves);
+  const Member& latest = *std::ranges::max_element(party, {}, &Member::arrived_in);
+  if (latest.arrived_in > std::ranges::max_element(party, {}, &Member::heard)->heard &&
+      latest.arrived_in > phases_known(wave.clock())) {
+    misuse({{},
+            latest.last_arrival,
+            wave.index() - wave.index() % waves + static_cast<WaveIndex>(&latest - party.data())},
+           {{}, &site, wave.index()},
            "may still be waiting for its phase when the wave leaves the barrier");
   }
   open_.proves.join(wave.clock());

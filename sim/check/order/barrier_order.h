@@ -18,9 +18,10 @@ namespace inflight::check {
 /// another phase and any phase that a waiter could miss.
 class BarrierOrder {
  public:
-  /// `nothing_known` is an empty clock of the barrier's cluster.
+  /// `nothing_known` is an empty clock of the barrier's cluster. Its phases are numbered on from
+  /// those of `earlier` launches.
   BarrierOrder(WorkgroupIndex workgroup, std::uint32_t id, Clock nothing_known,
-               const Wording& wording, Findings& findings);
+               const SparseClock& earlier, const Wording& wording, Findings& findings);
 
   const state::PhaseCounter& counter() const { return counter_; }
 

@@ -15,6 +15,8 @@ struct SignalRecord {
   bool sets = false;  ///< `value` replaces the variable's value rather than adding to it.
   std::int64_t value = 0;
   SparseClock proves;
+  /// For one that sets and does not release: the signals that it still comes after.
+  SparseClock replaces = {};
 
   bool operator==(const SignalRecord& other) const {
     return issue.component == other.issue.component && issue.epoch == other.issue.epoch &&

@@ -84,6 +84,7 @@ void VariableOrder::signal(const Signal& signal, WaveOrder& wave, const Site& si
   const std::int64_t old = std::exchange(value_, state::updated(value_, signal));
   SignalRecord change{wave.now(), &site, !adds, adds ? signal.value : value_,
                       signal.releases ? wave.clock().sparse() : SparseClock()};
+  if (!adds && !signal.releases) change.replaces = wave.heard();
   // The result of any other update depends on all that came before it.
   if (!adds && signal.update != Signal::Update::set)
     change.proves = change.proves.joined(all_proofs());
@@ -175,7 +176,8 @@ VariableOrder::Candidates VariableOrder::candidates_for(const WaveOrder& wave,
   // A store that the wave knows of has wiped out the signals ordered before it.
   const SignalRecord* const reset = last_store_known_to(wave.clock());
   const auto wiped_and_known = [&](Component sender) {
-    const Epoch wiped = reset != nullptr ? reset->proves[sender].epoch : 0;
+    const Epoch wiped =
+        reset != nullptr ? std::max(reset->proves[sender].epoch, reset->replaces[sender].epoch) : 0;
     return std::pair(wiped, std::max(wiped, wave.clock()[sender].epoch));
   };
   std::int64_t known_value = reset != nullptr ? reset->value : base_;

@@ -20,6 +20,13 @@ WaveOrder::WaveOrder(const Machine& machine, const Launch& launch, WaveIndex ind
   }
 }
 
+void WaveOrder::resume(const SparseClock& earlier) {
+  clock_.join(earlier);
+  clock_.fence();
+  step_ = earlier[steps_].epoch;
+  for (Queue& queue : queues_) queue.issued = earlier[queue.component].epoch;
+}
+
 void WaveOrder::make_room(QueueId queue, unsigned weight) {
   const CounterId id = machine_.queues[queue].counter;
   const auto& counter = machine_.counters[id];
@@ -63,7 +70,14 @@ void WaveOrder::cover(CounterId counter, std::uint32_t count, const Site* site) 
 }
 
 void WaveOrder::drain() {
-  for (const QueueId queue : queues_.ids()) clock_.learn(latest(queue));
+  for (const QueueId queue : queues_.ids()) drain(queue);
+}
+
+void WaveOrder::exchange_for_lagging() {
+  if (!lagging_) return;
+  lagging_->learn(steps_, clock_[steps_]);
+  for (const Queue& queue : queues_) lagging_->learn(queue.component, clock_[queue.component]);
+  std::swap(clock_, *lagging_);
 }
 
 std::optional<WaveOrder::PastWait> WaveOrder::last_wait(QueueId queue, Epoch after,

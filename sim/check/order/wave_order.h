@@ -33,6 +33,9 @@ class WaveOrder {
     return Component{wave} * (machine.queues.size() + 1);
   }
 
+  /// Starts after earlier launches, and numbers its events on from theirs.
+  void resume(const SparseClock& earlier);
+
   WaveIndex index() const { return index_; }
   Clock& clock() { return clock_; }
   const Clock& clock() const { return clock_; }
@@ -46,6 +49,17 @@ class WaveOrder {
     }
   }
   void acquire() { clock_.join(std::exchange(unacquired_, {})); }
+
+  /// All that it comes after, acquired or not.
+  SparseClock heard() const { return clock_.sparse().joined(unacquired_); }
+  /// See the Op of that name.
+  void part() { lagging_ = clock_; }
+  /// Exchanges what the wave knows for what its lagging lanes do. A second call undoes that.
+  void exchange_for_lagging();
+  void fence() {
+    clock_.fence();
+    if (lagging_) lagging_->fence();
+  }
 
   void step() { clock_.learn({steps_, ++step_}); }
   /// The wave's latest step.
@@ -61,6 +75,8 @@ class WaveOrder {
   void commit(CounterId counter);
   void wait(const Wait& wait, const Site& site);
   void drain();
+  /// The hardware has seen to all that a queue holds.
+  void drain(QueueId queue) { clock_.learn(latest(queue)); }
 
   /// The last of the recent waits on `queue` that came after step `after` and up to step `until`.
   std::optional<PastWait> last_wait(QueueId queue, Epoch after, Epoch until) const;
@@ -82,6 +98,7 @@ class WaveOrder {
   Epoch step_ = 0;
   Clock clock_;
   SparseClock unacquired_;
+  std::optional<Clock> lagging_;
   IdVector<QueueId, Queue> queues_;
   IdVector<CounterId, std::uint64_t> queues_on_;  // bit n stands for queue n
 };

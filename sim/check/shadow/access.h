@@ -1,6 +1,7 @@
 #pragma once
 
 #include "check/order/clock.h"
+#include "config/machine.h"
 #include "op/op.h"
 
 namespace inflight::check {
@@ -14,7 +15,12 @@ struct Access {
   OperationId operation{};
   bool writes = false;
   bool atomic = false;
+  bool is_signal = false;
   bool is_copy = false;
+  bool lags = false;
+  MemoryScope scope = MemoryScope::coherent;
+  /// Set if `done` is the end of a hold on registers, and not that of the operation.
+  std::optional<QueueId> held_on = std::nullopt;
   /// For a copy out of global memory, the bytes that it brings.
   const Shape* source = nullptr;
   Address source_base = 0;
@@ -25,6 +31,10 @@ struct Access {
   /// Its place among the accesses to its workgroup's scratchpads; 0 once all its bytes are
   /// overwritten.
   mutable std::uint32_t number = 0;
+
+  std::optional<QueueId> queue(const Machine& machine) const {
+    return held_on ? held_on : machine.operations[operation].queue;
+  }
 };
 
 /// An access together with its bytes.

@@ -3,13 +3,15 @@
 namespace inflight::check {
 
 GlobalShadow::Mode GlobalShadow::mode_of(const Access& access) {
-  if (access.atomic) return access.writes ? kAtomicWrite : kAtomicRead;
-  return access.writes ? kWrite : kRead;
+  if (!access.atomic || access.scope < MemoryScope::device) return access.writes ? kWrite : kRead;
+  if (!access.writes) return kAtomicRead;
+  return access.scope == MemoryScope::coherent || access.is_signal ? kAtomicWrite : kScopedWrite;
 }
 
-bool GlobalShadow::conflict(Mode a, Mode b) {
-  const auto [lower, higher] = std::minmax(a, b);
-  return higher == kWrite || (higher == kAtomicWrite && lower == kRead);
+bool GlobalShadow::conflict(Mode earlier, Mode later) {
+  const auto [lower, higher] = std::minmax(earlier, later);
+  return higher == kWrite || (higher >= kAtomicWrite && lower == kRead) ||
+         (earlier == kScopedWrite && later == kAtomicRead);
 }
 
 bool GlobalShadow::Page::mark(const Piece& piece) {
@@ -62,7 +64,9 @@ void GlobalShadow::touch(const Touch& touch, const WaveOrder& wave, Judge& judge
       Block& block = blocks_[next / kBlockSize];
       const bool is_whole = next % kBlockSize == 0 && end - next >= kBlockSize && block.size() <= 1;
       grow(block, is_whole ? 1 : kBlockSize / kPageSize);
-      touch_page(block[next % kBlockSize / kPageSize], piece, wave, judge);
+      Page& page = block[next % kBlockSize / kPageSize];
+      if (caches_.line() != 0) note_cached_lines(page, next - offset, piece, wave);
+      touch_page(page, piece, wave, judge);
       next += is_whole ? kBlockSize : size;
     }
   }
@@ -82,8 +86,8 @@ void GlobalShadow::grow(Block& block, std::size_t pages) {
 void GlobalShadow::touch_page(Page& page, const Piece& piece, const WaveOrder& wave, Judge& judge) {
   const Mode mode = mode_of(records_[piece.record].access);
   const bool is_fresh = !page.mark(piece);
-  for (const Mode other : {kRead, kAtomicRead, kAtomicWrite, kWrite}) {
-    if (!is_fresh && conflict(mode, other)) judge_pieces(page.pieces[other], piece, wave, judge);
+  for (const Mode other : {kRead, kAtomicRead, kAtomicWrite, kScopedWrite, kWrite}) {
+    if (!is_fresh && conflict(other, mode)) judge_pieces(page.pieces[other], piece, wave, judge);
   }
   keep(page.pieces[mode], piece);
 }
@@ -99,26 +103,71 @@ std::uint32_t GlobalShadow::add_record(const Touch& touch) {
   return record;
 }
 
+/// A cache holds whole lines, so a read of other bytes than a write's can leave those stale too.
+void GlobalShadow::note_cached_lines(const Page& page, Address start, const Piece& piece,
+                                     const WaveOrder& wave) {
+  Record& record = records_[piece.record];
+  const unsigned line = caches_.line();
+  const auto note = [&](Record& write, const Access& read, const Piece& other) {
+    const unsigned end = std::min(piece.end, other.end);
+    for (unsigned at = std::max(piece.begin, other.begin) / line * line; at < end; at += line) {
+      if (caches_.may_miss(write.access, read))
+        note_cached_line(write, {start + at, read.site, read.wave, read.step});
+    }
+  };
+  if (record.access.writes) {
+    for (const Piece& old : page.pieces[kRead]) note(record, records_[old.record].access, old);
+  } else if (record.access.scope < MemoryScope::device) {
+    for (const Mode mode : {kScopedWrite, kWrite}) {
+      for (const Piece& old : page.pieces[mode]) {
+        if (std::max(piece.begin, old.begin) / line * line < std::min(piece.end, old.end) &&
+            !wave.clock().covers(records_[old.record].access.done))
+          note(records_[old.record], record.access, old);
+      }
+    }
+  }
+}
+
+void GlobalShadow::note_cached_line(Record& write, const CachedLine& line) {
+  const auto known = std::ranges::find(write.cached, line.line, &CachedLine::line);
+  if (known == write.cached.end()) {
+    write.cached.push_back(line);
+  } else if (known->wave == line.wave && known->step < line.step) {
+    *known = line;
+  }
+}
+
+void GlobalShadow::judge_records(Record& earlier, const Record& later, const WaveOrder& wave,
+                                 Judge& judge) {
+  const Touch first{earlier.access, earlier.bytes};
+  const Touch second{later.access, later.bytes};
+  earlier.complete = judge.memory(first, second, wave);
+  if (earlier.complete && judge.lacks_fence(first.access, second.access, wave))
+    judge.report_unfenced(first, second);
+  if (caches_.line() != 0 && first.access.writes &&
+      (first.bytes.unknown | second.bytes.unknown) == 0 &&
+      (earlier.complete || judge.is_drained(first.access, second.access, wave)))
+    caches_.judge(first, earlier.cached, second, wave);
+}
+
 void GlobalShadow::judge_pieces(std::vector<Piece>& pieces, const Piece& piece,
                                 const WaveOrder& wave, Judge& judge) {
-  const Record& later = records_[piece.record];
+  Record& later = records_[piece.record];
   std::erase_if(pieces, [&](const Piece& old) {
     if (old.end <= piece.begin || piece.end <= old.begin) return false;
     Record& earlier = records_[old.record];
-    if (earlier.judged_at != touches_) {
-      earlier.judged_at = touches_;
-      earlier.complete =
-          judge.memory({earlier.access, earlier.bytes}, {later.access, later.bytes}, wave);
-      if (earlier.complete && judge.lacks_fence(earlier.access, later.access, wave))
-        judge.report_unfenced({earlier.access, earlier.bytes}, {later.access, later.bytes});
-    }
+    if (std::exchange(earlier.judged_at, touches_) != touches_)
+      judge_records(earlier, later, wave, judge);
     // A plain write stands in for what it covers and follows: it conflicts with all that would.
     const bool repeats = earlier.access.site == later.access.site &&
                          earlier.access.done.component == later.access.done.component;
-    const bool replaced = mode_of(later.access) == kWrite && (earlier.complete || repeats) &&
-                          piece.begin <= old.begin && old.end <= piece.end;
-    if (replaced) release(old);
-    return replaced;
+    const bool replaced = mode_of(later.access) == kWrite && (!later.access.atomic || repeats) &&
+                          (earlier.complete || repeats) && piece.begin <= old.begin &&
+                          old.end <= piece.end;
+    if (!replaced) return false;
+    for (const CachedLine& line : earlier.cached) note_cached_line(later, line);
+    release(old);
+    return true;
   });
 }
 

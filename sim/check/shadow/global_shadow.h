@@ -7,6 +7,7 @@
 #include <unordered_map>
 #include <vector>
 
+#include "check/findings/cache_judge.h"
 #include "check/findings/judge.h"
 
 namespace inflight::check {
@@ -17,7 +18,8 @@ namespace inflight::check {
 /// written. A write to a region whose reads were dropped makes the pass start again.
 class GlobalShadow {
  public:
-  explicit GlobalShadow(std::set<std::uint64_t> written) : written_(std::move(written)) {}
+  GlobalShadow(std::set<std::uint64_t> written, CacheJudge& caches)
+      : caches_(caches), written_(std::move(written)) {}
 
   void touch(const Touch& touch, const WaveOrder& wave, Judge& judge);
 
@@ -33,8 +35,9 @@ class GlobalShadow {
   static constexpr Address kBlockSize = 16 * kPageSize;
   static constexpr unsigned kGranule = 16;
 
-  /// Accesses of one mode never conflict with one another, plain writes apart.
-  enum Mode : std::uint8_t { kRead, kAtomicRead, kAtomicWrite, kWrite, kModes };
+  /// Accesses of one mode never conflict with one another, plain writes apart. An atomic access of
+  /// a narrow scope counts as plain. A scoped write is atomic but no signal, and so may be data.
+  enum Mode : std::uint8_t { kRead, kAtomicRead, kAtomicWrite, kScopedWrite, kWrite, kModes };
   struct Piece {
     std::uint16_t begin;
     std::uint16_t end;
@@ -57,19 +60,26 @@ class GlobalShadow {
     /// The number of the last touch that was judged against it, and the outcome.
     std::uint64_t judged_at = 0;
     bool complete = false;
+    /// For a write, the lines that reads may have cached without it.
+    std::vector<CachedLine> cached = {};
   };
 
   static Mode mode_of(const Access& access);
-  static bool conflict(Mode a, Mode b);
+  static bool conflict(Mode earlier, Mode later);
   bool is_tracked(const Touch& touch);
   std::uint32_t add_record(const Touch& touch);
   void grow(Block& block, std::size_t pages);
   void touch_page(Page& page, const Piece& piece, const WaveOrder& wave, Judge& judge);
+  void note_cached_lines(const Page& page, Address start, const Piece& piece,
+                         const WaveOrder& wave);
+  static void note_cached_line(Record& write, const CachedLine& line);
+  void judge_records(Record& earlier, const Record& later, const WaveOrder& wave, Judge& judge);
   void judge_pieces(std::vector<Piece>& pieces, const Piece& piece, const WaveOrder& wave,
                     Judge& judge);
   void keep(std::vector<Piece>& pieces, const Piece& piece);
   void release(const Piece& piece);
 
+  CacheJudge& caches_;
   std::set<std::uint64_t> written_;
   std::set<std::uint64_t> dropped_;
   bool needs_restart_ = false;

@@ -109,18 +109,8 @@ void run_message(Wave& wave, const Instruction& instruction) {
   wave.emit(Transfer{.operation = wave.target().message, .weight = kWeight});
 }
 
-/// Cache maintenance touches no bytes, but takes a place on a counter.
-template <OperationId Target::* kOperation>
-void run_counted(Wave& wave, const Instruction& /*instruction*/) {
-  wave.emit(Transfer{.operation = wave.target().*kOperation});
-}
-
-/// Below device scope there is nothing to write back.
-void run_write_back(Wave& wave, const Instruction& instruction) {
-  const std::optional<OperationId> operation = wave.target().write_back;
-  if (operation && instruction.modifiers.device_scope) {
-    wave.emit(Transfer{.operation = *operation});
-  }
+void run_ds_nop(Wave& wave, const Instruction& /*instruction*/) {
+  wave.emit(Transfer{.operation = wave.target().ds});
 }
 
 void add_branches(OpcodeTable& table) {
@@ -176,22 +166,17 @@ void add_control(OpcodeTable& table) {
   table.add(
       "s_nop s_delay_alu s_clause s_setprio s_setprio_inc_wg s_wait_alu s_waitcnt_depctr s_wakeup "
       "s_wakeup_barrier s_denorm_mode s_round_mode s_version s_incperflevel s_decperflevel "
-      "s_ttracedata s_ttracedata_imm s_icache_inv s_dcache_inv s_dcache_wb s_prefetch_inst "
-      "s_dcache_inv_vol s_dcache_wb_vol "
-      "s_prefetch_inst_pc_rel s_prefetch_data_pc_rel buffer_inv",
+      "s_ttracedata s_ttracedata_imm s_icache_inv s_prefetch_inst "
+      "s_prefetch_inst_pc_rel s_prefetch_data_pc_rel",
       {run_nothing, "*"});
   table.add("s_prefetch_data s_buffer_prefetch_data", {run_nothing, "s*"});
-  table.add("global_prefetch_b8 flat_prefetch_b8", {run_nothing, "a?b"});
   table.add("v_nop v_pipeflush v_clrexcp", {run_nothing, "", Unit::vector});
   table.add("s_sleep s_sleep_var s_monitor_sleep", {run_sleep, "s"});
   table.add("s_get_shader_cycles_u64", {run_opaque, "d", Unit::scalar});
   table.add("s_sendmsg", {run_message<1>, "*"});
   table.add("s_get_barrier_state", {run_message<1>, "ds"});
   table.add("s_sendmsg_rtn_b32 s_sendmsg_rtn_b64 s_memtime s_memrealtime", {run_message<2>, "d*"});
-  table.add("buffer_wbl2", {run_write_back, "*"});
-  table.add("global_inv", {run_counted<&Target::load>});
-  table.add("global_wb global_wbinv", {run_counted<&Target::store>});
-  table.add("ds_nop", {run_counted<&Target::ds>});
+  table.add("ds_nop", {run_ds_nop});
 }
 
 }  // namespace inflight::amdgpu

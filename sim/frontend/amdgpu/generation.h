@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <cstdint>
 #include <string_view>
 
@@ -15,6 +16,8 @@ struct BufferFormat {
     unsigned width = 0;
   };
   Field base, records, stride, stride_scale, swizzle;
+  /// If this is set, the lane's number adds to the index, and the stride has further bits.
+  Field adds_lane, stride_top;
   bool checks_whole_dwords = false;  ///< And the scalar offset; else a dword's first byte.
   bool counts_records = false;       ///< An indexed access is held to a number of records.
 };
@@ -28,6 +31,9 @@ struct Generation {
   unsigned register_step;   ///< Of the count in a kernel descriptor.
   unsigned user_sgpr_bits;  ///< The same.
   BufferFormat buffers;
+  std::array<std::string_view, 5> scope_modifiers;  ///< By MemoryScope.
+  std::string_view invalidation;
+  std::string_view write_back;
   bool has_accumulators = false;
   bool has_register_banks = false;  ///< Else it has modes that index or skip vector instructions.
   bool has_ids_in_trap_temporaries = false;
@@ -45,7 +51,10 @@ constexpr Generation kGenerations[] = {
      .largest_cluster = 1,
      .register_step = 8,
      .user_sgpr_bits = 5,
-     .buffers = {{0, 48}, {64, 32}, {48, 14}, {}, {63, 1}, false, true},
+     .buffers = {{0, 48}, {64, 32}, {48, 14}, {}, {63, 1}, {119, 1}, {111, 4}, false, true},
+     .scope_modifiers = {"", "sc0", "sc1", "sc1", "sc0 sc1"},
+     .invalidation = "buffer_inv",
+     .write_back = "buffer_wbl2",
      .has_accumulators = true,
      .has_one_wait_for_all_counters = true,
      .cmpx_writes_mask = true,
@@ -57,7 +66,11 @@ constexpr Generation kGenerations[] = {
      .largest_cluster = Launch::kMaxCluster,
      .register_step = 16,
      .user_sgpr_bits = 6,
-     .buffers = {{0, 57}, {57, 45}, {108, 14}, {122, 2}, {124, 1}, true, false},
+     .buffers = {{0, 57}, {57, 45}, {108, 14}, {122, 2}, {124, 1}, {}, {}, true, false},
+     .scope_modifiers = {"", "scope:SCOPE_SE", "scope:SCOPE_SE", "scope:SCOPE_DEV",
+                         "scope:SCOPE_SYS"},
+     .invalidation = "global_inv",
+     .write_back = "global_wb",
      .has_register_banks = true,
      .has_ids_in_trap_temporaries = true,
      .has_signed_offsets = true},

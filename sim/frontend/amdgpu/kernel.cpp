@@ -39,7 +39,7 @@ Kernel::Kernel(std::shared_ptr<DecodedListing> decoded, const Listing::Function&
       code_(decoded_->code) {
   require_only(options_,
                {"--block", "--grid", "--grid full", "--cluster", "--shared", "--arg", "--kernarg",
-                "--reg", "--data", "--branch", "--assume"},
+                "--reg", "--data", "--alias", "--branch", "--assume"},
                "AMDGPU code");
   size_registers();
   size_lds();
@@ -49,6 +49,7 @@ Kernel::Kernel(std::shared_ptr<DecodedListing> decoded, const Listing::Function&
   geometry_ = launch::choose_block(compiled_for(), options_, target_.machine,
                                    source_.at(function.line), launch_, remarks_);
   launch::choose_grid(options_, target_.machine, source_.at(function.line), launch_, geometry_);
+  read_modes();
   check_branch_options();
   arguments_.emplace(place_arguments(*this, inputs_));
   common_registers_ = common_start_state(*this, inputs_);
@@ -100,6 +101,27 @@ void Kernel::size_lds() {
       metadata != nullptr && (has(metadata->hidden_arguments, "hidden_dynamic_lds_size") ||
                               has(metadata->arguments, "dynamic_shared_pointer"));
   lacks_lds_size_ = lds_bytes_ == 0 || (expects_dynamic && !options_.shared_bytes);
+}
+
+void Kernel::read_modes() {
+  const auto field = [&](std::string_view name) {
+    return code_.listing().descriptor_field(function_, name);
+  };
+  const unsigned lanes = field("wavefront_size32") == 0 ? 64
+                         : field("wavefront_size32")    ? 32
+                                                        : target_.lanes;
+  if (lanes != target_.lanes) {
+    throw InputError(source_.at(function_.line),
+                     fmt::format("its descriptor asks for waves of {} lanes, and {} has {}", lanes,
+                                 target_.machine.name, target_.lanes));
+  }
+  launch_.splits_workgroups = field("tg_split").value_or(0) != 0;
+  // The descriptor counts them in fours. Code with none runs under some other kernel's.
+  const std::int64_t fours =
+      function_.descriptor != nullptr ? field("named_barrier_count").value_or(0) : 4;
+  named_barriers_ = launch_.waves == 1 && function_.is_kernel
+                        ? 0
+                        : 4 * static_cast<int>(std::clamp<std::int64_t>(fours, 0, 4));
 }
 
 launch::CompiledFor Kernel::compiled_for() const {

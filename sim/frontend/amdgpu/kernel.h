@@ -35,6 +35,8 @@ class Kernel final : public simt::Kernel {
   std::uint64_t lds_bytes() const { return lds_bytes_; }
   /// The kernel expects dynamic LDS, and the launch does not say how much.
   bool lacks_lds_size() const { return lacks_lds_size_; }
+  /// How many a workgroup has been allocated.
+  int named_barriers() const { return named_barriers_; }
   /// The registers that every wave starts from, before it is given its ids.
   const Registers& common_registers() const { return *common_registers_; }
 
@@ -49,6 +51,7 @@ class Kernel final : public simt::Kernel {
  private:
   void size_registers();
   void size_lds();
+  void read_modes();
 
   launch::CompiledFor compiled_for() const;
   void check_branch_options();
@@ -59,6 +62,7 @@ class Kernel final : public simt::Kernel {
   Code& code_;
   std::uint64_t lds_bytes_ = 0;
   bool lacks_lds_size_ = false;
+  int named_barriers_ = 0;
   std::optional<Registers> common_registers_;
   TensorTiles tensor_tiles_;
   simt::InternedAccesses lds_accesses_;

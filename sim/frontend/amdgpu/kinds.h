@@ -4,8 +4,8 @@
 
 namespace inflight::amdgpu::kind {
 
-constexpr FindingKind kLdsOutOfRange{
-    "lds-out-of-range", "An access lies beyond the workgroup's allocation, and is dropped"};
+constexpr FindingKind kLdsOutOfRange{"lds-out-of-range",
+                                     "An access lies beyond the workgroup's allocation"};
 
 constexpr FindingKind kKinds[] = {kLdsOutOfRange};
 

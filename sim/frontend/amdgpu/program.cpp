@@ -1,6 +1,7 @@
 #include "frontend/amdgpu/address_map.h"
 #include "frontend/amdgpu/asm/wait_editor.h"
 #include "frontend/amdgpu/kernel.h"
+#include "frontend/amdgpu/memory/caches.h"
 #include "frontend/amdgpu/sync/outlines.h"
 #include "frontend/amdgpu/sync/waits.h"
 #include "frontend/amdgpu/terms/instruction_forms.h"
@@ -19,6 +20,8 @@ class KernelExecution final : public simt::LaunchState {
   std::vector<std::unique_ptr<Stream>> start(WorkgroupIndex index) override {
     const auto workgroup = std::make_shared<WorkgroupState>();
     workgroup->rank_in_cluster = index % kernel_.launch().cluster;
+    if (workgroup->rank_in_cluster == 0) cluster_phase_ = std::make_shared<std::int64_t>();
+    workgroup->unsignalled_cluster_phase = cluster_phase_;
     std::vector<std::unique_ptr<Stream>> waves(kernel_.launch().waves);
     for (std::uint32_t wave = 0; wave < waves.size(); ++wave) {
       auto made = std::make_unique<Wave>(*this, index * kernel_.launch().waves + wave, kernel_,
@@ -51,6 +54,8 @@ class KernelExecution final : public simt::LaunchState {
  private:
   Kernel& kernel_;
   Outlines& outlines_;
+  std::shared_ptr<std::int64_t> cluster_phase_;
+
   InstructionForms forms_{kernel_.code().listing()};
 };
 
@@ -73,6 +78,12 @@ class AmdgpuProgram final : public simt::KernelProgram<Kernel> {
   }
   std::string spell(const Wait& wait) const override { return spell_wait(wait, kernel_->target()); }
 
+  std::string spell_scope(MemoryScope scope) const override {
+    return amdgpu::spell_scope(scope, kernel_->target());
+  }
+  std::string spell_upkeep(const std::string& operation, MemoryScope scope) const override {
+    return amdgpu::spell_upkeep(operation, scope, kernel_->target());
+  }
   std::unique_ptr<WaitEditor> wait_editor() const override {
     return make_wait_editor(kernel_->code().listing(), kernel_->target());
   }

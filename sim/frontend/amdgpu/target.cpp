@@ -33,6 +33,17 @@ Target::Target(const Machine& chip)
   async_store = find_named(chip.operations, "async_store");
   tensor = find_named(chip.operations, "tensor");
   write_back = find_named(chip.operations, "write_back");
+  prefetch = find_named(chip.operations, "prefetch");
+  invalidate = find_named(chip.operations, "invalidate");
+  write_back_and_invalidate = find_named(chip.operations, "write_back_and_invalidate");
+  scalar_invalidate = find_named(chip.operations, "scalar_invalidate");
+  scalar_write_back = find_named(chip.operations, "scalar_write_back");
+  for (const CounterId counter : chip.counters.ids()) {
+    using Guard = Machine::Counter::Guard;
+    if (chip.counters[counter].guard == Guard::replay) replay_counter = counter;
+    if (chip.counters[counter].guard == Guard::sources) source_counter = counter;
+    if (chip.counters[counter].guard == Guard::results) result_counter = counter;
+  }
 }
 
 }  // namespace inflight::amdgpu

@@ -25,7 +25,11 @@ struct Target {
   std::array<PipeId, 5> pipes{};
   OperationId load, store, ds, scalar_load, message, async_load;
   OperationId flat_load, flat_store, flat_ds;
-  std::optional<OperationId> async_store, tensor, write_back;
+  std::optional<OperationId> async_store, tensor, prefetch;
+  std::optional<OperationId> invalidate, write_back, write_back_and_invalidate, scalar_invalidate,
+      scalar_write_back;
+  /// The counters that take over from an interlock: in replay mode, and in expert scheduling mode.
+  std::optional<CounterId> replay_counter, source_counter, result_counter;
 };
 
 }  // namespace inflight::amdgpu

@@ -33,6 +33,8 @@ struct WorkgroupState {
   std::map<std::uint32_t, NamedBarrier> named_barriers;
   /// By barrier id, the first phase that has had no signal.
   std::map<std::uint32_t, std::int64_t> unsignalled_phase;
+  /// The same for the cluster's barrier, which its workgroups share.
+  std::shared_ptr<std::int64_t> unsignalled_cluster_phase;
 
   std::uint32_t rank_in_cluster = 0;
   /// The line of a copy that may or may not arrive at a barrier in LDS; else 0.
@@ -58,6 +60,9 @@ class Wave final : public simt::Wave {
   simt::LaneAccess access() const override;
   void receive(LaneMask lanes, const Scalar& value) override;
   std::optional<FlagUpdate> flag_update(unsigned lane) const override;
+  MemoryScope invalidated_scope() const override {
+    return instruction_->opcode->memory.is_scalar() ? invalidated_scalar : invalidated_vector;
+  }
   void list_operands(unsigned lane, std::vector<std::int64_t>& values) const override;
 
   /// Yields a load or store of LDS as the instruction's only Op.
@@ -71,6 +76,7 @@ class Wave final : public simt::Wave {
   /// Null unless it is.
   WaveTerms* terms() const;
 
+  bool is_copying() const { return instruction_->opcode->role == simt::Role::copy; }
   Kernel& kernel() const { return kernel_; }
   simt::LanePatterns& patterns() const { return kernel_.patterns(); }
   const Target& target() const { return kernel_.target(); }
@@ -88,6 +94,12 @@ class Wave final : public simt::Wave {
   std::uint32_t joined_barrier = 0;
   /// The barrier whose wait delivers SCC.
   std::optional<int> awaits_first_signal;
+  bool is_in_replay_mode = false;
+  /// Since the latest instruction that ends replays.
+  bool has_accessed_memory = false;
+  /// The widest invalidation of each cache so far. A rehearsal starts with none.
+  MemoryScope invalidated_vector = MemoryScope::wave;
+  MemoryScope invalidated_scalar = MemoryScope::wave;
 
  private:
   friend simt::Wave;

@@ -56,6 +56,7 @@ class Access {
                               box.buffer->name));
     }
     core.emit_access(stores_ ? Transfer{.destination = bytes} : Transfer{.source = bytes});
+    core.pipeline().note_access(*box.buffer, bytes, stores_);
     stores_ ? store(core, box, bytes) : load(core, box, bytes);
     if (CoreTerms* const terms = core.terms()) {
       stores_ ? terms->will_store(value_, !mask_ && !by_lane_ && !adds_)

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <bit>
 #include <cmath>
 
 #include "text/error.h"
@@ -80,6 +81,19 @@ SpaceId Chip::space(std::string_view name) const {
   if (name == "vmem_shared") name = "shared";
   return require_named(machine.spaces, "scratchpad",
                        fmt::format("{}{}", sparse ? "sparse_" : "", name));
+}
+
+std::uint64_t Chip::padded_bytes(const Type& memref) const {
+  if (sparse || memref.space != "vmem" || memref.elements() == 0) return memref.bytes();
+  const std::size_t rank = memref.shape.size();
+  const auto columns = static_cast<std::uint64_t>(rank < 1 ? 1 : memref.shape[rank - 1]);
+  if (rank < 2) return round_up(memref.bytes(), kLanes * 4);
+  // A tile has 8 rows, or for a shorter array the next power of two that fills a row of words.
+  const auto rows = static_cast<std::uint64_t>(memref.shape[rank - 2]);
+  const std::uint64_t tile_rows =
+      std::max<std::uint64_t>(std::min(std::bit_ceil(rows), kSublanes), 32 / memref.bits);
+  const std::uint64_t planes = static_cast<std::uint64_t>(memref.elements()) / rows / columns;
+  return planes * round_up(rows, tile_rows) * round_up(columns, kLanes) * memref.bits / 8;
 }
 
 Compute Chip::elementwise(const Type& vector, bool transcendental) const {

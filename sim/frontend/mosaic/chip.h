@@ -20,6 +20,8 @@ struct Chip {
 
   /// The space behind a `#tpu.memory_space`.
   SpaceId space(std::string_view name) const;
+  /// The room that a memref takes. A TensorCore's VMEM holds whole tiles.
+  std::uint64_t padded_bytes(const Type& memref) const;
   /// One pass over a vector.
   Compute elementwise(const Type& vector, bool transcendental) const;
   /// `depth` multiplications for each element of `result`, on operands of type `factor`.

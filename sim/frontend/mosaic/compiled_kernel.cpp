@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "frontend/mosaic/compiler.h"
+#include "op/launch_options.h"
 #include "text/numbers.h"
 #include "text/strings.h"
 
@@ -40,6 +41,8 @@ CompiledKernel::CompiledKernel(const SourceFile& source, const Kernel& kernel,
   choose_bounds(options);
   choose_cores(options);
   read_data(options);
+  find_outputs(options);
+  find_aliases(options);
   barrier_semaphore =
       &layout.allocate("the barrier semaphore", parse_type("memref<!tpu.semaphore>"));
   for (std::size_t i = 0; i < kernel.parameters.size(); ++i) place_parameter(i);
@@ -114,25 +117,84 @@ void CompiledKernel::choose_cores(const LaunchOptions& options) {
                                 counted(static_cast<std::uint64_t>(count), noun), chip.machine.name,
                                 available));
   };
-  const auto axis_of = [&](GridAxis::Kind kind, std::int64_t least) -> std::optional<std::size_t> {
-    for (std::size_t axis = 0; axis < bounds.size(); ++axis) {
-      if (kernel.grid[axis].kind == kind && bounds[axis] >= least) return axis;
-    }
-    return std::nullopt;
+  const auto axis_of = [&](GridAxis::Kind kind) -> std::optional<std::size_t> {
+    const auto found = std::ranges::find(kernel.grid, kind, &GridAxis::kind);
+    return found == kernel.grid.end() ? std::nullopt : std::optional(found - kernel.grid.begin());
   };
-  if (const auto subcores = axis_of(GridAxis::Kind::subcores, 0)) {
+  if (const auto subcores = axis_of(GridAxis::Kind::subcores)) {
     launch.waves = need(bounds[*subcores], chip.subcores, "subcore");
   }
-  split_axis = axis_of(GridAxis::Kind::cores, 0);
+  split_axis = axis_of(GridAxis::Kind::cores);
   if (split_axis) {
     launch.workgroups = need(bounds[*split_axis], chip.cores, "core");
   } else if (!chip.sparse) {
-    split_axis = axis_of(GridAxis::Kind::parallel, chip.cores);
-    if (split_axis) launch.workgroups = chip.cores;
+    split_parallel_axis(options);
+  }
+  if (options.split_axis && options.split_axis != split_axis) {
+    throw TextError(
+        fmt::format("--split-axis {}: that is no parallel axis with a point for each core",
+                    *options.split_axis));
   }
   launch.devices = options.devices.value_or(1);
-
   launch.peers_share_scratchpads = launch.all_workgroups() > 1;
+  // The barrier semaphore is the one thing that a device's next call shares with this one.
+  if (launch.devices > 1 && kernel.uses_barrier_semaphore)
+    launch.variants.emplace_back("--repeat", "2");
+}
+
+/// Which one the compiler picks is not published, so the kernel must be right for each.
+void CompiledKernel::split_parallel_axis(const LaunchOptions& options) {
+  for (std::size_t axis = 0; axis < bounds.size(); ++axis) {
+    if (kernel.grid[axis].kind != GridAxis::Kind::parallel || bounds[axis] < chip.cores ||
+        options.split_axis.value_or(axis) != axis)
+      continue;
+    if (!split_axis) {
+      split_axis = axis;
+      launch.workgroups = chip.cores;
+    } else if (chip.cores > 1) {
+      launch.variants.emplace_back("--split-axis", std::to_string(axis));
+    }
+  }
+}
+
+void CompiledKernel::find_outputs(const LaunchOptions& options) {
+  const std::vector<Parameter>& all = kernel.parameters;
+  const auto before = [&](Role role) {
+    return static_cast<std::size_t>(
+        std::ranges::count_if(all, [&](const Parameter& one) { return one.role < role; }));
+  };
+  first_output_ = before(Role::output);
+  if (options.outputs) {
+    const std::size_t operands = before(Role::scratch) - before(Role::input);
+    if (*options.outputs > operands) {
+      throw TextError(fmt::format("--outputs {}: {} has {}", *options.outputs, kernel.name,
+                                  counted(operands, "operand")));
+    }
+    first_output_ = before(Role::scratch) - *options.outputs;
+  } else if (const auto changed = std::ranges::find_if(all, &Parameter::is_changed_in_place);
+             changed != all.end()) {
+    remarks.push_back({Remark::Level::assumption, "outputs", kernel.function->line,
+                       fmt::format("{} is taken for an input that the body changes in place; if it "
+                                   "is an output, give --outputs",
+                                   kernel.module->values[changed->value].name)});
+  }
+}
+
+void CompiledKernel::find_aliases(const LaunchOptions& options) {
+  first_aliases_ = first_aliases(options, kernel.parameters.size(), [&](const std::string& key) {
+    const std::size_t index = parameter_named(key);
+    const Parameter& parameter = kernel.parameters[index];
+    if (parameter.role != Role::scratch && !type(parameter.value).is_semaphore()) return index;
+    throw TextError(
+        fmt::format("--alias: parameter {} is not an input or an output that holds data", key));
+  });
+  for (std::size_t i = 0; i < first_aliases_.size(); ++i) {
+    const Type& one = type(kernel.parameters[first_aliases_[i]].value);
+    const Type& other = type(kernel.parameters[i].value);
+    if (one.shape.size() == other.shape.size() && one.bits == other.bits) continue;
+    throw TextError(fmt::format("--alias: parameters {} and {} differ in rank or element size",
+                                first_aliases_[i], i));
+  }
 }
 
 void CompiledKernel::read_data(const LaunchOptions& options) {
@@ -156,24 +218,33 @@ void CompiledKernel::read_data(const LaunchOptions& options) {
 
 void CompiledKernel::place_parameter(std::size_t index) {
   const Parameter& parameter = kernel.parameters[index];
-  const ValueInfo& info = kernel.module->values[parameter.value];
-  if (parameter.role != Role::scratch && info.type.is_on_core()) {
-    add_window(index);
-    homes.push_back(windows.back().home);
-  } else {
-    homes.push_back(&allocate(parameter.value));
-  }
+  homes.push_back(&home_of(index));
+  if (parameter.role != Role::scratch && type(parameter.value).is_on_core()) add_window(index);
+}
+
+const Buffer& CompiledKernel::home_of(std::size_t index) {
+  if (first_aliases_[index] != index) return *homes[first_aliases_[index]];
+  const Parameter& parameter = kernel.parameters[index];
+  ValueInfo info = kernel.module->values[parameter.value];
+  if (parameter.role == Role::scratch || !info.type.is_on_core()) return allocate(parameter.value);
+  info.type.space = "hbm";
+  return layout.allocate(std::string(info.name), info.type);
 }
 
 void CompiledKernel::add_window(std::size_t index) {
   const Parameter& parameter = kernel.parameters[index];
   const ValueInfo& info = kernel.module->values[parameter.value];
   const Operation* map = parameter.index_map;
-  Window window{.parameter = &parameter, .one_block = map == nullptr || ignores_arguments(*map)};
+  Window window{.parameter = &parameter,
+                .is_output = index >= first_output_,
+                .one_block = map == nullptr || ignores_arguments(*map),
+                .home = homes[index]};
   if (!window.one_block && !parameter.single_buffer) window.slots = chip.machine.window_buffers;
-  Type in_hbm = info.type;
-  in_hbm.space = "hbm";
-  window.home = &layout.allocate(std::string(info.name), in_hbm);
+  for (std::size_t i = 0; i < first_aliases_.size(); ++i) {
+    const Parameter& other = kernel.parameters[i];
+    if (i != index && first_aliases_[i] == first_aliases_[index] && other.index_map == nullptr)
+      window.whole = &type(other.value);
+  }
   window.staging = &layout.allocate(std::string(info.name), info.type, window.slots);
   window.semaphores = &layout.allocate(fmt::format("the semaphore of {}", info.name),
                                        parse_type("memref<!tpu.dma_semaphore>"), window.slots);
@@ -181,7 +252,7 @@ void CompiledKernel::add_window(std::size_t index) {
 
   const unsigned line = (map != nullptr ? map : kernel.function)->line;
   const std::string copy =
-      fmt::format("{} of {}", window.is_output() ? "write-back" : "fetch", info.name);
+      fmt::format("{} of {}", window.is_output ? "write-back" : "fetch", info.name);
   window.start_site = add_site(line, mnemonics_.emplace_back("the " + copy));
   window.wait_site = add_site(line, mnemonics_.emplace_back("the wait for the " + copy));
   windows.push_back(window);

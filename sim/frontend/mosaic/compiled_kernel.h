@@ -21,9 +21,12 @@ struct Instruction {
 /// An operand that the compiler moves between HBM and the core, block by block or whole.
 struct Window {
   const Parameter* parameter = nullptr;
+  bool is_output = false;
   std::uint32_t slots = 1;
   bool one_block = false;  ///< It is the same at every grid point.
   const Buffer* home = nullptr;
+  /// The type of the whole array, if some parameter that is one buffer with this shows it.
+  const Type* whole = nullptr;
   const Buffer* staging = nullptr;
   const Buffer* semaphores = nullptr;
   std::optional<Label> index_map = std::nullopt;
@@ -31,8 +34,6 @@ struct Window {
   const std::vector<std::int32_t>* data = nullptr;
   const Site* start_site = nullptr;
   const Site* wait_site = nullptr;
-
-  bool is_output() const { return parameter->role == Parameter::Role::output; }
 };
 
 /// A kernel compiled for one chip and launch: what every core of every pass shares.
@@ -85,8 +86,14 @@ struct CompiledKernel {
   void choose_cores(const LaunchOptions& options);
   void read_data(const LaunchOptions& options);
   void place_parameter(std::size_t index);
+  void find_outputs(const LaunchOptions& options);
+  void find_aliases(const LaunchOptions& options);
+  void split_parallel_axis(const LaunchOptions& options);
+  const Buffer& home_of(std::size_t index);
   void add_window(std::size_t index);
 
+  std::size_t first_output_ = 0;
+  std::vector<std::size_t> first_aliases_;
   std::deque<std::string> mnemonics_;
 };
 

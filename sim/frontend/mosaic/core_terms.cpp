@@ -10,13 +10,7 @@ using explore::Operator;
 using explore::Term;
 
 CoreTerms::CoreTerms(Core& core, WaveIndex wave)
-    : Tracker(*core.compiled().search, wave), core_(core) {
-  // An output may be an input that the body changes in place, so only scratch counts as unwritten.
-  for (const Window& window : core.compiled().windows) {
-    const Footprint bytes = core.whole_buffer(*window.staging, core.id());
-    if (window.is_output() && !bytes.empty()) memory(bytes.space).fill(bytes, fresh());
-  }
-}
+    : Tracker(*core.compiled().search, wave), core_(core) {}
 
 Term CoreTerms::of(ValueId id) {
   const Value& value = core_[id];
@@ -154,6 +148,19 @@ void CoreTerms::load(ValueId result, const View& box, const Footprint& bytes,
   set(result, read.result(0, core_[result].lanes != nullptr));
 }
 
+void CoreTerms::begin_output(const Footprint& bytes, bool is_given) {
+  if (!bytes.empty())
+    memory(bytes.space).fill(bytes, fresh().with_unwritten(is_given ? 0 : Term::kNotYetRead));
+}
+
+/// A kernel may leave part of an output unwritten, but not make it from such bytes.
+void CoreTerms::write_back(const Transfer& transfer) {
+  memory(transfer.source.space).for_each_term(transfer.source, [&](Term term) {
+    if (term.unwritten() != Term::kNotYetRead) use(term, "global memory");
+  });
+  write(transfer, digest(transfer.source).with_unwritten(0));
+}
+
 void CoreTerms::will_store(ValueId value, bool is_whole) {
   const Type& type = core_.compiled().type(value);
   stores_word_ = !type.is_vector() && type.bytes() <= 4;
@@ -167,7 +174,11 @@ void CoreTerms::follow(Op& op) {
   step(op.site->line);
   const Footprint& to = transfer->destination;
   const Term stored = std::exchange(stored_, {});
-  if (stored.is_none()) {
+  if (transfer->extends) return;
+  if (std::ranges::count(core_.compiled().windows, op.site, &Window::start_site) > 0 &&
+      to.space == SpaceId::global) {
+    write_back(*transfer);
+  } else if (stored.is_none()) {
     write(*transfer, contains(op.site->mnemonic, "indirect") ? fresh() : Term());
   } else if (stores_word_ && to.unknown == 0) {
     memory(to.space).store(to.base, static_cast<unsigned>(to.bytes()), stored);

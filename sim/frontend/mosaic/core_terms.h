@@ -34,12 +34,16 @@ class CoreTerms : public explore::Tracker {
 
   void load(ValueId result, const View& box, const Footprint& bytes,
             std::span<const ValueId> indices);
+  /// These bytes start a new block of an output, and hold nothing unless options give them data.
+  void begin_output(const Footprint& bytes, bool is_given);
   /// The next Op stores this value.
   void will_store(ValueId value, bool is_whole);
   /// Must see each Op, in place of `add`.
   void follow(Op& op);
 
  private:
+  void write_back(const Transfer& transfer);
+
   Core& core_;
 
   Term stored_;

@@ -120,7 +120,9 @@ class MosaicInput final : public Input {
 
   std::unique_ptr<Program> bind(const Machine& machine,
                                 const LaunchOptions& options) const override {
-    require_only(options, {"--grid", "--devices", "--arg", "--data", "--branch", "--assume"},
+    require_only(options,
+                 {"--grid", "--devices", "--arg", "--data", "--alias", "--outputs", "--split-axis",
+                  "--branch", "--assume"},
                  "a Mosaic kernel");
     const Kernel& kernel = kernels_[choose_kernel(kernels_, options.kernel, *source_)];
     return std::make_unique<MosaicProgram>(*source_, kernel, machine, options);

@@ -76,6 +76,8 @@ void read_window(const Kernel& kernel, Parameter& parameter, std::string_view di
   }
   parameter.single_buffer = inside(window["pipeline_mode"]) == "synchronous";
   parameter.may_revisit = inside(window["revisit_mode"]) == "any";
+  if (const std::string_view kind = window["window_kind"]; contains(kind, "element_window"))
+    parameter.element_padding = integers_in(Cursor(inside(kind)).item());
 }
 
 void read_windows(Kernel& kernel) {
@@ -87,31 +89,53 @@ void read_windows(Kernel& kernel) {
   }
 }
 
-/// The text does not say which operands are outputs. They come last, and the body writes them.
-void find_outputs(Kernel& kernel) {
+/// What the body does to a parameter, in the order of its text.
+struct Use {
+  bool is_written = false;
+  bool is_read_first = false;
+  bool is_read_after_write = false;
+};
+
+std::map<ValueId, Use> uses_in(const Kernel& kernel) {
   std::map<ValueId, ValueId> viewed;
-  const auto root = [&](ValueId value) { return viewed.contains(value) ? viewed[value] : value; };
-  std::set<ValueId> used;
-  std::set<ValueId> written;
+  std::map<ValueId, Use> uses;
   walk(*kernel.function, [&](const Operation& operation) {
-    for (const Operand& operand : operation.operands) {
-      if (!kernel.module->type(operand.value).is_memref()) continue;
-      used.insert(root(operand.value));
-      for (const ValueId result : operation.results) viewed[result] = root(operand.value);
-      if (operand.role == "base" ? operation.find("value").has_value() : operand.role == "target") {
-        written.insert(root(operand.value));
+    for (const auto& [value, role] : operation.operands) {
+      if (!kernel.module->type(value).is_memref()) continue;
+      const ValueId root = viewed.contains(value) ? viewed[value] : value;
+      const bool is_view =
+          !operation.results.empty() && kernel.module->type(operation.results.front()).is_memref();
+      for (const ValueId result : operation.results) viewed[result] = root;
+      Use& use = uses[root];
+      if (role == "base" ? operation.find("value").has_value() : role == "target") {
+        use.is_written = true;
+      } else if (!is_view && is_one_of(role, {"base", "source", "offsets"})) {
+        (use.is_written ? use.is_read_after_write : use.is_read_first) = true;
       }
     }
   });
+  return uses;
+}
 
+/// The text does not say which operands are outputs. They come last, and the body writes them.
+/// Writing an input makes sense only between a read of what came in and a read of the new value.
+void find_outputs(Kernel& kernel) {
+  const std::map<ValueId, Use> uses = uses_in(kernel);
   std::vector<Parameter*> undecided;
+  bool has_output = false;
   for (Parameter& parameter : std::views::reverse(kernel.parameters)) {
     if (parameter.role != Role::input) continue;
     undecided.push_back(&parameter);
-    if (written.contains(parameter.value)) {
+    const auto found = uses.find(parameter.value);
+    if (found == uses.end()) continue;
+    const Use& use = found->second;
+    const bool is_on_core = kernel.module->type(parameter.value).is_on_core();
+    parameter.is_changed_in_place =
+        has_output && is_on_core && use.is_read_first && use.is_read_after_write;
+    if (use.is_written && !parameter.is_changed_in_place) {
+      has_output = true;
       for (Parameter* output : std::exchange(undecided, {})) output->role = Role::output;
-    } else if (used.contains(parameter.value) &&
-               kernel.module->type(parameter.value).is_on_core()) {
+    } else if (is_on_core) {
       break;
     }
   }

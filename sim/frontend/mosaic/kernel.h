@@ -23,6 +23,10 @@ struct Parameter {
   const Operation* index_map = nullptr;
   bool single_buffer = false;
   bool may_revisit = false;
+  /// For a `pl.Element` window, whose map gives offsets: the padding before each axis.
+  std::optional<std::vector<std::int64_t>> element_padding = std::nullopt;
+  /// It is taken for an input that the body changes in place, and could be an output.
+  bool is_changed_in_place = false;
 };
 
 /// What the attributes and the body of a kernel's function say about its launch.

@@ -39,7 +39,7 @@ const Buffer& Layout::allocate(std::string name, const Type& type, std::uint64_t
     return buffers_.emplace_back(std::move(buffer));
   }
   buffer.space = chip_.space(type.space);
-  if (!buffer.is_global()) place_on_chip(buffer);
+  if (!buffer.is_global()) place_on_chip(buffer, chip_.padded_bytes(type) * copies);
   if (buffer.bytes >= region_base(1)) {
     throw TextError(
         fmt::format("{} is larger than the limit of {}", buffer.name, format_size(region_base(1))));
@@ -47,17 +47,21 @@ const Buffer& Layout::allocate(std::string name, const Type& type, std::uint64_t
   return buffers_.emplace_back(std::move(buffer));
 }
 
-void Layout::place_on_chip(Buffer& buffer) {
+void Layout::place_on_chip(Buffer& buffer, std::uint64_t padded_bytes) {
   const SpaceId id = buffer.space.value_or(SpaceId::global);
   const Machine::Space& space = chip_.machine.spaces[id];
   const std::uint64_t room = space.size / (buffer.shared_by_subcores ? 1 : chip_.subcores);
   buffer.base = round_up(top_[id], kAlignment);
-  top_[id] = buffer.base + buffer.bytes;
+  top_[id] = buffer.base + padded_bytes;
   peak_[id] = std::max(peak_[id], top_[id]);
   if (top_[id] <= room) return;
-  fail_to_fit(chip_.machine,
-              fmt::format("with {} the kernel needs {} of {}, and a core has {}", buffer.name,
-                          format_size(top_[id]), space.name, format_size(room)));
+  fail_to_fit(
+      chip_.machine,
+      fmt::format("with {}{} the kernel needs {} of {}, and a core has {}", buffer.name,
+                  padded_bytes > buffer.bytes
+                      ? fmt::format(", which whole tiles pad to {},", format_size(padded_bytes))
+                      : "",
+                  format_size(top_[id]), space.name, format_size(room)));
 }
 
 Address Layout::address(const Buffer& buffer, const CoreId& owner) const {

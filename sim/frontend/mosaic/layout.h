@@ -46,7 +46,7 @@ class Layout {
   std::string semaphore_name(std::uint64_t number) const;
 
  private:
-  void place_on_chip(Buffer& buffer);
+  void place_on_chip(Buffer& buffer, std::uint64_t padded_bytes);
 
   const Chip& chip_;
   std::deque<Buffer> buffers_;

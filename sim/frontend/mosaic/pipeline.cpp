@@ -26,15 +26,17 @@ void Pipeline::enter() {
   bind_parameters();
   if (compiled_.launch.devices > 1 && !compiled_.chip.sparse) {
     // Until now the memory was another kernel's, so a peer's DMA must be ordered after this.
+    // As an atomic, it gives the bytes no value.
     const SpaceId vmem = compiled_.chip.space("vmem");
     core_.emit_continuation(Transfer{.operation = compiled_.chip.access,
                                      .extends = true,
+                                     .atomicity = Transfer::Atomicity::atomic,
                                      .destination = compiled_.footprints.shapes().contiguous(
                                          vmem, 0, compiled_.layout.peak()[vmem])});
   }
   // Index maps read the prefetched scalars, so whole inputs come first.
   for (Flow& flow : flows_) {
-    if (!flow.window->index_map && !flow.window->is_output()) fetch_ahead(flow);
+    if (!flow.window->index_map && !flow.window->is_output) fetch_ahead(flow);
   }
   for (Flow& flow : flows_) wait_until(flow, 0);
   if (compiled_.launch.devices > 1 && !compiled_.kernel.uses_barrier_semaphore)
@@ -53,7 +55,7 @@ void Pipeline::bind_parameters() {
   for (const Window& window : compiled_.windows) {
     core_[window.parameter->value].view = slot(window, 0);
     // An input that the body changes in place looks like an output.
-    if (window.is_output() && window.data != nullptr) supply_data(window, slot(window, 0), {});
+    if (window.is_output && window.data != nullptr) supply_data(window, slot(window, 0), {});
   }
 }
 
@@ -77,11 +79,12 @@ void Pipeline::meet_other_devices() {
 bool Pipeline::begin_point() {
   if (point_ == points_) return false;
   for (Flow& flow : flows_) {
-    if (!flow.window->is_output()) fetch_ahead(flow);
+    if (!flow.window->is_output) fetch_ahead(flow);
   }
   for (Flow& flow : flows_) {
-    const bool is_output = flow.window->is_output();
+    const bool is_output = flow.window->is_output;
     if (!is_output) wait_until(flow, point_);
+    if (is_output && std::exchange(flow.has_new_block, false)) begin_output_block(flow);
     core_[flow.window->parameter->value].view =
         slot(*flow.window, is_output ? flow.started : flow.finished - 1);
   }
@@ -91,10 +94,11 @@ bool Pipeline::begin_point() {
 
 void Pipeline::end_point() {
   for (Flow& flow : flows_) {
-    if (flow.window->is_output()) write_back(flow);
+    if (flow.window->is_output) write_back(flow);
   }
   for (Flow& flow : flows_) {
-    if (flow.window->is_output()) wait_until(flow, point_);
+    if (!flow.window->is_output) continue;
+    wait_until(flow, point_);
   }
   ++point_;
 }
@@ -151,7 +155,8 @@ void Pipeline::write_back(Flow& flow) {
                           fmt::format("every core writes back the whole of {}, and any may win; "
                                       "that is harmless only if they agree or it is discarded",
                                       window.home->name));
-    block.index = {core_.id().core};
+    block.index.resize(std::max<std::size_t>(block.index.size(), 1));
+    block.index.front() += core_.id().core;
   }
   if (block.unknown == 0 && !flow.written.insert(block.index).second &&
       !window.parameter->may_revisit) {
@@ -162,22 +167,18 @@ void Pipeline::write_back(Flow& flow) {
                     window.home->name));
   }
   start_copy(flow, block, point_ + window.slots - 1);
+  flow.has_new_block = true;
 }
 
 void Pipeline::start_copy(Flow& flow, const Block& block, std::int64_t due) {
   const Window& window = *flow.window;
-  const Type& type = compiled_.type(window.parameter->value);
-  const std::uint64_t number = core_.world().block_number(window, block.index);
-  View home = View::whole(*window.home, type, number);
-  home.unknown = block.unknown;
-  if ((number + 1) * type.bytes() > region_base(1)) home.unknown |= kNotModelled;
   const View staged = slot(window, flow.started);
 
-  Transfer copy{.operation = window.is_output() ? compiled_.chip.copy_out : compiled_.chip.copy_in,
-                .source = core_.footprint(home, core_.id()),
+  Transfer copy{.operation = window.is_output ? compiled_.chip.copy_out : compiled_.chip.copy_in,
+                .source = home_bytes(window, block),
                 .destination = core_.footprint(staged, core_.id()),
                 .done = semaphore(window, flow.started)};
-  if (window.is_output()) {
+  if (window.is_output) {
     std::swap(copy.source, copy.destination);
   } else {
     core_.world().memory(copy.destination.space, core_.id()).forget(copy.destination);
@@ -186,6 +187,56 @@ void Pipeline::start_copy(Flow& flow, const Block& block, std::int64_t due) {
   core_.emit_after_accesses(std::move(copy), window.start_site);
   flow.due.push_back(due);
   ++flow.started;
+}
+
+Footprint Pipeline::home_bytes(const Window& window, const Block& block) const {
+  const Type& type = compiled_.type(window.parameter->value);
+  const auto& padding = window.parameter->element_padding;
+  std::vector<state::UnshapedArray::Span> box;
+  for (std::size_t axis = type.shape.size(); axis-- > 0;) {
+    const std::int64_t index = axis < block.index.size() ? block.index[axis] : 0;
+    const std::int64_t before = padding && axis < padding->size() ? (*padding)[axis] : 0;
+    box.push_back({padding ? index - before : index * type.shape[axis], type.shape[axis]});
+  }
+  View home = View::whole(*window.home, window.whole != nullptr ? *window.whole : type);
+  home.unknown = block.unknown;
+  if (block.unknown == 0 && window.whole == nullptr) {
+    std::vector<ByteRange> runs = core_.world().array(*window.home).bytes_of(box, type.bits);
+    if (runs.empty() || runs.back().end <= region_base(1))
+      return core_.footprint(*window.home, runs);
+    home.unknown = kNotModelled;
+  }
+  for (std::size_t axis = 0; axis < box.size(); ++axis) {
+    const auto [first, size] = box[box.size() - 1 - axis];
+    const std::int64_t cut = std::clamp<std::int64_t>(-first, 0, size);
+    home.narrow(axis, {first + cut, home.unknown}, size - cut);
+  }
+  return core_.footprint(home, core_.id());
+}
+
+/// A slot holds whatever an earlier block left there, which is no value of this one.
+void Pipeline::begin_output_block(Flow& flow) {
+  flow.stored.clear();
+  if (CoreTerms* const terms = core_.terms())
+    terms->begin_output(core_.footprint(slot(*flow.window, flow.started), core_.id()),
+                        flow.window->data != nullptr);
+}
+
+void Pipeline::note_access(const Buffer& buffer, const Footprint& bytes, bool stores) {
+  for (Flow& flow : flows_) {
+    const Window& window = *flow.window;
+    if (window.staging != &buffer || !window.is_output || bytes.empty() || bytes.unknown != 0)
+      continue;
+    for (const ByteRange& run : bytes.shape->runs) {
+      const auto range =
+          boost::icl::interval<Address>::right_open(bytes.base + run.begin, bytes.base + run.end);
+      if (stores) {
+        flow.stored.add(range);
+      } else if (window.data == nullptr && !boost::icl::contains(flow.stored, range)) {
+        core_.world().has_guessed = true;
+      }
+    }
+  }
 }
 
 /// Data that fits one block is every block's. Longer data is the blocks in order, which says

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <boost/icl/interval_set.hpp>
 #include <deque>
 #include <set>
 
@@ -19,6 +20,8 @@ class Pipeline {
   bool begin_point();
   void end_point();
   void leave();
+  /// Must see each load and store.
+  void note_access(const Buffer& buffer, const Footprint& bytes, bool stores);
 
  private:
   struct Block {
@@ -39,6 +42,9 @@ class Pipeline {
     std::int64_t mapped = 0;            ///< The points whose block has been worked out.
     Block block = {};                   ///< That of the last of them.
     std::set<Sizes> written = {};
+    bool has_new_block = true;
+    /// For an output, what the body has stored since the block began.
+    boost::icl::interval_set<Address> stored = {};
   };
 
   void bind_parameters();
@@ -49,6 +55,8 @@ class Pipeline {
   void fetch_ahead(Flow& flow);
   void write_back(Flow& flow);
   void start_copy(Flow& flow, const Block& block, std::int64_t due);
+  Footprint home_bytes(const Window& window, const Block& block) const;
+  void begin_output_block(Flow& flow);
   void supply_data(const Window& window, const View& slot, const Block& block);
   void wait_until(Flow& flow, std::int64_t point);
   View slot(const Window& window, std::uint64_t copy) const;

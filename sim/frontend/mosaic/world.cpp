@@ -10,7 +10,8 @@ World::World(const CompiledKernel& compiled)
       sources_(compiled.layout.buffers().size()) {
   for (std::size_t i = 0; i < std::min(compiled.homes.size(), kNamedInputs); ++i) {
     if (compiled.kernel.parameters[i].role == Parameter::Role::scratch) continue;
-    sources(*compiled.homes[i]) = InputSet{1} << i;
+    InputSet& own = sources(*compiled.homes[i]);
+    if (own == 0) own = InputSet{1} << i;
   }
   for (const Window& window : compiled.windows) sources(*window.staging) = sources(*window.home);
   for (const auto& [index, words] : compiled.data) {
@@ -45,11 +46,6 @@ void World::fill(const View& view, const CoreId& owner, std::span<const std::int
     target.store(next, sizeof word, {.bits = static_cast<std::uint32_t>(word), .known = true});
     next += sizeof word;
   }
-}
-
-std::uint64_t World::block_number(const Window& window, const Sizes& index) {
-  auto& numbers = blocks_[&window];
-  return numbers.try_emplace(index, numbers.size()).first->second;
 }
 
 }  // namespace inflight::mosaic

@@ -4,6 +4,7 @@
 #include "frontend/simt/coverage.h"
 #include "frontend/simt/remark_log.h"
 #include "state/known_memory.h"
+#include "state/unshaped_array.h"
 
 namespace inflight::mosaic {
 
@@ -18,11 +19,11 @@ class World {
   void fill(const View& view, const CoreId& owner, std::span<const std::int32_t> words);
   /// The parameters whose contents may have reached a buffer.
   InputSet& sources(const Buffer& buffer) { return sources_[buffer.id]; }
-  /// Numbers the blocks of a window as they come up, since the whole array's shape is not known.
-  std::uint64_t block_number(const Window& window, const Sizes& index);
+  /// The array behind windows, whose shape the text does not give.
+  state::UnshapedArray& array(const Buffer& home) { return arrays_[home.id]; }
 
   simt::RemarkLog log;
-  /// Both sides of some branch have been replayed, one after the other.
+  /// Both sides of some branch have been replayed, or a stale output read. A search must settle it.
   bool has_guessed = false;
   simt::Coverage coverage;  ///< By site.
 
@@ -32,7 +33,7 @@ class World {
   const CompiledKernel& compiled_;
   std::map<std::pair<SpaceId, WorkgroupIndex>, state::KnownMemory> memories_;
   std::vector<InputSet> sources_;
-  std::map<const Window*, std::map<Sizes, std::uint64_t>> blocks_;
+  std::map<std::uint32_t, state::UnshapedArray> arrays_;
 };
 
 }  // namespace inflight::mosaic

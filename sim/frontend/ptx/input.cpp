@@ -128,7 +128,7 @@ class PtxInput final : public Input {
                                 const LaunchOptions& options) const override {
     require_only(options,
                  {"--block", "--grid", "--grid full", "--cluster", "--shared", "--arg", "--kernarg",
-                  "--data", "--tensor-map", "--branch", "--assume"},
+                  "--data", "--alias", "--tensor-map", "--branch", "--assume"},
                  "PTX");
     const std::size_t chosen = choose_kernel(module_.kernels, options.kernel, *module_.source);
     return std::make_unique<PtxProgram>(

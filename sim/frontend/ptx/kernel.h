@@ -5,6 +5,7 @@
 #include "frontend/ptx/async/matrix_tiles.h"
 #include "frontend/ptx/async/opaque_tensors.h"
 #include "frontend/ptx/exec/code.h"
+#include "frontend/ptx/lanes/unused_loads.h"
 #include "frontend/simt/kernel.h"
 
 namespace inflight::ptx {
@@ -24,10 +25,15 @@ class Kernel final : public simt::Kernel {
   std::uint64_t shared_limit() const { return shared_limit_; }
   /// Whether a generic pointer could lead into shared memory.
   bool takes_shared_pointers() const { return takes_shared_pointers_; }
+  /// The same scope, or a narrower one that takes in the whole launch.
+  MemoryScope reach_of(MemoryScope scope) const {
+    return std::min(scope, launch_.distance(0, launch_.all_workgroups() * launch_.waves - 1));
+  }
   /// The barriers that wait for every warp that has not exited.
   const std::vector<std::uint32_t>& whole_barriers() const { return whole_barriers_; }
   MatrixTiles& tiles() { return tiles_; }
   OpaqueTensors& opaque_tensors() { return opaque_tensors_; }
+  UnusedLoads::Cache unused_loads;
 
  private:
   void choose_block();

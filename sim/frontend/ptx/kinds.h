@@ -14,6 +14,10 @@ constexpr FindingKind kWgmmaFence{"wgmma-fence",
 constexpr FindingKind kRelaxedWait{
     "relaxed-wait", "A relaxed wait has no acquiring fence after it, and is checked as if it had"};
 
-constexpr FindingKind kKinds[] = {kBarrierReinit, kRelaxedWait, kTensorFence, kWgmmaFence};
+constexpr FindingKind kOtherLane{
+    "other-lane", "A thread uses the bytes of a copy that only another thread has waited for"};
+
+constexpr FindingKind kKinds[] = {kBarrierReinit, kOtherLane, kRelaxedWait, kTensorFence,
+                                  kWgmmaFence};
 
 }  // namespace inflight::ptx::kind

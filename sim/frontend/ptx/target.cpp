@@ -44,6 +44,7 @@ Target::Target(const Machine& chip) : machine(chip) {
     bulk_load = operation("tensor");
     bulk_store = counted("async_store");
     bulk_store_read = counted("async_store_read");
+    unused_load = find_named(chip.operations, "unused_load");
     if (chip.isa == "sm_90a") wgmma = counted("wgmma");
     if (const auto space = find_named(chip.spaces, "tmem")) {
       tmem = {*space,

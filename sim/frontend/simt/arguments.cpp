@@ -8,6 +8,7 @@
 #include <numeric>
 
 #include <set>
+#include "op/launch_options.h"
 #include "text/numbers.h"
 #include "text/strings.h"
 
@@ -72,6 +73,7 @@ Arguments::Arguments(std::string kernel, std::optional<std::vector<ArgumentInfo>
     ArgumentInfo& argument = arguments_[find("--data", key)];
     if (argument.may_point) argument.kind = "pointer";
   }
+  find_aliases(options);
   std::vector<const std::string*> given(arguments_.size());
   for (const auto& [key, value] : options.arguments) given[find("--arg", key)] = &value;
   std::vector<std::size_t> order(arguments_.size());
@@ -116,16 +118,37 @@ std::size_t Arguments::find(std::string_view option, const std::string& key) con
                                option, key, kernel_, counted(arguments_.size(), "argument")));
 }
 
+void Arguments::find_aliases(const LaunchOptions& options) {
+  std::set<std::size_t> maps;
+  for (const auto& [key, box] : options.tensor_maps) maps.insert(find("--tensor-map", key));
+  first_aliases_ = first_aliases(options, arguments_.size(), [&](const std::string& key) {
+    const std::size_t index = find("--alias", key);
+    if (arguments_[index].may_point) arguments_[index].kind = "pointer";
+    if (is_pointer(arguments_[index]) || maps.contains(index)) return index;
+    throw InputError(fmt::format("--alias: argument {} is not a pointer", key));
+  });
+  for (std::size_t i = 0; i < arguments_.size(); ++i) {
+    if (maps.contains(i) != maps.contains(first_aliases_[i])) {
+      throw InputError(
+          fmt::format("--alias: of arguments {} and {}, one is a tensor map, whose strides are not "
+                      "known, and the other a pointer",
+                      first_aliases_[i], i));
+    }
+    regions_.push_back(kFirstArgumentRegion + (maps.contains(i) ? i : first_aliases_[i]));
+  }
+}
+
 void Arguments::place(std::size_t index, const std::string& key, const std::string* given,
                       Inputs& inputs) {
   const ArgumentInfo& argument = arguments_[index];
   const Address address = kBase + argument.offset;
-  const std::uint64_t region = kFirstArgumentRegion + index;
+  const std::uint64_t region = regions_[index];
   if (given != nullptr) {
     store(address, argument.size, parse_value(*given, argument, index));
   } else if (is_pointer(argument)) {
     store(address, std::min<std::uint64_t>(argument.size, 8), region_base(region));
-    data_inputs_[region] = inputs.add_data(fmt::format("--data {}=VALUES", key));
+    if (region == kFirstArgumentRegion + index)
+      data_inputs_[region] = inputs.add_data(fmt::format("--data {}=VALUES", key));
   } else if (argument.size > 8) {
     if (argument.kind == "tensor_map") return;
     place_placeholders(argument.offset, argument.offset + argument.size, inputs);
@@ -165,7 +188,7 @@ void Arguments::place_data(const std::string& key, const std::vector<std::int32_
   if (!is_pointer(arguments_[index])) {
     throw InputError(fmt::format("--data {}: that argument is not a pointer; use --arg", key));
   }
-  Address address = region_base(kFirstArgumentRegion + index);
+  Address address = region_base(regions_[index]);
   for (const std::int32_t value : values) {
     store(address, 4, static_cast<std::uint32_t>(value));
     address += 4;

@@ -38,6 +38,8 @@ class Arguments {
   /// The index of the argument that `option` names by `key`.
   std::size_t find(std::string_view option, const std::string& key) const;
 
+  /// The first argument that is one buffer, or one tensor, with this one.
+  std::size_t first_alias(std::size_t index) const { return first_aliases_[index]; }
   /// Empty for an option that gives no integer argument.
   ByteRange bytes_given_by(const Range& range) const;
   /// As in Program.
@@ -49,6 +51,7 @@ class Arguments {
  private:
   /// Remedies call the argument `key`.
   void place(std::size_t index, const std::string& key, const std::string* given, Inputs& inputs);
+  void find_aliases(const LaunchOptions& options);
   void place_padding();
   void place_data(const std::string& key, const std::vector<std::int32_t>& values);
 
@@ -56,7 +59,9 @@ class Arguments {
   bool has_layout_;
   std::vector<ArgumentInfo> arguments_;
   const std::map<std::uint32_t, std::uint32_t>& words_;
-  std::vector<InputSet> data_inputs_;  // by region
+  std::vector<std::size_t> first_aliases_;
+  std::vector<std::uint64_t> regions_;  // by argument
+  std::vector<InputSet> data_inputs_;   // by region
   state::KnownMemory memory_;
   std::vector<std::uint64_t> placeholder_offsets_;
 };

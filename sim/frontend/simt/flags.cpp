@@ -55,10 +55,18 @@ void emit_signal(Wave& wave, Wave::FlagUpdate update, Flag& flag, unsigned lane)
 
 }  // namespace
 
-bool load_flags(Wave& wave, const LaneAccess& access, const Transfer& transfer) {
-  if (access.size > kWidestFlag) return false;
+bool load_flags(Wave& wave, const LaneAccess& access, Transfer transfer) {
+  const bool is_plain = transfer.atomicity == Transfer::Atomicity::plain;
+  if (access.size > kWidestFlag || (is_plain && !access.is_uniform())) return false;
   auto probe = PollProbe::of(wave);
-  const auto target = probe ? probe->target() : std::nullopt;
+  std::optional<PollTarget> target;
+  if (probe) target = probe->target();
+  if (is_plain) {
+    if (!target || !probe->only_spins(target->spins)) return false;
+    wave.launch().kernel.plain_flags.insert(transfer.source.base);
+    transfer.atomicity = Transfer::Atomicity::atomic;
+  }
+  if (target) transfer.scope = std::max(transfer.scope, probe->invalidated_scope());
   GlobalMemory& memory = wave.launch().memory;
   if (!target && !access.is_uniform() && !memory.has_flag_in(transfer.source)) return false;
   wave.receive(access.active, Scalar::unknown(data_inputs(wave, access)));
@@ -76,6 +84,7 @@ bool load_flags(Wave& wave, const LaneAccess& access, const Transfer& transfer) 
 
 void update_flags(Wave& wave, const LaneAccess& access, Transfer transfer) {
   GlobalMemory& memory = wave.launch().memory;
+  if (is_plain_flag(wave, transfer.destination)) transfer.atomicity = Transfer::Atomicity::atomic;
   const bool makes_flags = transfer.atomicity != Transfer::Atomicity::plain;
   const std::optional<AwaitValue> poll = atomic_poll(wave, access);
   std::vector<std::tuple<unsigned, Flag*, std::optional<Wave::FlagUpdate>>> updates;
@@ -95,6 +104,10 @@ void update_flags(Wave& wave, const LaneAccess& access, Transfer transfer) {
     if (!flag->lost) update ? emit_signal(wave, *update, *flag, lane) : lose(*flag);
   }
   if (access.size > kWidestFlag) lose_flags(wave, transfer.destination);
+}
+
+bool is_plain_flag(const Wave& wave, const Footprint& bytes) {
+  return bytes.bytes() <= kWidestFlag && wave.launch().kernel.plain_flags.contains(bytes.base);
 }
 
 void lose_flags(Wave& wave, const Footprint& bytes) {

@@ -2,6 +2,7 @@
 
 #include <memory>
 #include <optional>
+#include <set>
 
 #include "config/machine.h"
 #include "frontend/simt/arguments.h"
@@ -28,6 +29,8 @@ class Kernel {
   // Caches, filled as waves run.
   FootprintMaker& footprints() { return footprints_; }
   LanePatterns& patterns() { return patterns_; }
+  /// The words that loads with no scope have been seen to poll. A store to one is a signal.
+  std::set<Address> plain_flags;
 
  protected:
   Kernel(const SourceFile& source, std::string_view name, const Machine& machine,

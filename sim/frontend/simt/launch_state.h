@@ -25,6 +25,7 @@ class LaunchState : public Execution {
   std::vector<Remark> remarks() const override { return guesses.with_remarks(log.all()); }
 
   bool has_guessed() const override { return guesses.count() > 0; }
+  bool needs_another() const override { return kernel.plain_flags.size() != plain_flags_at_start_; }
   std::size_t novelties() const override { return coverage.count() + guesses.count(); }
 
   Kernel& kernel;
@@ -37,6 +38,8 @@ class LaunchState : public Execution {
 
  private:
   void begin_search(explore::Search& search) const;
+
+  std::size_t plain_flags_at_start_ = kernel.plain_flags.size();
 };
 
 }  // namespace inflight::simt

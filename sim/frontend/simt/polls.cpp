@@ -102,11 +102,31 @@ bool PollProbe::exits(std::int64_t value, LaneMask odd_lanes, std::int64_t odd_v
     }
     if (serve()) continue;
     loop_load_ = &copy->site();
+    invalidated_scope_ = copy->invalidated_scope();
     return false;
   }
   return true;
 } catch (const GiveUp&) {
   return true;
+}
+
+bool PollProbe::only_spins(std::int64_t spins) const try {
+  const std::unique_ptr<Wave> copy = wave_.rehearsal();
+  std::vector<std::vector<std::int64_t>> trips(1);
+  for (std::optional<Role> role = Role::load; trips.size() < 5; role = copy->fetch()) {
+    if (!role || role > Role::load || trips.back().size() > 8 * kLongestTrip) return false;
+    if (role == Role::load) {
+      copy->receive(copy->lanes(), Scalar::of(spins));
+      if (&copy->site() == loop_load_) trips.emplace_back();
+    } else {
+      copy->list_operands(first_lane(access_.active), trips.back());
+      copy->execute();
+    }
+    trips.back().push_back(copy->site().id);
+  }
+  return trips[2] == trips[3];
+} catch (const GiveUp&) {
+  return false;
 }
 
 std::optional<PollTarget> PollProbe::target() {

@@ -24,6 +24,10 @@ class PollProbe {
   bool exits(std::int64_t value, LaneMask odd_lanes = 0, std::int64_t odd_value = 0);
   /// The values that end the loop, if each word that the lanes read must have one.
   std::optional<PollTarget> target();
+  /// Whether the loop changes nothing from trip to trip, and so never ends while it reads `spins`.
+  bool only_spins(std::int64_t spins) const;
+  /// The scope that cache maintenance in the loop gives its load.
+  MemoryScope invalidated_scope() const { return invalidated_scope_; }
   /// Gives the load its result once the wave has stopped blocking, with `spins` as a value that
   /// would have kept it in the loop.
   Wave::Observer finisher(LaneMask lanes, std::int64_t spins);
@@ -39,6 +43,7 @@ class PollProbe {
   LaneAccess access_;
   const Site* loop_load_ = &wave_.site();
   bool wants_hints_ = false;
+  MemoryScope invalidated_scope_ = MemoryScope::wave;
   std::set<const Site*> rereaders_ = {loop_load_};
   /// For each load that came next without reading the word, where it went instead.
   std::map<const Site*, std::set<Address>> next_addresses_;

@@ -62,6 +62,8 @@ class Wave : public Stream {
   virtual std::optional<FlagUpdate> flag_update(unsigned lane) const = 0;
   /// Whether reading a flag needs no later Acquire to order what follows.
   virtual bool acquires() const { return true; }
+  /// In a rehearsal, the widest scope to which the cache of the running load has been invalidated.
+  virtual MemoryScope invalidated_scope() const { return MemoryScope::wave; }
   /// Adds the operands that one lane knows.
   virtual void list_operands(unsigned lane, std::vector<std::int64_t>& values) const = 0;
 
@@ -72,12 +74,17 @@ class Wave : public Stream {
     op.action = std::forward<Action>(action);
     return op;
   }
-  /// Adds an Op that takes neither, before or after that one.
+  /// Adds an Op that takes neither, before or after that one. It may be another `site`'s.
   template <typename Action>
-  void emit_beside(Action&& action) {
-    Op& op = queue_.add(usual_->site);
+  Op& emit_beside(Action&& action, const Site* site = nullptr) {
+    Op& op = queue_.add(site != nullptr ? site : usual_->site);
     op.continues = true;
     op.action = std::forward<Action>(action);
+    return op;
+  }
+  template <typename Visit>
+  void for_each_emitted(const Visit& visit) {
+    queue_.for_each(visit);
   }
   /// For an observer: the next Op of the instruction is not wanted.
   void skip_op() { queue_.skip(); }

@@ -78,6 +78,15 @@ Effect mma(Reader& in) {
   };
 }
 
+Effect interlock(Reader& in) {
+  Interlock change{require_named(in.machine.counters, "counter", in.keyword("a counter"))};
+  if (in.machine.counters[change.counter].guard == Machine::Counter::Guard::none)
+    throw TextError("that counter guards no registers, and so has no interlock");
+  change.is_on = in.accept_keyword("on");
+  if (!change.is_on) in.expect_keyword("off");
+  return [change](Wave& wave) { wave.emit(change); };
+}
+
 template <typename Action>
 Effect plain(Reader& /*in*/) {
   return [](Wave& wave) { wave.emit(Action{}); };
@@ -86,6 +95,7 @@ Effect plain(Reader& /*in*/) {
 constexpr Statement kAsyncEngineStatements[] = {
     {"commit", commit},           {"fence", plain<Fence>},    {"alias", plain<Alias>},
     {"alloc", allocation<false>}, {"free", allocation<true>}, {"mma", mma},
+    {"part", plain<Part>},        {"interlock", interlock},
 };
 
 }  // namespace

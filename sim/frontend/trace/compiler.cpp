@@ -259,6 +259,7 @@ std::unique_ptr<Script> compile(const Outline& outline, const Machine& machine,
     script->search = options.search;
     Compiler(outline, *script, options).run();
     apply_data(*script, options);
+    apply_aliases(*script, options);
   } catch (const TextError& error) {
     throw InputError({outline.source().name()}, error);
   }

@@ -68,6 +68,11 @@ Effect coprocessor(Reader& in) {
   return {};
 }
 
+Effect split_workgroups(Reader& in) {
+  in.script.launch.splits_workgroups = true;
+  return {};
+}
+
 Effect registers(Reader& in) {
   in.script.launch.vector_registers =
       require_unsigned<std::uint16_t>(in.constant(), "the number of registers");
@@ -88,10 +93,11 @@ Effect incomplete(Reader& in) {
 }
 
 constexpr Statement kLaunchDeclarations[] = {
-    {"version", header},      {"chip", header},       {"param", param},
-    {"require", require},     {"grid", grid},         {"waves", waves},
-    {"cluster", cluster},     {"devices", devices},   {"coprocessor", coprocessor},
-    {"registers", registers}, {"schedule", schedule}, {"incomplete", incomplete},
+    {"version", header},         {"chip", header},       {"param", param},
+    {"require", require},        {"grid", grid},         {"waves", waves},
+    {"cluster", cluster},        {"devices", devices},   {"coprocessor", coprocessor},
+    {"registers", registers},    {"schedule", schedule}, {"incomplete", incomplete},
+    {"split", split_workgroups},
 };
 
 }  // namespace

@@ -118,10 +118,10 @@ class TraceInput final : public Input {
 
   std::unique_ptr<Program> bind(const Machine& machine,
                                 const LaunchOptions& options) const override {
-    require_only(
-        options,
-        {"-D", "--block", "--grid", "--grid full", "--cluster", "--shared", "--devices", "--data"},
-        "a trace");
+    require_only(options,
+                 {"-D", "--block", "--grid", "--grid full", "--cluster", "--shared", "--devices",
+                  "--data", "--alias"},
+                 "a trace");
     choose_kernel(kernels(), options.kernel, *source_);
     const Location where{source_->name()};
     std::unique_ptr<Script> script;

@@ -48,9 +48,13 @@ void OutlineRecorder::add(std::size_t step, const Op& op) {
     if (queue != 0 && !transfer->extends &&
         !machine.counters[*machine.counter_of(transfer->operation)].counts_groups)
       described.counts |= queue;
+    described.issues |= simt::holds_of(machine, transfer->operation);
+    if (!transfer->extends) described.counts |= simt::holds_of(machine, transfer->operation);
     described.loads |= memory_of(transfer->source);
     described.stores |= memory_of(transfer->destination);
     described.is_copy |= transfer->is_copy() || transfer->cycles != 0;
+  } else if (const auto* compute = std::get_if<Compute>(&op.action)) {
+    described.issues |= described.counts |= simt::holds_of(machine, *compute);
   } else if (const auto* wait = std::get_if<Wait>(&op.action)) {
     add_wait(described, *wait);
   } else if (const auto* commit = std::get_if<Commit>(&op.action)) {

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "op/launch_options.h"
 #include "text/numbers.h"
 #include "text/strings.h"
 
@@ -74,6 +75,21 @@ void apply_data(Script& script, const LaunchOptions& options) {
       throw TextError(fmt::format("--data {}: the trace has no such buffer or flag{}", name,
                                   suggestion(name, names_of(script.buffers))));
     }
+  }
+}
+
+void apply_aliases(Script& script, const LaunchOptions& options) {
+  auto& buffers = script.buffers;
+  const auto first = first_aliases(options, buffers.size(), [&](const std::string& name) {
+    const auto buffer = std::ranges::find(buffers, name, &Buffer::name);
+    if (buffer != buffers.end() && buffer->space == SpaceId::global)
+      return static_cast<std::size_t>(buffer - buffers.begin());
+    throw TextError(fmt::format("--alias: the trace has no global buffer '{}'{}", name,
+                                suggestion(name, names_of(buffers))));
+  });
+  for (std::size_t i = 0; i < buffers.size(); ++i) {
+    buffers[i].base = buffers[first[i]].base;
+    buffers[i].device_stride = buffers[first[i]].device_stride;
   }
 }
 

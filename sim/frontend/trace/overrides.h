@@ -13,5 +13,6 @@ std::optional<std::int64_t> given_parameter(const Reader& in, const std::string&
 /// The launch before any declaration.
 Launch initial_launch(const Machine& machine, const LaunchOptions& options);
 void apply_data(Script& script, const LaunchOptions& options);
+void apply_aliases(Script& script, const LaunchOptions& options);
 
 }  // namespace inflight::trace

@@ -90,6 +90,10 @@ std::string Spelling::of(const Transfer& transfer) {
     text += fmt::format(" weight {}", transfer.extends ? 0 : transfer.weight);
   if (transfer.atomicity == Transfer::Atomicity::atomic) text += " atomic";
   if (transfer.atomicity == Transfer::Atomicity::signal) text += " signalling";
+  if (transfer.scope != MemoryScope::coherent)
+    text += fmt::format(" scope {}", kScopeNames[index_of(transfer.scope)]);
+  if (transfer.runs_once) text += " once";
+  if (transfer.lags) text += " lagging";
   if (transfer.cycles != 0) text += fmt::format(" cycles {}", transfer.cycles);
   if (transfer.barrier) {
     // A payment is no arrival, so it says nothing of the barrier's size.

@@ -41,6 +41,11 @@ class Spelling {
     return "peek " + variable(peek.variable) + (peek.acquires ? "" : " deferred");
   }
   static std::string of(const Acquire& /*acquire*/) { return "acquire"; }
+  static std::string of(const Part& /*part*/) { return "part"; }
+  std::string of(const Interlock& interlock) const {
+    return "interlock " + machine_.counters[interlock.counter].name +
+           (interlock.is_on ? " on" : " off");
+  }
   static std::string of(const Sleep& sleep) { return "sleep " + std::to_string(sleep.cycles); }
   static std::string of(const GiveUp& give_up) { return "give_up " + in_quotes(give_up.reason); }
   static std::string of(const End& /*end*/) { return "end"; }

@@ -13,6 +13,13 @@ namespace {
 
 using Bytes = std::vector<std::uint8_t>;
 
+MemoryScope read_scope(Reader& in) {
+  const auto* const name = std::ranges::find(kScopeNames, in.keyword("a scope"));
+  if (name == kScopeNames.end())
+    throw TextError("a scope is wave, workgroup, cluster, device or system");
+  return static_cast<MemoryScope>(name - kScopeNames.begin());
+}
+
 std::shared_ptr<const Bytes> read_hex(Reader& in) {
   auto bytes = std::make_shared<Bytes>();
   try {
@@ -36,6 +43,9 @@ void TransferForm::clauses(Reader& in, std::vector<Reader::Clause> allowed) {
        {"cycles", [&] { cycles_ = in.expression(); }},
        {"atomic", [&] { atomicity_ = Transfer::Atomicity::atomic; }},
        {"signalling", [&] { atomicity_ = Transfer::Atomicity::signal; }},
+       {"scope", [&] { scope_ = read_scope(in); }},
+       {"once", [&] { runs_once_ = true; }},
+       {"lagging", [&] { lags_ = true; }},
        {"weight", [&] { weight_ = require_unsigned<std::uint8_t>(in.constant(), "the weight"); }},
        {"value", [&] { value_ = in.expression(); }},
        {"bytes", [&] { contents_.bytes = read_hex(in); }},
@@ -68,7 +78,10 @@ Transfer TransferForm::evaluate(const Wave& wave) const {
   Transfer transfer{.operation = operation,
                     .extends = weight_ == 0,
                     .weight = std::max<std::uint8_t>(weight_, 1),
-                    .atomicity = atomicity_};
+                    .atomicity = atomicity_,
+                    .scope = scope_,
+                    .runs_once = runs_once_,
+                    .lags = lags_};
   if (source) transfer.source = (*source)(wave);
   if (destination) transfer.destination = (*destination)(wave);
   if (transfer.bytes() > UINT32_MAX) throw TextError("a transfer must be smaller than 4 GiB");

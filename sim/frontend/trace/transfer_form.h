@@ -27,6 +27,9 @@ class TransferForm {
 
   Transfer::Atomicity atomicity_ = Transfer::Atomicity::plain;
   std::uint8_t weight_ = 1;
+  MemoryScope scope_ = MemoryScope::coherent;
+  bool runs_once_ = false;
+  bool lags_ = false;
   std::optional<CopyLedger::Kind> pool_;
   std::optional<VariableUse> done_;
   std::optional<VariableUse> sent_;

@@ -49,6 +49,7 @@ std::string Writer::header() const {
       "version {}\nchip {}\n",
       in_quotes(launch.kernel), in_quotes(program_.source().name()), kFormatVersion, machine_.name);
   if (launch.on_coprocessor) text += "coprocessor\n";
+  if (launch.splits_workgroups) text += "split\n";
   if (launch.devices > 1) text += fmt::format("devices {}\n", launch.devices);
   text += fmt::format("grid {}\nwaves {}\n", launch.workgroups, launch.waves);
   if (launch.cluster > 1) text += fmt::format("cluster {}\n", launch.cluster);

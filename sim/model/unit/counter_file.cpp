@@ -23,7 +23,10 @@ CounterFile::Hold CounterFile::room_for(std::uint32_t slot, const Transfer& tran
       hold = {room, Cause::counter_full, static_cast<std::uint8_t>(counter)};
   };
   if (operation.queue) need_room(machine_.queues[*operation.queue].counter, transfer.weight);
-  if (operation.also_holds) need_room(*operation.also_holds, 1);
+  for (const QueueId held : operation.also_holds) {
+    if (const CounterId counter = machine_.queues[held].counter; is_raised(wave, counter))
+      need_room(counter, 1);
+  }
   return hold;
 }
 
@@ -33,12 +36,29 @@ Cycle CounterFile::issue(std::uint32_t slot, const Transfer& transfer, Cycle now
   const Machine::Operation& operation = machine_.operations[transfer.operation];
   wave.engine_queues[operation.engine].add(now, done);
   if (operation.queue) done.done = count(wave, *operation.queue, transfer.weight, now, done);
-  if (const auto held = operation.also_holds) {
-    wave.counters[*held].add(now, {now + machine_.counters[*held].hold.value_or(0), done.site});
-  }
+  for (const QueueId held : operation.also_holds) hold(slot, held, now, {now, done.site});
   wave.operation_done[transfer.operation] = done.done;
   if (done.done > wave.last.done) wave.last = done;
   return done.done;
+}
+
+void CounterFile::hold(std::uint32_t slot, QueueId queue, Cycle now, Outstanding::Entry from) {
+  const CounterId counter = machine_.queues[queue].counter;
+  if (!is_raised(waves_[slot], counter)) return;
+  from.done += *machine_.counters[counter].hold;
+  waves_[slot].counters[counter].add(now, from);
+}
+
+void CounterFile::set(std::uint32_t slot, const Interlock& interlock) {
+  const std::uint64_t bit = std::uint64_t{1} << index_of(interlock.counter);
+  waves_[slot].unlocked =
+      interlock.is_on ? waves_[slot].unlocked & ~bit : waves_[slot].unlocked | bit;
+}
+
+/// An interlock stalls the wave only where it must, and the ready times of registers see to that.
+bool CounterFile::is_raised(const WaveCounters& wave, CounterId counter) const {
+  return machine_.counters[counter].guard <= Machine::Counter::Guard::replay ||
+         (wave.unlocked >> index_of(counter) & 1) != 0;
 }
 
 Cycle CounterFile::count(WaveCounters& wave, QueueId queue, std::uint32_t weight, Cycle now,

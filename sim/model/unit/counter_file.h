@@ -29,6 +29,9 @@ class CounterFile : public sc_core::sc_module {
   /// The transfer, of an operation with `reads_as`, has read its source at `read`.
   void note_source_read(std::uint32_t slot, const Transfer& transfer, Cycle now,
                         Outstanding::Entry read);
+  /// Raises a counter with a `hold`, which runs from the time given.
+  void hold(std::uint32_t slot, QueueId queue, Cycle now, Outstanding::Entry from);
+  void set(std::uint32_t slot, const Interlock& interlock);
   void commit(std::uint32_t slot, CounterId counter, Cycle now);
   Outstanding::Entry wait(std::uint32_t slot, const Wait& wait) const {
     return waves_[slot].counters[wait.counter].at_most(wait.count);
@@ -52,7 +55,11 @@ class CounterFile : public sc_core::sc_module {
     /// For a counter of groups, the last to complete of all the operations so far.
     IdVector<CounterId, Outstanding::Entry> last_in_groups;
     Outstanding::Entry last;
+    /// Bit n is set while the interlock of counter n is off.
+    std::uint64_t unlocked = 0;
   };
+
+  bool is_raised(const WaveCounters& wave, CounterId counter) const;
 
   Cycle count(WaveCounters& wave, QueueId queue, std::uint32_t weight, Cycle now,
               Outstanding::Entry done) const;

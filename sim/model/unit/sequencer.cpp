@@ -62,10 +62,25 @@ Status Sequencer::on(Wave& wave, const Compute& compute) {
   stall(wave, simd.take_pipe(compute.pipe, compute.cycles, wave.time), Cause::pipe,
         static_cast<std::uint8_t>(compute.pipe));
   set_ready(wave, simd.results_at(compute.pipe));
+  if (wave.counts_results) count_result(wave, compute.pipe, wave.time);
   const Cycle taken = compute.holds_wave ? compute.cycles : 1;
   wave.time += taken;
   (compute.holds_wave ? wave.compute_cycles : wave.issue_cycles) += taken;
   if (compute.jumps) stall(wave, wave.time + machine_.unit.branch_latency, Cause::branch);
+  return retire(wave);
+}
+
+[[gnu::noinline]] void Sequencer::count_result(Wave& wave, PipeId pipe, Cycle start) {
+  if (const auto queue = machine_.pipes[pipe].also_holds)
+    path_.counters.hold(wave.slot, *queue, start,
+                        {path_.simds[wave.simd].results_at(pipe), wave.op->site});
+}
+
+Status Sequencer::on(Wave& wave, const Interlock& interlock) {
+  issue(wave);
+  path_.counters.set(wave.slot, interlock);
+  wave.counts_results |=
+      machine_.counters[interlock.counter].guard == Machine::Counter::Guard::results;
   return retire(wave);
 }
 

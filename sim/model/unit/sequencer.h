@@ -82,6 +82,9 @@ class Sequencer {
   Status on(Wave& wave, const Fence& fence);
   Status on(Wave& wave, const Acquire& acquire);
   Status on(Wave& wave, const Allocate& allocate);
+  Status on(Wave& wave, const Interlock& interlock);
+  static Status on(Wave& wave, const Part& /*part*/) { return retire(wave); }
+  void count_result(Wave& wave, PipeId pipe, Cycle start);
   static Status on(Wave& wave, const Alias& /*alias*/) { return retire(wave); }
   Status ask_hub(Wave& wave);
   bool reaches_into_cluster(const Wave& wave, const Footprint& bytes) const;
@@ -130,6 +133,8 @@ inline void Sequencer::execute(Wave& wave, Simd& simd, const CompactCompute& com
   const Cycle start = simd.take_pipe(compute.pipe, compute.cycles, issued);
   const Cycle ready = simd.results_at(compute.pipe);
   for (const RegisterSlot slot : compute.writes) wave.register_ready[slot] = ready;
+  if (wave.counts_results) [[unlikely]]
+    count_result(wave, compute.pipe, start);
   StallSums::Row& sums = sums_->row(compute, wave.op->site);
   sums.dependency += wave.time - wave.fetched;
   sums.issue += issued - wave.time;

@@ -30,6 +30,8 @@ struct alignas(64) Wave {
   std::uint32_t slot = 0;  ///< Among the unit's waves.
   std::uint32_t simd = 0;
   RegisterTable<Cycle> register_ready;
+  /// Some interlock has been turned off for a counter that pipes raise.
+  bool counts_results = false;
 
   WaveIndex index = 0;
   WorkgroupIndex workgroup = 0;

@@ -74,7 +74,8 @@ class Exploration {
     if (first_.verdict == Verdict::clean && launch_.grid_formulas.empty()) choose_examples();
     std::optional<Fault> fault = search(varied_);
     if (!fault && !launch_.ranges.empty()) fault = replay_largest();
-    fault ? adopt(smallest(std::move(*fault))) : conclude(purpose);
+    if (fault) return adopt(smallest(std::move(*fault)));
+    if (!keep_unguessed_errors()) conclude(purpose);
   }
 
  private:
@@ -237,6 +238,20 @@ class Exploration {
     for (check::Finding& finding : outcome_.result.findings) {
       if (finding.severity == check::Severity::error) finding.witness = words_of(witness);
     }
+  }
+
+  /// These stand even if the search could not confirm them.
+  bool keep_unguessed_errors() {
+    std::vector<check::Finding> errors;
+    std::ranges::copy_if(
+        first_.findings, std::back_inserter(errors), [&](const check::Finding& finding) {
+          return finding.precedes_guesses && finding.severity == check::Severity::error &&
+                 !first_.doubts.compared_lines.contains(finding.line);
+        });
+    if (errors.empty()) return false;
+    check::revise(outcome_.result, std::move(errors), options_);
+    give_witness(starting_values());
+    return true;
   }
 
   void conclude(Purpose purpose) {

@@ -42,6 +42,10 @@ std::optional<check::Finding> race_in(const Dim3& grid, bool is_first_axis, cons
     return finding.severity == check::Severity::error && finding.spans_workgroups;
   };
   if (std::ranges::none_of(pair.result.findings, is_race)) return std::nullopt;
+  // A flag that serves one cluster and no more shows that the kernel is written for just one.
+  if (pair.program->launch().cluster > 1 &&
+      std::ranges::count(pair.result.findings, check::kind::kFlagScope, &check::Finding::kind) > 0)
+    return std::nullopt;
   // A second tile along a row that is one tile long lands on the next row: there is no such grid.
   const auto overlaps = [&](const check::Finding& finding) {
     return is_race(finding) && finding.kind == check::kind::kWriteAfterWrite;

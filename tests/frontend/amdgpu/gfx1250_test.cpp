@@ -176,15 +176,12 @@ TEST(Amdgpu, TensorCopiesFollowTheirDescriptors) {
 
 TEST(Amdgpu, BarriersOrderOnlyWhatWasCoveredBeforeTheSignal) {
   const std::string read_other_wave = "v_xor_b32 v2, 128, v1|ds_load_b32 v3, v2";
-  const std::string named = "s_mov_b32 m0, 0x20003|s_barrier_init m0|s_barrier_join 3" + kBarrier;
+
   expect_boundaries({
       {kCopy + "|{}|s_barrier_wait -1|" + read_other_wave, "s_wait_asynccnt 0|s_barrier_signal -1",
        "s_barrier_signal -1|s_wait_asynccnt 0", "raw", "--block 64"},
       {"ds_store_b32 v1, v0|{}" + kBarrier + read_other_wave, "s_wait_dscnt 0", "s_nop 0",
        "ds-across-barrier", "--block 64"},
-      {named + kCopy + "|s_wait_asynccnt 0|s_barrier_signal 3|{}|" + read_other_wave,
-       "s_barrier_wait 1", "s_nop 0", "war", "--block 64"},
-      {named + "s_barrier_signal {}|s_barrier_wait 1", "3", "4", "deadlock", "--block 64"},
       {"s_barrier_signal_isfirst -1|{}|s_cselect_b32 s2, 1, 0|s_nop 0", "s_barrier_wait -1",
        "s_nop 0", "raw", "--block 64"},
   });
@@ -220,9 +217,11 @@ std::string flag_kernel(const std::string& signal, const std::string& read_flag,
                         const std::string& target) {
   return "s_mov_b32 exec_lo, 1|v_mov_b32 v2, ttmp9|v_mov_b32 v3, 1|v_mov_b32 v8, 0|"
          "s_cmp_eq_u32 ttmp9, 2|s_cbranch_scc1 .Lpoll|global_store_b32 v2, v9, s[6:7] "
-         "scale_offset|" +
+         "scale_offset scope:SCOPE_DEV|" +
          signal + "|s_endpgm|.Lpoll:|" + read_flag + "|s_wait_loadcnt 0|v_cmp_gt_i32 vcc_lo, " +
-         target + ", v4|s_cbranch_vccnz .Lpoll|global_load_b64 v[6:7], v1, s[6:7]";
+         target +
+         ", v4|s_cbranch_vccnz .Lpoll|global_inv scope:SCOPE_DEV|global_load_b64 v[6:7], v1, "
+         "s[6:7]";
 }
 const std::string kAdd = "global_atomic_add_u32 v1, v3, s[4:5] scope:SCOPE_DEV";
 const std::string kLoadFlag = "global_load_b32 v4, v1, s[4:5] scope:SCOPE_DEV";

@@ -4,6 +4,7 @@
 #include <gmock/gmock.h>
 
 #include "check/cases.h"
+#include "frontend/amdgpu/amdgpu_text.h"
 #include "support/assembly.h"
 #include "support/files.h"
 #include "support/replay.h"
@@ -15,15 +16,6 @@ using check::Verdict;
 using testing::ElementsAre;
 using testing::HasSubstr;
 using testing::IsEmpty;
-
-/// The same kernel as on gfx1250, but s2 is the workgroup's number and s9 is not set.
-std::string gfx9_kernel(const std::string& body) {
-  std::string text = replaced(gfx1250_kernel(body), "gfx1250", "gfx950");
-  text = replaced(text, "s_load_b128", "s_load_dwordx4");
-  text = replaced(text, "s_load_b32", "s_load_dword");
-  text = replaced(text, "s_bfe_u32 s9, ttmp8, 0x50019", "s_mov_b32 m0, 0");
-  return replaced(text, "s_wait_kmcnt 0x0", "s_waitcnt lgkmcnt(0)");
-}
 
 /// `body` has a "{}" that `safe` and `unsafe` fill in turn.
 struct Boundary {
@@ -199,12 +191,12 @@ TEST(Gfx9, AcrossABarrierOnlyCopiesMustHaveBeenWaitedFor) {
 
 TEST(Gfx9, ScalarAtomicsAndPollsOrderWorkgroups) {
   const auto handover = [](const std::string& signal) {
-    return "s_cmp_eq_u32 s2, 0|s_cbranch_scc1 poll|global_store_dword v1, v0, s[4:5]|"
+    return "s_cmp_eq_u32 s2, 0|s_cbranch_scc1 poll|global_store_dword v1, v0, s[4:5] sc1|"
            "s_mov_b32 s9, 1|s_waitcnt vmcnt({})|" +
            signal +
            "|s_endpgm|"
            "poll:|s_load_dword s9, s[6:7], 0 glc|s_waitcnt lgkmcnt(0)|s_cmp_eq_u32 s9, 1|"
-           "s_cbranch_scc0 poll|" +
+           "s_cbranch_scc0 poll|buffer_inv sc1|" +
            kLoad;
   };
   const std::string flags = "--block 64 --grid 2 --data b=0";
@@ -220,7 +212,7 @@ std::string released_by_one_wave(const std::string& meet, const std::string& rel
       meet + "|v_cmp_eq_u32 vcc, 0, v0|s_and_b64 exec, exec, vcc|s_cbranch_execz done|" + release +
       "|v_mov_b32 v2, 1|global_atomic_add v3, v2, s[6:7]|done:|s_endpgm|"
       "poll:|global_load_dword v2, v3, s[6:7] sc1|s_waitcnt vmcnt(0)|v_cmp_eq_u32 vcc, 0, v2|"
-      "s_cbranch_vccnz poll|" +
+      "s_cbranch_vccnz poll|buffer_inv sc1|" +
       kLoad);
 }
 
@@ -247,7 +239,7 @@ TEST(Gfx9, AWriteBackDrainsTheStoresThatItsWaveKnowsOf) {
       {"s_barrier", "buffer_wbl2 sc1|" + kLoad + "s_waitcnt vmcnt(1)"}};
   for (const auto& [meet, release] : faults) {
     EXPECT_THAT(kinds_in(check_text(released_by_one_wave(meet, release), kTwoByTwo)),
-                testing::Contains("raw"))
+                testing::Contains(testing::AnyOf("raw", "missing-write-back")))
         << meet << '|' << release;
   }
 }
@@ -303,7 +295,7 @@ TEST(Clusters, TheClusterBarrierOrdersItsOwnWorkgroupsOnly) {
   const std::string exchange =
       "s_and_b32 s10, ttmp6, 15|v_lshl_add_u32 v2, s10, 7, v1|v_lshl_add_u32 v2, ttmp9, 8, v2|"
       "global_store_b32 v2, v0, s[4:5]|s_wait_storecnt 0|s_barrier_signal -3|{}|"
-      "global_load_b32 v3, v2, s[4:5]";
+      "global_load_b32 v3, v2, s[4:5] scope:SCOPE_SE";
   const std::string neighbour = "v_xor_b32 v2, 128, v2|";
   const std::string wait = "s_barrier_wait -3";
   const std::string flags = "--block 32 --cluster 2 --grid 4";

@@ -33,7 +33,7 @@ TEST(Flags, APtxPollLearnsWhatItsSignalReleased) {
       {"other warps are not waited for", handover(release, acquire), "raw", kZeroFlag},
       {"relaxed", handover(kSync + relaxed, acquire), "raw", kZeroFlag},
       {"released to its own workgroup",
-       handover(kSync + "@%first st.release.cta.b32 [%rd0], 1;", acquire), "raw", kZeroFlag},
+       handover(kSync + "@%first st.release.cta.b32 [%rd0], 1;", acquire), "flag-scope", kZeroFlag},
       {"never acquired", handover(kSync + release, spin), "raw", kZeroFlag},
       {"acquired by a fence", handover(kSync + release, spin + "fence.acq_rel.gpu;"), "",
        kZeroFlag},

@@ -110,5 +110,13 @@ TEST(Branches, FixMendsAHazardThatOnlyTheSearchFinds) {
   }
 }
 
+TEST(Branches, AnErrorBeforeAnyGuessStandsWhateverTheSearchFinds) {
+  const std::string text = gfx1250_kernel(
+      "global_load_b32 v2, v1, s[4:5]|v_mov_b32 v3, v2|s_barrier_signal -1|s_barrier_wait -1|"
+      "s_load_b32 s10, s[6:7], 0|s_wait_kmcnt 0|s_cmp_eq_u32 s10, 0|s_cbranch_scc1 "
+      ".Lend|v_nop|.Lend:");
+  EXPECT_EQ(distinct_kinds(check_text(text, "--block 64 --search-budget 1")), "raw");
+}
+
 }  // namespace
 }  // namespace inflight::test

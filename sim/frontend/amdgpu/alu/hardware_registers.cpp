@@ -26,8 +26,28 @@ void run_get_register(Wave& wave, const Instruction& instruction) {
                                             whole.known >> field.offset | ~mask, whole.inputs});
 }
 
+/// Replay mode and expert scheduling mode each leave to the code what the hardware did.
+void set_interlocks(Wave& wave, const Instruction& instruction, const HardwareField& field) {
+  constexpr unsigned kReplayBit = 25;
+  constexpr unsigned kExpertBit = 1;
+  const Target& target = wave.target();
+  for (const auto& [counter, id, bit] :
+       {std::tuple(target.replay_counter, HardwareField::kMode, kReplayBit),
+        std::tuple(target.source_counter, HardwareField::kSchedulingMode, kExpertBit),
+        std::tuple(target.result_counter, HardwareField::kSchedulingMode, kExpertBit)}) {
+    if (!counter || !field.has_bit(id, bit)) continue;
+    // A value that is not known has been read from this register, and is being put back.
+    const auto value = wave.certain(wave.registers.read(instruction.in[1]),
+                                    std::uint64_t{1} << (bit - field.offset));
+    if (!value) continue;
+    wave.emit(Interlock{*counter, *value == 0});
+    if (counter == target.replay_counter) wave.is_in_replay_mode = *value != 0;
+  }
+}
+
 void run_set_register(Wave& wave, const Instruction& instruction) {
   const HardwareField field = HardwareField::from(instruction.in[0].value);
+  set_interlocks(wave, instruction, field);
   const std::uint64_t changed = simt::low_bits(field.size) << field.offset & mode_with(UINT8_MAX);
   if (field.id != HardwareField::kMode || changed == 0 ||
       !wave.target().generation.has_register_banks)
@@ -54,6 +74,8 @@ HardwareField parse_hardware_register(std::string_view text, const Listing& list
   HardwareField field;
   if (is_one_of(name, {"hw_reg_mode", "hw_reg_wave_mode"})) {
     field.id = HardwareField::kMode;
+  } else if (name.ends_with("_sched_mode")) {
+    field.id = HardwareField::kSchedulingMode;
   } else if (name.ends_with("_ib_sts2")) {
     field.id = HardwareField::kClusterStatus;
   } else if (!name.starts_with("hw_reg_")) {

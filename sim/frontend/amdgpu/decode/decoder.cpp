@@ -4,6 +4,7 @@
 
 #include "frontend/amdgpu/alu/selection.h"
 #include "frontend/amdgpu/decode/handlers.h"
+#include "frontend/amdgpu/sync/replays.h"
 #include "frontend/amdgpu/sync/waits.h"
 #include "frontend/amdgpu/unknown_index.h"
 #include "text/strings.h"
@@ -14,6 +15,17 @@ namespace {
 using Kind = Operand::Kind;
 
 constexpr Opcode kNotUnderstood{.run = run_not_understood, .role = simt::Role::effect};
+
+/// An atomic takes place where every workgroup sees it, and on gfx9 its `sc0` asks for the old
+/// value.
+MemoryScope scope_of(const Syntax& syntax, bool is_atomic) {
+  using enum MemoryScope;
+  const auto has = [&](std::string_view name) { return syntax.find(name) != nullptr; };
+  const std::string named = has("scope") ? lower_case(syntax.find("scope")->value) : "";
+  if (named == "scope_sys" || (has("sc1") && (is_atomic || has("sc0")))) return system;
+  if (is_atomic || named == "scope_dev" || has("sc1") || has("glc")) return device;
+  return named == "scope_se" ? cluster : has("sc0") ? workgroup : wave;
+}
 
 class Decoder {
  public:
@@ -72,6 +84,10 @@ class Decoder {
     adopt(*opcode, syntax, instruction);
     const bool is_followed = read_modifiers(syntax, instruction);
     bind_operands(syntax, listing_, banks_, target_, instruction);
+    if (target_.replay_counter) {
+      list_exec(instruction);
+      if (ends_replays(syntax.name, *opcode)) instruction.run = run_after_replays;
+    }
     if (syntax.name == "v_pk_mov_b32") {
       select_dwords(syntax, instruction);
     } else if (!adopt_selection(syntax, instruction)) {
@@ -84,6 +100,16 @@ class Decoder {
     }
     if (has_mode(gfx9_mode::kUnknownIndex) && opcode->unit >= Unit::vector)
       instruction.run = run_in_unknown_index_mode;
+  }
+
+  /// A vector memory instruction that is issued again reads EXEC again.
+  void list_exec(Instruction& instruction) const {
+    const RegisterRange exec = Operand::scalar(sgpr::kExec, target_.mask_registers()).range();
+    const Handler run = instruction.opcode->run;
+    if ((run == run_global || run == run_flat || run == run_scratch) &&
+        !instruction.opcode->memory.is_scalar())
+      instruction.reads.push_back(exec);
+    if ((instruction.opcode->implicit & kWritesExec) != 0) instruction.writes.push_back(exec);
   }
 
   bool adopt_selection(const Syntax& syntax, Instruction& instruction) const {
@@ -158,6 +184,7 @@ class Decoder {
     const Opcode& opcode = *instruction.opcode;
     const bool is_atomic = opcode.memory.verb == MemoryForm::Verb::atomic;
     bool is_followed = !syntax.selects;
+    modifiers.scope = scope_of(syntax, is_atomic);
     for (const auto& [name, value] : syntax.modifiers) {
       const std::string word = lower_case(value);
       if (is_one_of(name, {"offset", "offset0"})) {
@@ -180,8 +207,6 @@ class Decoder {
       modifiers.idxen |= name == "idxen";
       modifiers.returns |=
           is_atomic && (is_one_of(name, {"glc", "sc0"}) || word.ends_with("_return"));
-      modifiers.device_scope |= name == "sc1" || (name == "glc" && !is_atomic) ||
-                                is_one_of(word, {"scope_dev", "scope_sys"});
     }
     return is_followed || opcode.unit < Unit::vector || opcode.role != simt::Role::quiet;
   }

@@ -22,8 +22,8 @@ struct Modifiers {
   bool scale_offset = false;
   bool offen = false;
   bool idxen = false;
-  bool returns = false;       ///< An atomic gives back the old value.
-  bool device_scope = false;  ///< Or wider.
+  bool returns = false;  ///< An atomic gives back the old value.
+  MemoryScope scope = MemoryScope::wave;
 };
 
 /// Where a memory instruction's operands lie among its sources.

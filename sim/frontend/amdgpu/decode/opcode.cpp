@@ -9,7 +9,8 @@ const OpcodeTable& OpcodeTable::instance() {
     OpcodeTable table;
     for (const auto add_family :
          {add_scalar_alu, add_vector_alu, add_vector_compares, add_cross_lane, add_control,
-          add_hardware_registers, add_vector_modes, add_barriers, add_memory, add_copies}) {
+          add_hardware_registers, add_vector_modes, add_barriers, add_memory, add_copies,
+          add_cache_maintenance}) {
       add_family(table);
     }
     return table;

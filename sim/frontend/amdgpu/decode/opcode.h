@@ -101,6 +101,7 @@ void add_vector_modes(OpcodeTable& table);
 void add_barriers(OpcodeTable& table);
 void add_memory(OpcodeTable& table);
 void add_copies(OpcodeTable& table);
+void add_cache_maintenance(OpcodeTable& table);
 
 /// Arithmetic whose result is not followed: floating point, packed and matrix instructions, and
 /// any that merely looks like arithmetic. Null for anything that could touch memory or other waves.

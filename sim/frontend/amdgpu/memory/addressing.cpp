@@ -123,6 +123,7 @@ struct BufferResource {
   std::int64_t records = 0;
   std::int64_t stride = 0;
   Address buffer = 0;  ///< As in LaneAccess.
+  bool adds_lane = false;
 };
 
 BufferResource read_resource(const Wave& wave, const Operand& resource, Terms& terms) {
@@ -137,9 +138,12 @@ BufferResource read_resource(const Wave& wave, const Operand& resource, Terms& t
   if (read(format.swizzle) != 0) terms.scalar(Scalar::unknown(Inputs::kData));
   constexpr std::array<std::int64_t, 4> kStrideScales = {1, 4, 8, 32};
   const std::uint64_t base_bits = simt::low_bits(format.base.width);
+  const bool adds_lane = read(format.adds_lane) != 0;
+  const std::int64_t stride =
+      read(format.stride) | (adds_lane ? read(format.stride_top) << format.stride.width : 0);
   return {static_cast<Address>(read(format.base)), read(format.records),
-          read(format.stride) * kStrideScales[read(format.stride_scale)],
-          buffer_of(wave, {low.bits & base_bits, low.known | ~base_bits, low.inputs})};
+          stride * kStrideScales[read(format.stride_scale)],
+          buffer_of(wave, {low.bits & base_bits, low.known | ~base_bits, low.inputs}), adds_lane};
 }
 
 /// The check is made for each dword.
@@ -170,8 +174,10 @@ LaneAccess buffer_access(const Wave& wave, const Instruction& instruction, LaneM
   if (access.unknown != 0) return access;
   const bool counts_records = format.counts_records && modifiers.idxen && resource.stride != 0;
   for_each_lane(active, [&](unsigned lane) {
-    const std::int64_t offset = offsets[lane] + modifiers.offset + indices[lane] * resource.stride;
+    const std::int64_t offset = offsets[lane] + modifiers.offset +
+                                (indices[lane] + (resource.adds_lane ? lane : 0)) * resource.stride;
     access.address[lane] = resource.base + offset + scalar_offset;
+    if (resource.adds_lane) return;  // such a buffer has no range check
     if (!counts_records) {
       check_bounds(access, lane,
                    resource.records - offset - (format.checks_whole_dwords ? scalar_offset : 0),

@@ -40,7 +40,9 @@ void copy_lanes(Wave& wave, const Instruction& instruction, OperationId operatio
 void run_direct_load(Wave& wave, const Instruction& instruction) {
   const std::uint32_t size = instruction.opcode->memory.size;
   Scalar base = wave.registers.scalar(sgpr::kM0);
-  base.bits = (base.bits & simt::low_bits(18)) + instruction.modifiers.offset;
+  // M0 gives as many bits as an address in LDS has.
+  const unsigned bits = std::bit_width(wave.target().machine.spaces[wave.target().lds].size - 1);
+  base.bits = (base.bits & simt::low_bits(bits)) + instruction.modifiers.offset;
   LaneAccess global = access_of(wave, instruction);
   LaneAccess lds = lds_access_by_lane(wave, base, size <= 4 ? 4 : 16, std::max(size, 4U));
   copy_lanes(wave, instruction, wave.target().async_load, lds, global);
@@ -58,7 +60,10 @@ void share_source(Wave& wave, const Instruction& instruction, const Copy& copy,
   // Equal shares of different sources are not equal data.
   boost::hash_combine(transfer.contents.shuffle, copy.global.base);
   boost::hash_combine(transfer.contents.shuffle, copy.global.shape->id);
-  wave.emit(Transfer{.operation = transfer.operation, .extends = true, .source = copy.global});
+  wave.emit(Transfer{.operation = transfer.operation,
+                     .extends = true,
+                     .source = copy.global,
+                     .scope = transfer.scope});
 }
 
 Opcode copy_row(Handler run, std::string_view operands, const MemoryForm& form,
@@ -83,7 +88,8 @@ void start_copy(Wave& wave, const Instruction& instruction, OperationId operatio
   Op& op = wave.emit(Transfer{.operation = operation,
                               .source = copy.source(),
                               .destination = copy.destination(),
-                              .contents = {.shuffle = copy.shuffle}});
+                              .contents = {.shuffle = copy.shuffle},
+                              .scope = instruction.modifiers.scope});
   if (wave.kernel().geometry().is_clustered())
     share_source(wave, instruction, copy, std::get<Transfer>(op.action));
   if (copy.lds.empty() && wave.exec_follows_guess()) {

@@ -12,12 +12,20 @@ namespace {
 void drop_outside(Wave& wave, Address first_outside) {
   const Kernel& kernel = wave.kernel();
   // Masking idioms use addresses that no allocation could hold.
-  if (first_outside >= wave.target().machine.spaces[wave.target().lds].size) return;
+  const bool is_copy = wave.is_copying();
+  if (first_outside >= wave.target().machine.spaces[wave.target().lds].size * (is_copy ? 2 : 1))
+    return;
   if (kernel.lacks_lds_size()) {
     throw GiveUp{
         fmt::format("give --shared BYTES: line {} uses LDS whose size the "
                     "file does not give",
                     wave.site().line)};
+  }
+  if (is_copy) {
+    return wave.launch().log.add(Remark::Level::error, kind::kLdsOutOfRange.name, wave.site().line,
+                                 fmt::format("this copy runs past the workgroup's {} of LDS, with "
+                                             "no mask; if the launch has more, give --shared",
+                                             format_size(kernel.lds_bytes())));
   }
   wave.launch().log.add_once(
       Remark::Level::incomplete, kind::kLdsOutOfRange.name, wave.site().line,

@@ -131,17 +131,25 @@ bool load_constant(Wave& wave, const Instruction& instruction, const LaneAccess&
 
 void access_global(Wave& wave, const Instruction& instruction, const LaneAccess& access,
                    LaneMask lanes, OperationId operation) {
+  wave.has_accessed_memory = true;
   const Footprint bytes = wave.kernel().footprints().of(access);
   Transfer transfer = transfer_of(instruction, operation, bytes);
   if (instruction.opcode->memory.is_scalar() && access.size > 4) transfer.weight = 2;
-  if (instruction.modifiers.device_scope) transfer.atomicity = Transfer::Atomicity::atomic;
+  const MemoryForm& form = instruction.opcode->memory;
+  transfer.scope = instruction.modifiers.scope;
+  transfer.runs_once =
+      form.verb == Verb::atomic && form.family != MemoryForm::Family::buffer && !form.is_scalar();
+  // On a wide access, a narrow scope is no more than a hint to the cache.
+  if (transfer.scope >=
+      (access.size <= simt::kWidestFlag ? MemoryScope::workgroup : MemoryScope::device))
+    transfer.atomicity = Transfer::Atomicity::atomic;
   const bool is_located = !bytes.empty() && bytes.unknown == 0;
   const bool is_for_flags = is_located && transfer.atomicity != Transfer::Atomicity::plain;
   simt::GlobalMemory& memory = wave.launch().memory;
   const InputSet inputs = wave.kernel().arguments().data_inputs(bytes.base);
 
   if (verb_of(instruction) != Verb::load) {
-    if (is_for_flags || (is_located && memory.has_flag_in(bytes))) {
+    if (is_for_flags || (is_located && (memory.has_flag_in(bytes) || is_plain_flag(wave, bytes)))) {
       update_flags(wave, access, transfer);
       return;
     }
@@ -150,7 +158,7 @@ void access_global(Wave& wave, const Instruction& instruction, const LaneAccess&
     load_unknown(wave, instruction.out[0], lanes, inputs | bytes.unknown);
   } else if (load_constant(wave, instruction, access, lanes, bytes)) {
     transfer.source = {};
-  } else if (is_for_flags && load_flags(wave, access, transfer)) {
+  } else if (is_located && load_flags(wave, access, transfer)) {
     return;
   } else {
     load(wave, instruction, {whole(instruction, access)}, lanes, bytes, memory.known(), inputs);
@@ -229,6 +237,7 @@ void run_scratch(Wave& wave, const Instruction& instruction) {
   if (instruction.opcode->memory.is_block)
     wave.require(wave.registers.scalar(sgpr::kM0), "the block");
   access_scratch(wave, instruction, access_of(wave, instruction));
+  wave.has_accessed_memory = true;
   wave.emit(Transfer{.operation = operation_of(instruction, wave.target())});
 }
 

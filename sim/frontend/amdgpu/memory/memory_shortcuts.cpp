@@ -93,7 +93,10 @@ bool load_unread_global(Wave& wave, const Instruction& instruction) {
   const Unread source = unread_global(wave, instruction);
   if (source.empty()) return false;
   wave.registers.forget(instruction.out[0], wave.kernel().arguments().data_inputs(source.base));
-  wave.emit(Transfer{.operation = wave.target().load, .source = source.in(SpaceId::global)});
+  wave.has_accessed_memory = true;
+  wave.emit(Transfer{.operation = wave.target().load,
+                     .source = source.in(SpaceId::global),
+                     .scope = MemoryScope::wave});
   return true;
 }
 
@@ -114,7 +117,8 @@ void choose_memory_shortcut(Instruction& instruction) {
   const Handler run = instruction.opcode->run;
   const MemoryForm& form = instruction.opcode->memory;
   if (instruction.run != run || form.adds_lane || form.is_block || form.verb == Verb::atomic ||
-      instruction.modifiers.device_scope || !std::ranges::all_of(instruction.in, is_plain)) {
+      instruction.modifiers.scope > MemoryScope::wave ||
+      !std::ranges::all_of(instruction.in, is_plain)) {
     return;
   }
   const bool is_load = form.verb == Verb::load;

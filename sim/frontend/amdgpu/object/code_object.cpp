@@ -93,9 +93,10 @@ SourcePtr disassemble_code(const std::string& name, std::string bytes, const Elf
   }
 }
 
-/// The fields that the start state depends on, from "Kernel Descriptor" in LLVM's AMDGPUUsage.
+/// The fields that the replay depends on, from "Kernel Descriptor" in LLVM's AMDGPUUsage.
 void add_descriptor(Translation& translation, const std::string& kernel, std::string_view bytes,
-                    const Generation& generation) {
+                    std::string_view chip) {
+  const Generation& generation = generation_of(chip);
   const auto field = [&](unsigned byte, unsigned bit, unsigned width) {
     std::uint32_t word = 0;
     std::memcpy(&word, bytes.data() + byte, sizeof word);
@@ -119,6 +120,13 @@ void add_descriptor(Translation& translation, const std::string& kernel, std::st
   }
   add("user_sgpr_kernarg_preload_length", field(56, 16, 7));
   add("user_sgpr_kernarg_preload_offset", field(56, 23, 9));
+  if (chip.starts_with("gfx9")) {
+    add("tg_split", field(44, 16, 1));
+  } else if (chip.starts_with("gfx125")) {
+    add("named_barrier_count", field(44, 14, 3));
+  } else {
+    add("wavefront_size32", field(56, 10, 1));
+  }
   translation.add(".end_amdhsa_kernel");
 }
 
@@ -148,7 +156,7 @@ CodeObject disassemble(const std::string& name, std::string_view bytes) {
       translation.add(fmt::format(".type \"{}\",@function", function));
     }
     for (const auto& [kernel, descriptor] : elf.descriptors) {
-      add_descriptor(translation, kernel, descriptor, generation_of(elf.chip));
+      add_descriptor(translation, kernel, descriptor, elf.chip);
     }
     add_metadata(translation, {name, output_of("llvm-readelf", {"--notes", "-"}, bytes, name)});
     return object;

@@ -21,6 +21,13 @@ int barrier_number(const Wave& wave, const Instruction& instruction) {
   const Operand& operand = instruction.in[0];
   const int number = static_cast<std::int16_t>(wave.require(
       wave.registers.read(operand), "the barrier", operand.is_register() ? 0x1f : 0xffff));
+  if (number > wave.kernel().named_barriers() && number <= kLastNamedBarrier) {
+    wave.launch().log.add(
+        Remark::Level::assumption, "barrier", wave.site().line,
+        fmt::format("named barrier {} is not allocated to the workgroup, so this does nothing",
+                    number));
+    return 0;
+  }
   if (number == kClusterBarrier || (number >= kWorkgroupBarrier && number <= kLastNamedBarrier))
     return number;
   throw GiveUp{fmt::format("barrier {} is not one that kernels may use", number)};
@@ -39,11 +46,15 @@ Barrier named_barrier(Wave& wave, std::uint32_t number) {
 bool is_alone(const Wave& wave) { return wave.kernel().launch().waves == 1; }
 
 void signal(Wave& wave, const Instruction& instruction, const Arrive& arrival) {
-  wave.emit(arrival, [&wave, id = arrival.barrier.id,
+  wave.emit(arrival, [&wave, barrier = arrival.barrier,
                       tells = instruction.opcode->variant != 0](std::int64_t phase) {
-    std::int64_t& unsignalled = wave.workgroup().unsignalled_phase[id];
-    if (tells) wave.registers.set_scalar(sgpr::kScc, Scalar::of(phase >= unsignalled ? 1 : 0));
-    unsignalled = phase + 1;
+    WorkgroupState& workgroup = wave.workgroup();
+    std::int64_t& unsignalled = barrier.of_cluster ? *workgroup.unsignalled_cluster_phase
+                                                   : workgroup.unsignalled_phase[barrier.id];
+    const bool is_first = std::exchange(unsignalled, phase + 1) <= phase;
+    // The cluster's barrier answers only the first.
+    if (tells && (is_first || !barrier.of_cluster))
+      wave.registers.set_scalar(sgpr::kScc, Scalar::of(is_first ? 1 : 0));
   });
 }
 
@@ -61,7 +72,7 @@ void run_signal(Wave& wave, const Instruction& instruction) {
   const int number = barrier_number(wave, instruction);
 
   if (instruction.opcode->variant != 0) {
-    wave.registers.set_scalar(sgpr::kScc, Scalar::of(1));
+    if (number != kClusterBarrier) wave.registers.set_scalar(sgpr::kScc, Scalar::of(1));
     wave.emit(Transfer{.operation = wave.target().message});
     wave.awaits_first_signal = number;
   }

@@ -16,11 +16,10 @@ class Outliner {
         listing_(kernel.code().listing()),
         function_(function),
         outline_(simt::blank_outline(target_.machine, kernel, fixes_block())),
-        replays_on_a_miss_(target_.machine.operations[target_.load].also_holds.has_value()) {}
+        replays_on_a_miss_(!target_.machine.operations[target_.load].also_holds.empty()) {}
 
   Outline make() && {
-    outline_.barriers_publish =
-        !function_.is_kernel || listing_.descriptor_field(function_, "tg_split").value_or(0) != 0;
+    outline_.barriers_publish = !function_.is_kernel || kernel_.launch().splits_workgroups;
     outline_.steps.reserve(function_.end - function_.begin + 2);
     Step& entry = outline_.steps.emplace_back(Step{.line = function_.line, .successors = {1}});
     if (!function_.is_kernel) leave_in_flight(entry, ~Outline::Queues{0}, "a caller's transfers");
@@ -29,9 +28,10 @@ class Outliner {
     outline_.steps.push_back(
         {.line = outline_.steps.back().line, .role = Role::handover, .purpose = "other code"});
     if (is_in_expert_mode_) {
-      // No interlock protects the sources of any memory instruction, and s_wait_alu is not checked.
+      // No interlock protects the sources of any memory instruction, and its completion frees them.
       for (Step& step : outline_.steps) {
-        step.holds_sources |= step.issues != 0 && !step.is_scalar;
+        step.holds_sources |= (step.issues & simt::holds_of(target_.machine, target_.ds)) != 0 ||
+                              (step.issues & simt::holds_of(target_.machine, target_.load)) != 0;
         step.frees_sources = false;
       }
     }
@@ -53,7 +53,7 @@ class Outliner {
     return simt::queues_of(target_.machine, operation);
   }
   void issue(Step& step, std::optional<OperationId> operation) const {
-    step.counts = step.issues |= queues(operation);
+    step.counts = step.issues |= queues(operation) | simt::holds_of(target_.machine, operation);
   }
   static void leave_in_flight(Step& step, Outline::Queues in, std::string_view purpose) {
     step.issues |= in;
@@ -82,7 +82,9 @@ class Outliner {
     step.writes.assign(instruction.writes.begin(), instruction.writes.end());
     step.waits.assign(instruction.waits.begin(), instruction.waits.end());
     for (const Wait& wait : step.waits)
-      step.frees_sources |= wait.count == 0 && target_.machine.counters[wait.counter].hold;
+      step.frees_sources |= wait.count == 0 && wait.counter == target_.replay_counter;
+    if (const auto* compute = std::get_if<Compute>(&instruction.op.action))
+      step.counts = step.issues = simt::holds_of(target_.machine, *compute);
     const std::string_view written = listing_.statements()[instruction.index].text;
     if (!step.waits.empty() || written.starts_with("v_")) return step;
 
@@ -91,7 +93,7 @@ class Outliner {
       describe_copy(step, opcode.memory.verb, text);
     } else if (opcode.run == run_ds || opcode.run == run_ds_pair || opcode.run == run_global ||
                opcode.run == run_flat || opcode.run == run_scratch) {
-      describe_access(step, instruction, text);
+      describe_access(step, instruction);
     } else if (contains(text.substr(0, text.find_first_of(" \t")), "barrier")) {
       describe_barrier(step, text);
     } else {
@@ -110,7 +112,7 @@ class Outliner {
     step.stores = loads ? Outline::kScratchpad : Outline::kGlobal;
   }
 
-  void describe_access(Step& step, const Instruction& instruction, std::string_view text) {
+  void describe_access(Step& step, const Instruction& instruction) {
     using Family = MemoryForm::Family;
     const MemoryForm& form = instruction.opcode->memory;
     const bool returns = form.verb == Verb::load || instruction.modifiers.returns;
@@ -133,9 +135,7 @@ class Outliner {
     // LLVM leaves out an s_wait_xcnt that a wait for a load implies.
     step.holds_sources = replays_on_a_miss_ && returns && form.family != Family::ds;
 
-    const bool is_scoped =
-        instruction.modifiers.device_scope || contains(text, "scope_se") || contains(text, " sc0");
-    if (form.verb != Verb::atomic && !is_scoped) return;
+    if (instruction.modifiers.scope == MemoryScope::wave) return;
     leave_in_flight(step, 0, "an atomic or a flag");
     step.role = form.family == Family::ds ? Role::handover : Role::signal;
     outline_.barriers_publish |= (step.stores & Outline::kGlobal) != 0;
@@ -164,7 +164,9 @@ class Outliner {
       step.role = Role::signal;
       outline_.barriers_publish = true;
     };
-    if (is_one_of(name, {"global_inv", "global_wb", "global_wbinv"})) {
+    if (contains(name, "_prefetch_b8")) {
+      issue(step, target_.prefetch);
+    } else if (is_one_of(name, {"global_inv", "global_wb", "global_wbinv"})) {
       issue(step, name == "global_inv" ? target_.load : target_.store);
       maintain_cache(0);
     } else if (is_one_of(name, {"buffer_inv", "buffer_wbl2"})) {

@@ -4,6 +4,7 @@
 
 #include <bit>
 
+#include "frontend/amdgpu/sync/alu_waits.h"
 #include "text/scanner.h"
 #include "text/strings.h"
 
@@ -77,6 +78,7 @@ std::string respell_combined(const Syntax& syntax, const std::vector<Wait>& wait
 
 std::optional<std::vector<Wait>> decode_waits(const Syntax& syntax, const Target& target,
                                               const Listing& listing) {
+  if (is_alu_wait(syntax)) return decode_alu_waits(syntax, target, listing);
   const auto& counters = target.machine.counters;
   std::string_view name = syntax.name;
   Fields fields;
@@ -104,6 +106,7 @@ std::optional<std::vector<Wait>> decode_waits(const Syntax& syntax, const Target
 }
 
 std::string spell_wait(const Wait& wait, const Target& target) {
+  if (const auto spelt = spell_alu_wait(wait, target)) return *spelt;
   const std::string& counter = target.machine.counters[wait.counter].name;
   return target.generation.has_one_wait_for_all_counters
              ? fmt::format("s_waitcnt {}cnt({})", counter, wait.count)
@@ -112,6 +115,7 @@ std::string spell_wait(const Wait& wait, const Target& target) {
 
 std::string respell_waits(const Syntax& syntax, const std::vector<Wait>& waits,
                           const Target& target, const Listing& listing) {
+  if (is_alu_wait(syntax)) return respell_alu_waits(syntax, waits, target, listing);
   if (syntax.name == "s_waitcnt") return respell_combined(syntax, waits, target, listing);
   if (waits.empty()) return {};
   if (waits.size() == 1 && syntax.name.ends_with("cnt_dscnt")) return spell_wait(waits[0], target);

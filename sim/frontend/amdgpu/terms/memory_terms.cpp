@@ -54,7 +54,8 @@ bool WaveTerms::follow_memory(const Instruction& instruction) {
     note_global(parts.global, global_addresses(instruction, parts.global.active),
                 form.verb != MemoryForm::Verb::load);
   if (is_copy) return true;
-  const bool may_change = instruction.modifiers.device_scope && form.verb == MemoryForm::Verb::load;
+  const bool may_change =
+      instruction.modifiers.scope > MemoryScope::wave && form.verb == MemoryForm::Verb::load;
   if (form.verb == MemoryForm::Verb::atomic || form.transposes || form.is_block || may_change) {
     if (opcode.run == run_scratch && form.verb != MemoryForm::Verb::load)
       private_memory().reset(fresh());

@@ -2,6 +2,7 @@
 #include "frontend/amdgpu/alu/selection.h"
 #include "frontend/amdgpu/terms/wave_terms.h"
 #include "frontend/amdgpu/wave.h"
+#include "text/strings.h"
 
 namespace inflight::amdgpu {
 

@@ -5,6 +5,7 @@
 #include "frontend/amdgpu/decode/handlers.h"
 #include "frontend/amdgpu/unknown_index.h"
 #include "frontend/amdgpu/wave.h"
+#include "text/strings.h"
 
 namespace inflight::amdgpu {
 

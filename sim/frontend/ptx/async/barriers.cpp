@@ -68,6 +68,8 @@ void await_own_phase(Warp& warp, const Barrier& barrier) {
 void run_named(Warp& warp, const Instruction& instruction) {
   const Barrier barrier = named_barrier(warp, instruction, warp.first_lane());
   gather_other_paths(warp, barrier);
+  warp.lane_order.synchronise();
+  warp.unused_loads.clear();
   warp.emit(Arrive{.barrier = barrier, .sets_members = barrier.id < kFirstWhole});
   if (!instruction.has.arrive) await_own_phase(warp, barrier);
   if (instruction.has.red) run_opaque(warp, instruction);
@@ -76,6 +78,8 @@ void run_named(Warp& warp, const Instruction& instruction) {
 /// If it is relaxed, a fence before it does the releasing.
 void run_cluster_arrive(Warp& warp, const Instruction& instruction) {
   const bool fenced = std::exchange(warp.history.fenced_since_arrival, false);
+  warp.lane_order.synchronise();
+  warp.unused_loads.clear();
   warp.emit(
       Arrive{.barrier = whole(warp, kCluster), .releases = !instruction.has.relaxed || fenced});
 }
@@ -84,16 +88,27 @@ void run_cluster_wait(Warp& warp, const Instruction& /*instruction*/) {
   await_own_phase(warp, whole(warp, kCluster));
 }
 
-void run_proxy_fence(Warp& warp, const Instruction& /*instruction*/) { warp.emit(Fence{}); }
+void run_proxy_fence(Warp& warp, const Instruction& /*instruction*/) {
+  warp.lane_order.fence();
+  warp.unused_loads.clear();
+  warp.emit(Fence{});
+}
+
+void run_warp_barrier(Warp& warp, const Instruction& instruction) {
+  const LaneMask members =
+      warp.certain(warp.registers.read_lane(instruction[0], warp.first_lane())).value_or(kAllLanes);
+  warp.lane_order.synchronise(members | ~warp.paths.live_lanes());
+}
 
 /// It both releases and acquires, unless it names only one of the two.
 void run_memory_fence(Warp& warp, const Instruction& instruction) {
   const Qualifiers& has = instruction.has;
   if (has.release || !has.acquire) {
-    warp.history.fenced_since_store |= !has.cta && !contains(instruction.site.mnemonic, ".cluster");
+    warp.history.fenced_since_store =
+        std::max(warp.history.fenced_since_store, std::optional(instruction.scope));
     warp.history.fenced_since_arrival = true;
   }
-  if ((has.acquire || !has.release) && !has.cta) {
+  if ((has.acquire || !has.release) && instruction.scope >= warp.history.read_scope) {
     warp.emit(instruction.op.action);
     warp.emit_beside(Acquire{});
   }
@@ -116,8 +131,8 @@ bool decode_barrier(Decoder& d) {
     return true;
   }
   if (!is_one_of(d.name(), {"bar", "barrier"})) return false;
-  if (d.has("warp")) {  // A warp's lanes are ordered among themselves already.
-    d.use(run_nothing, Role::quiet, "s");
+  if (d.has("warp")) {
+    d.use(run_warp_barrier, Role::quiet, "s");
     return true;
   }
   if (d.has("cluster")) {

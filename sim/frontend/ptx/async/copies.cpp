@@ -53,6 +53,12 @@ void run_lane_copy(Warp& warp, const Instruction& instruction) {
     simt::copy_lanes(memory, from.access, warp.workgroup().shared.known, to.access);
   }
   note_copy(warp, source);
+  warp.lane_order.forget(destination);
+  warp.lane_order.forget(source);
+  warp.lane_copies.add({&instruction.site,
+                        Transfer::Atomicity::plain,
+                        {from.access, source},
+                        {to.access, destination}});
   warp.emit(Transfer{.operation = warp.target().async_load,
                      .source = source,
                      .destination = destination,
@@ -62,6 +68,7 @@ void run_lane_copy(Warp& warp, const Instruction& instruction) {
 struct BulkSides {
   Footprint global;
   Footprint shared;
+  Footprint map = {};
 };
 
 BulkSides sides_of(Warp& warp, const Instruction& instruction, unsigned lane, bool loads) {
@@ -71,7 +78,7 @@ BulkSides sides_of(Warp& warp, const Instruction& instruction, unsigned lane, bo
   const auto peer = peer_at(warp, instruction[loads ? 0 : 1], lane);
   if (instruction.has.tensor) {
     const TensorBox box = read_box(warp, global, lane);
-    return {box.global, shared_bytes_at(warp, shared, box.bytes, peer)};
+    return {box.global, shared_bytes_at(warp, shared, box.bytes, peer), box.map};
   }
   const std::uint32_t size = warp.require_word(instruction[2], lane, "the copy's size");
   return {global_bytes(warp, global_address(warp, global, lane), size),
@@ -82,7 +89,7 @@ void run_bulk_load(Warp& warp, const Instruction& instruction) {
   const bool is_tensor = instruction.has.tensor;
   const std::size_t barrier = is_tensor ? 2 : 3;
   for_each_lane(warp.lanes(), [&](unsigned lane) {
-    const auto [source, destination] = sides_of(warp, instruction, lane, true);
+    const auto [source, destination, map] = sides_of(warp, instruction, lane, true);
     Transfer copy{
         .operation = warp.target().bulk_load, .source = source, .destination = destination};
     const auto land = [&](const Transfer& one) {
@@ -99,21 +106,34 @@ void run_bulk_load(Warp& warp, const Instruction& instruction) {
       land(copy);
     }
     note_copy(warp, source);
-    emit_paying(warp, std::move(copy), Mbarrier(warp, instruction[barrier], lane));
+    const Mbarrier mbarrier(warp, instruction[barrier], lane);
+    if (!map.empty())
+      warp.emit_beside(Transfer{.operation = copy.operation,
+                                .extends = true,
+                                .source = map,
+                                .barrier = mbarrier.barrier});
+    emit_paying(warp, std::move(copy), mbarrier);
   });
+  warp.lane_order.start_operation(warp);
 }
 
 void run_bulk_store(Warp& warp, const Instruction& instruction) {
   for_each_lane(warp.lanes(), [&](unsigned lane) {
-    const auto [destination, source] = sides_of(warp, instruction, lane, false);
+    const auto [destination, source, map] = sides_of(warp, instruction, lane, false);
     forget_bytes(warp, destination);
     note_copy(warp, source);
+    const auto atomicity =
+        instruction.is_atomic ? Transfer::Atomicity::atomic : Transfer::Atomicity::plain;
+    warp.bulk_stores.add({&instruction.site, atomicity, {lane, source}, {lane, destination}});
     warp.emit(Transfer{.operation = warp.target().bulk_store,
-                       .atomicity = instruction.is_atomic ? Transfer::Atomicity::atomic
-                                                          : Transfer::Atomicity::plain,
+                       .atomicity = atomicity,
                        .source = source,
                        .destination = destination});
+    if (!map.empty())
+      warp.emit_beside(
+          Transfer{.operation = warp.target().bulk_store_read, .extends = true, .source = map});
   });
+  warp.lane_order.start_operation(warp);
 }
 
 std::uint32_t groups_left(const Instruction& instruction) {
@@ -121,34 +141,22 @@ std::uint32_t groups_left(const Instruction& instruction) {
 }
 
 void run_commit(Warp& warp, const Instruction& /*instruction*/) {
-  constexpr std::size_t kGroupsRemembered = 64;
-  warp.emit(Commit{warp.target().counter_of(warp.target().async_load)});
-  std::deque<std::uint32_t>& extra = warp.history.extra_groups;
-  if (extra.size() == kGroupsRemembered) extra.pop_front();
-  extra.push_back(0);
+  warp.lane_copies.commit(warp, warp.target().async_load);
 }
 
 /// With no operand it is wait_all, which commits first.
 void run_wait(Warp& warp, const Instruction& instruction) {
   if (instruction.operands.empty()) run_commit(warp, instruction);
-  const std::deque<std::uint32_t>& extra = warp.history.extra_groups;
-  const std::uint32_t count = groups_left(instruction);
-  const auto younger = static_cast<std::ptrdiff_t>(std::min<std::size_t>(count + 1, extra.size()));
-  warp.emit(Wait{warp.target().counter_of(warp.target().async_load),
-                 std::accumulate(extra.end() - younger, extra.end(), count)});
+  warp.lane_copies.wait(warp, warp.target().async_load, groups_left(instruction), false);
 }
 
 void run_bulk_commit(Warp& warp, const Instruction& /*instruction*/) {
-  const Target& target = warp.target();
-  warp.emit(Commit{target.counter_of(target.bulk_store_read)});
-  warp.emit(Commit{target.counter_of(target.bulk_store)});
+  warp.bulk_stores.commit(warp, warp.target().bulk_store);
 }
 
 void run_bulk_wait(Warp& warp, const Instruction& instruction) {
-  const Target& target = warp.target();
-  warp.emit(
-      Wait{target.counter_of(instruction.has.read ? target.bulk_store_read : target.bulk_store),
-           groups_left(instruction)});
+  warp.bulk_stores.wait(warp, warp.target().bulk_store, groups_left(instruction),
+                        instruction.has.read);
 }
 
 void decode_lane_copy(Decoder& d) {

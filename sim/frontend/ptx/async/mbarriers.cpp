@@ -98,6 +98,11 @@ void run_arrive(Warp& warp, const Instruction& instruction) {
   const bool releases =
       instruction.writes_first_operand &&
       (std::exchange(warp.history.fenced_since_arrival, false) || !instruction.has.relaxed);
+  if (releases) {
+    warp.unused_loads.signal(warp);
+    warp.lane_order.release(warp);
+  }
+
   for_each_alike(warp, [&](unsigned lane, LaneMask alike) {
     const Mbarrier mbarrier(warp, instruction[address], lane);
     const auto threads = static_cast<std::uint32_t>(std::popcount(alike));
@@ -135,10 +140,10 @@ void run_arrive_after_copies(Warp& warp, const Instruction& instruction) {
     }
     warp.emit_beside(mbarrier.access(copies));
     // The arrival covers the copies so far and no later ones, so they must form a group.
-    warp.emit_beside(Commit{warp.target().counter_of(copies)});
-    ++warp.history.extra_groups.back();
+    warp.lane_copies.close(warp, copies);
     warp.emit(arrival);
   });
+  warp.lane_copies.hand_to_barrier(warp, copies);
 }
 
 std::uint8_t passing_phases(const Warp& warp, unsigned lane) {
@@ -181,6 +186,7 @@ void emit_paying(Warp& warp, Transfer copy, const Mbarrier& mbarrier) {
 }
 
 void run_test_wait(Warp& warp, const Instruction& instruction) {
+  warp.lane_order.acquire(warp);
   for_each_alike(warp, [&](unsigned lane, LaneMask alike) {
     const Mbarrier mbarrier(warp, instruction[1], lane);
     if (mbarrier.barrier.peer)

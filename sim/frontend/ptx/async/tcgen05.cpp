@@ -52,6 +52,7 @@ void run_tmem_store(Warp& warp, const Instruction& instruction) {
 template <OperationId Target::TensorMemory::* kOperation>
 void run_tmem_wait(Warp& warp, const Instruction& /*instruction*/) {
   warp.emit(Wait{warp.target().counter_of(tmem_of(warp).*kOperation)});
+  warp.lane_order.synchronise();
 }
 
 void run_copy(Warp& warp, const Instruction& instruction) {
@@ -66,6 +67,7 @@ void run_copy(Warp& warp, const Instruction& instruction) {
                        .source = require_in_bounds(warp, warp.kernel().tiles().of(tile)),
                        .destination = tensor_cells(warp, instruction[0], lane, {matrix.columns})});
   });
+  warp.lane_order.start_operation(warp);
 }
 
 /// The fields of an MMA's instruction descriptor.
@@ -130,6 +132,7 @@ void issue_mma(Warp& warp, const Instruction& instruction, unsigned lane) {
 void run_mma(Warp& warp, const Instruction& instruction) {
   expect_fence(warp);
   for_each_lane(warp.lanes(), [&](unsigned lane) { issue_mma(warp, instruction, lane); });
+  warp.lane_order.start_operation(warp);
 }
 
 void run_tmem_commit(Warp& warp, const Instruction& instruction) {

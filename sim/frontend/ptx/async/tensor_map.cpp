@@ -14,7 +14,7 @@ namespace {
 using simt::Role;
 
 constexpr std::uint32_t kMapBytes = 128;
-constexpr std::uint32_t kMaxRank = OpaqueTensors::kMaxRank;
+constexpr std::uint32_t kMaxRank = 5;
 constexpr std::uint32_t kMaxBoxSide = 256;
 
 struct Field {
@@ -88,12 +88,18 @@ class MapReader {
     return bytes;
   }
 
+  Footprint own_bytes() const {
+    return region_of(map_.bits) == region_of(simt::Arguments::kBase)
+               ? Footprint()
+               : global_bytes(warp_, map_, kMapBytes);
+  }
+
   /// The part of the box that lies inside the tensor.
   Footprint global_side() {
     // Nothing has set the address of a map that the host made.
     if (const Scalar address = read(kAddress);
         !address.is_known() && address.inputs == 0 && parameter())
-      return opaque_side(*parameter());
+      return opaque_side(warp_.kernel().arguments().first_alias(*parameter()));
     std::vector<ByteRange> rows(1);
     rows[0].begin = known(read(kAddress));
     for (unsigned axis = 0; axis < rank_; ++axis) {
@@ -141,16 +147,22 @@ class MapReader {
   }
 
   Footprint opaque_side(std::size_t parameter) {
-    std::array<OpaqueTensors::Span, kMaxRank> box;
+    std::array<state::UnshapedArray::Span, kMaxRank> box;
     for (unsigned axis = 0; axis < rank_; ++axis)
       box[axis] = {static_cast<std::int32_t>(known(axes_[axis].coordinate)),
                    static_cast<std::int64_t>(axes_[axis].count)};
     if (unknown_ != 0)
       return shapes().unlocated(SpaceId::global, box_bytes(), unknown_,
                                 OpaqueTensors::base_of(parameter));
-    std::vector<ByteRange> runs =
-        warp_.kernel().opaque_tensors().bytes_of(parameter, std::span(box).first(rank_), element_);
-    return shapes().footprint(SpaceId::global, runs);
+    state::UnshapedArray& tensor = warp_.kernel().opaque_tensors()[parameter];
+    const auto bits = static_cast<unsigned>(8 * element_);
+    if (!tensor.admits(std::span(box).first(rank_), bits))
+      throw GiveUp{
+          "two maps of one tensor differ in rank or element size, so what they share is not known"};
+    std::vector<ByteRange> runs = tensor.bytes_of(std::span(box).first(rank_), bits);
+    Footprint bytes = shapes().footprint(SpaceId::global, runs);
+    bytes.base += OpaqueTensors::base_of(parameter);
+    return bytes;
   }
 
   std::uint64_t known(const Scalar& value) {
@@ -262,7 +274,7 @@ TensorBox read_box(Warp& warp, const Operand& tensor, unsigned lane) {
   if (reader.box_bytes() > warp.target().machine.spaces[warp.target().shared].size) {
     throw GiveUp{"the tensor map's box is larger than shared memory"};
   }
-  return {reader.box_bytes(), reader.global_side()};
+  return {reader.box_bytes(), reader.global_side(), reader.own_bytes()};
 }
 
 void place_tensor_maps(const Function& kernel, simt::Arguments& arguments,

@@ -14,6 +14,8 @@ namespace inflight::ptx {
 struct TensorBox {
   std::uint64_t bytes = 0;  ///< In shared memory, where it is dense.
   Footprint global;
+  /// The map's own bytes, which the copy reads while it runs. Empty for a parameter.
+  Footprint map;
 };
 
 /// For an operand "[map, {coordinates}]".

@@ -45,13 +45,32 @@ void require_fence(Warp& warp, const Instruction& instruction) {
                   : "no wgmma.fence comes before the first wgmma");
 }
 
+/// Wgmmas in flight may share a fragment of A, or an accumulator of one shape. A register that
+/// changes its part must be free, as for any other instruction.
+void require_same_parts(Warp& warp, const Instruction& instruction) {
+  constexpr std::uint16_t kFragmentOfA = 1;
+  std::vector<std::uint16_t>& parts = warp.history.wgmma_parts;
+  parts.resize(warp.kernel().launch().register_limit);
+  const auto take = [&](const RegisterRange& range, std::uint16_t part) {
+    const auto own = std::span(parts).subspan(range.first, range.count);
+    if (std::ranges::any_of(own, [&](std::uint16_t old) { return old != 0 && old != part; }))
+      warp.emit_beside(Compute{.cycles = 0}).reads = {&range, 1};
+    std::ranges::fill(own, part);
+  };
+  for (const RegisterRange& range : instruction.fragments) take(range, kFragmentOfA);
+  for (const RegisterRange& range : instruction.accumulators)
+    take(range, static_cast<std::uint16_t>(instruction.matrix.columns));
+}
+
 void run_warpgroup_mma(Warp& warp, const Instruction& instruction) {
   if (warp.lanes() != kAllLanes ||
       round_up(warp.number() + 1, kWarpsPerGroup) > warp.kernel().launch().waves) {
     throw GiveUp{"a wgmma needs all 128 threads of a warpgroup"};
   }
   require_fence(warp, instruction);
+  require_same_parts(warp, instruction);
   warp.history.issued_wgmma = true;
+  warp.lane_order.synchronise();
   const std::size_t operands = instruction.operands.size();
   const std::uint32_t element_bytes = instruction.matrix.element_bits / 8;
   const bool can_transpose = element_bytes == 2;
@@ -96,11 +115,14 @@ void run_warpgroup_commit(Warp& warp, const Instruction& /*instruction*/) {
 void run_warpgroup_wait(Warp& warp, const Instruction& instruction) {
   warp.emit(Wait{counter_of(warp), static_cast<std::uint32_t>(instruction[0].value)});
   catch_up(warp);
+  // The warp runs it as one, and libraries let a single thread signal right behind it.
+  warp.lane_order.synchronise();
 }
 
 /// Until it is waited for, a wgmma owns the registers of A as it does those of the result.
 void list_fragments(Instruction& instruction) {
   add_registers(instruction[0], instruction.accumulators);
+  if (instruction[1].is(Kind::list)) add_registers(instruction[1], instruction.fragments);
   for (std::size_t i = 0; i < instruction.operands.size(); ++i) {
     const bool is_owned = instruction[i].is(Kind::list);
     is_owned ? add_registers(instruction[i], instruction.writes)

@@ -86,6 +86,9 @@ Decoder::Decoder(std::string_view opcode, Instruction& made, const Target& chip)
   for (const std::string_view word : words_) {
     if (type_bytes(word) != 0) types_.push_back(word);
   }
+  instruction.scope = has("cta")       ? MemoryScope::workgroup
+                      : has("cluster") ? MemoryScope::cluster
+                                       : MemoryScope::coherent;
   instruction.has = {has("relaxed"),     has("arrive"),          has("red"),
                      has("arrive_drop"), has("expect_tx"),       has("complete_tx"),
                      has("noinc"),       has("tensor"),          has("multicast::cluster"),

@@ -84,6 +84,8 @@ struct Instruction {
   std::uint32_t elements = 1;  ///< In each lane's vector.
   MatrixShape matrix;
   Qualifiers has;
+  /// Of an atomic access or a fence. All that spans the device counts as coherent.
+  MemoryScope scope = MemoryScope::coherent;
   Conversion conversion;
   std::uint8_t truth_table = 0;  ///< For simt::bitwise.
   /// The field of a tensor map that it sets, or what an atomic does.
@@ -98,6 +100,7 @@ struct Instruction {
   RegisterList reads;
   RegisterList writes;
   RegisterList accumulators;
+  RegisterList fragments;  ///< Of a wgmma's A, if that is in registers.
 
   unsigned line() const { return site.line; }
   const Operand& operator[](std::size_t index) const { return operands[index]; }

@@ -30,7 +30,8 @@ Transfer load_of(const Warp& warp, const Reach& reach, const Footprint& bytes) {
   const Target& target = warp.target();
   return {.operation = reach.space == Space::shared ? target.shared_load : target.load,
           .atomicity = atomicity_of(warp.instruction()),
-          .source = bytes};
+          .source = bytes,
+          .scope = warp.instruction().scope};
 }
 
 Transfer store_of(const Warp& warp, const Reach& reach, const Footprint& bytes,
@@ -39,7 +40,21 @@ Transfer store_of(const Warp& warp, const Reach& reach, const Footprint& bytes,
   return {.operation = reach.space == Space::shared ? target.shared_store : target.store,
           .atomicity = atomicity_of(warp.instruction()),
           .destination = bytes,
-          .contents = std::move(contents)};
+          .contents = std::move(contents),
+          .scope = warp.instruction().scope};
+}
+
+/// Emits a load or a store, and keeps it until the warp's other lanes are ordered after it.
+void emit_access(Warp& warp, const Reach& reach, Transfer transfer) {
+  const bool writes = transfer.source.empty();
+  const Footprint& bytes = writes ? transfer.destination : transfer.source;
+  if (transfer.atomicity == Transfer::Atomicity::plain) {
+    const LaneOrder::Access access{&warp.site(), transfer.operation, {reach.access, bytes}, writes};
+    if (warp.lane_order.has_copies()) warp.lane_order.require_own_bytes(warp, access.bytes, writes);
+    warp.lane_order.add(access);
+    if (reach.space == Space::shared && !writes) warp.unused_loads.add(warp.instruction(), bytes);
+  }
+  warp.emit(std::move(transfer));
 }
 
 bool is_private(const Reach& reach) {
@@ -50,9 +65,15 @@ bool may_be_flag(const Reach& reach) {
   return reach.space == Space::global && reach.access.unknown == 0;
 }
 
+void read_flag(Warp& warp) {
+  warp.history.read_scope = warp.kernel().reach_of(warp.instruction().scope);
+  warp.lane_order.acquire(warp);
+}
+
 void run_load(Warp& warp, const Instruction& instruction) {
   if (simt::continue_peeled_poll(warp, warp.target().load)) return;
   for_each_reach(warp, [&](const Reach& reach, const Footprint& bytes) {
+    if (instruction.is_atomic && may_be_flag(reach)) read_flag(warp);
     if (instruction.is_atomic && instruction.elements == 1 && may_be_flag(reach) &&
         simt::load_flags(warp, reach.access, load_of(warp, reach, bytes)))
       return;
@@ -61,27 +82,32 @@ void run_load(Warp& warp, const Instruction& instruction) {
     } else {
       load_lanes(warp, instruction[0], reach, bytes);
     }
-    if (!is_private(reach)) warp.emit(load_of(warp, reach, bytes));
+    if (!is_private(reach)) emit_access(warp, reach, load_of(warp, reach, bytes));
   });
 }
 
 void run_store(Warp& warp, const Instruction& instruction) {
   for_each_reach(warp, [&](const Reach& reach, const Footprint& bytes) {
     if (reach.space == Space::global && !instruction.is_atomic)
-      warp.history.fenced_since_store = false;
+      warp.history.fenced_since_store.reset();
     if (may_be_flag(reach) && (instruction.is_atomic || warp.launch().memory.has_flag_in(bytes))) {
+      warp.lane_order.release(warp);
       return simt::update_flags(warp, reach.access, store_of(warp, reach, bytes));
     }
     Contents contents = store_lanes(warp, instruction[1], reach, bytes);
-    if (!is_private(reach)) warp.emit(store_of(warp, reach, bytes, std::move(contents)));
+    if (!is_private(reach))
+      emit_access(warp, reach, store_of(warp, reach, bytes, std::move(contents)));
   });
 }
 
-void run_atomic(Warp& warp, const Instruction& /*instruction*/) {
+void run_atomic(Warp& warp, const Instruction& instruction) {
   if (simt::continue_peeled_poll(warp, warp.target().store)) return;
   for_each_reach(warp, [&](const Reach& reach, const Footprint& bytes) {
-    if (may_be_flag(reach))
+    if (may_be_flag(reach)) {
+      if (instruction.writes_first_operand) read_flag(warp);
+      warp.lane_order.release(warp);
       return simt::update_flags(warp, reach.access, store_of(warp, reach, bytes));
+    }
     forget_bytes(warp, bytes);
     warp.receive(reach.access.active, Scalar::unknown(reach.space == Space::shared
                                                           ? simt::Inputs::kRacing
@@ -102,14 +128,14 @@ Reach rows_at(const Warp& warp, const Operand& address) {
 void run_load_matrix(Warp& warp, const Instruction& instruction) {
   const Reach reach = rows_at(warp, instruction[1]);
   warp.registers.forget(instruction[0], warp.lanes(), warp.workgroup().shared.inputs);
-  warp.emit(load_of(warp, reach, footprint_of(warp, reach)));
+  emit_access(warp, reach, load_of(warp, reach, footprint_of(warp, reach)));
 }
 
 void run_store_matrix(Warp& warp, const Instruction& instruction) {
   const Reach reach = rows_at(warp, instruction[0]);
   const Footprint bytes = footprint_of(warp, reach);
   forget_bytes(warp, bytes);
-  warp.emit(store_of(warp, reach, bytes));
+  emit_access(warp, reach, store_of(warp, reach, bytes));
 }
 
 void decode_matrix(Decoder& d) {
@@ -205,8 +231,8 @@ std::optional<simt::Wave::FlagUpdate> flag_update_by(const Warp& warp, unsigned 
                          ? read(first + 1)
                          : expected;
   if (!value || !expected) return std::nullopt;
-  const bool releases =
-      (instruction.has.release && !instruction.has.cta) || warp.history.fenced_since_store;
+  const bool releases = instruction.has.release || warp.history.fenced_since_store >=
+                                                       warp.kernel().reach_of(instruction.scope);
   simt::Wave::FlagUpdate update{{.update = row->second,
                                  .value = *value,
                                  .expected = *expected,

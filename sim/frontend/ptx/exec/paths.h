@@ -22,6 +22,12 @@ class Paths {
 
   std::uint32_t position() const { return running_.position; }
   simt::LaneMask lanes() const { return running_.lanes; }
+  /// Those that have not exited.
+  simt::LaneMask live_lanes() const {
+    simt::LaneMask live = running_.lanes;
+    for (const Path& path : waiting_) live |= path.lanes;
+    return live;
+  }
   bool has_parted() const { return !waiting_.empty(); }
   bool has_ended() const { return running_.lanes == 0 && waiting_.empty(); }
   /// The paths that are not running.

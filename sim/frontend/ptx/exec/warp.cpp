@@ -22,7 +22,11 @@ Warp::Warp(simt::LaunchState& launch, Kernel& kernel, std::shared_ptr<WorkgroupS
 void Warp::step() {
   fetch();
   execute();
+  if (lane_order.is_uneven()) [[unlikely]]
+    finish_uneven();
 }
+
+[[gnu::noinline]] void Warp::finish_uneven() { lane_order.finish(*this); }
 
 std::optional<simt::Role> Warp::fetch() {
   if (paths.has_parted()) {

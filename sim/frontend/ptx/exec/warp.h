@@ -8,6 +8,7 @@
 #include "frontend/ptx/exec/paths.h"
 #include "frontend/ptx/exec/registers.h"
 #include "frontend/ptx/kernel.h"
+#include "frontend/ptx/lanes/thread_groups.h"
 #include "frontend/simt/lane_memory.h"
 #include "frontend/simt/wave.h"
 
@@ -29,12 +30,13 @@ struct WorkgroupState {
 
 /// What a warp's earlier instructions mean for its later ones.
 struct History {
-  /// For each of the latest cp.async groups, how many more the arrivals after it have closed.
-  std::deque<std::uint32_t> extra_groups = {0};
-
   bool fenced_since_arrival = false;
-  /// By a fence that other workgroups see.
-  bool fenced_since_store = false;
+  /// By register: 1 if the latest wgmma to use it took it for A, or else that one's columns.
+  std::vector<std::uint16_t> wgmma_parts;
+  /// The widest scope of a fence since the latest plain store to global memory.
+  std::optional<MemoryScope> fenced_since_store;
+  /// That of the latest read of a flag, which a fence needs to acquire it.
+  MemoryScope read_scope = MemoryScope::cluster;
   bool synchronised_since_tensor_fence = false;
   bool fenced_for_wgmma = false;
   bool issued_wgmma = false;
@@ -61,7 +63,7 @@ class Warp final : public simt::Wave {
   simt::LaneAccess access() const override;
   void receive(LaneMask lanes, const Scalar& value) override;
   std::optional<FlagUpdate> flag_update(unsigned lane) const override;
-  bool acquires() const override { return instruction().has.acquire && !instruction().has.cta; }
+  bool acquires() const override { return instruction().has.acquire; }
   void list_operands(unsigned lane, std::vector<std::int64_t>& values) const override;
 
   /// Makes it part of a search.
@@ -98,12 +100,17 @@ class Warp final : public simt::Wave {
   Registers registers;
   Paths paths;
   History history;
+  LaneOrder lane_order;
+  ThreadGroups lane_copies;
+  ThreadGroups bulk_stores;
+  UnusedLoads unused_loads;
   state::KnownMemory local;
 
  private:
   friend simt::Wave;
 
   void step();
+  void finish_uneven();
   void apply_guard();
   void begin_with_terms();
   void note_ways();
