@@ -34,6 +34,7 @@ find_file(D3_SCRIPT d3.min.js PATHS /usr/share/javascript/d3 REQUIRED DOC "D3, v
 pkg_check_modules(xxHash REQUIRED IMPORTED_TARGET libxxhash)
 pkg_check_modules(Z3 REQUIRED IMPORTED_TARGET z3)
 pkg_check_modules(LibElf REQUIRED IMPORTED_TARGET libelf)
+pkg_check_modules(Decompressors REQUIRED IMPORTED_TARGET libzstd zlib)
 pkg_check_modules(SystemC REQUIRED IMPORTED_TARGET GLOBAL systemc)
 # Debian builds SystemC as C++17, and its headers refuse to link unless told the same.
 target_compile_definitions(PkgConfig::SystemC INTERFACE SC_CPLUSPLUS=201703L)

@@ -113,6 +113,7 @@ operations:
   shared_load: {engine: shared}
   shared_store: {engine: shared}
   unused_load: {engine: shared, noun: unfinished load}
+  remote_store: {engine: shared, noun: asynchronous store}
   barrier_use: {engine: shared, noun: barrier operation}
   barrier_end: {engine: shared, noun: barrier invalidation}
   exit: {engine: shared}
@@ -130,7 +131,7 @@ operations:
 # docs/nvidia.md gives the reason for each.
 ordering:
   accumulate: {space: registers, earlier: [wgmma], later: [wgmma]}
-  unwaited-store: {space: shared, earlier: [async_store_read], later: [exit], is: error}
+  unwaited-store: {space: shared, earlier: [async_store_read], later: [exit], is: warning}
   proxy-fence:
     space: shared
     across: unfenced
@@ -144,7 +145,7 @@ ordering:
     across: unfenced
     earlier: [async_load]
     later: [async_store_read, wgmma]
-    is: warning
+    is: silent
   proxy-fence-before-copy:
     space: shared
     across: unfenced

@@ -48,7 +48,7 @@ inflight_folder(launch USES text op config check LINKS nlohmann_json::nlohmann_j
 inflight_folder(frontend/simt USES text op config state explore launch)
 inflight_folder(frontend/amdgpu PARTS alu asm decode memory object sync terms
                 USES text process op config state explore launch frontend/simt
-                LINKS yaml-cpp PkgConfig::LibElf)
+                LINKS yaml-cpp PkgConfig::LibElf PkgConfig::Decompressors)
 inflight_folder(frontend/ptx PARTS async exec lanes parse ptxas terms
                 USES text op config state explore launch frontend/simt)
 inflight_folder(frontend/mosaic USES text op config state explore launch frontend/simt)

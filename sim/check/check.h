@@ -31,6 +31,8 @@ struct Options {
   std::uint32_t shuffle = 0;
   /// The instructions that a search for other paths may run. With 0, it depends on the launch.
   std::uint64_t search_budget = 0;
+  /// One wave's transfers on one semaphore are taken to finish in order.
+  bool dmas_in_order = false;
   /// How many times each device runs the launch, back to back. Once, if not given.
   std::optional<std::uint32_t> repeats = std::nullopt;
   /// If not empty, only the clusters of these workgroups run.

@@ -32,6 +32,7 @@ Ordering::Ordering(const Program& program, const Machine& machine, const PriorPa
       advice_(machine),
       earlier_launches_(machine, launch_),
       repeats_(options.repeats > 1),
+      dmas_in_order_(options.dmas_in_order),
       judge_(machine, wording_, findings, advice_, doubts_),
       cache_judge_(machine, wording_, findings, judge_, earlier_launches_),
       allocations_(machine, wording_, findings),
@@ -146,8 +147,10 @@ void Ordering::deliver(Wave& wave, const Op& op, const Transfer& transfer, Acces
     access.done = signal_by_transfer(*transfer.sent, wave, op, transfer.signalled());
   // A reduction updates its destination atomically, and reads its source as any copy does.
   const bool is_atomic = access.atomic;
-  if (access.is_copy && transfer.source.space != transfer.destination.space) access.atomic = false;
-  touch(wave, access, transfer.source);
+  if (access.is_copy) access.atomic = false;
+  // A copy onto itself does not race with itself.
+  if (transfer.source != transfer.destination || transfer.source.unknown != 0)
+    touch(wave, access, transfer.source);
 
   access.atomic = is_atomic;
   access.done = written;
@@ -249,7 +252,10 @@ Step Ordering::on(Wave& wave, const Op& op, const Wait& wait) {
 Step Ordering::on(Wave& wave, const Op& op, const Arrive& arrival) {
   BarrierOrder& target = barrier(wave, arrival.barrier);
   const std::uint64_t before = target.counter().completed();
-  Stamp when = wave.order.now();
+  // The lanes of one instruction arrive together, even at several barriers.
+  if (!op.continues || wave.first_arrival.second != op.site || arrival.count == 0)
+    wave.first_arrival = {wave.order.now(), op.site};
+  Stamp when = wave.first_arrival.first;
   if (arrival.after) {
     if (const auto queue = machine_.operations[*arrival.after].queue)
       when = wave.order.latest(*queue);
@@ -386,7 +392,8 @@ VariableOrder& Ordering::variable(const SyncVariable& variable) {
   const state::VariableKey key = state::key_of(variable);
   const auto late = prior_facts_.late_signals.find(key);
   return variables_
-      .try_emplace(key, variable, late == prior_facts_.late_signals.end() ? nullptr : &late->second)
+      .try_emplace(key, variable, late == prior_facts_.late_signals.end() ? nullptr : &late->second,
+                   dmas_in_order_)
       .first->second;
 }
 
@@ -408,7 +415,9 @@ std::string Ordering::describe_block(Wave& wave, const Op& op) {
 }
 
 void Ordering::report_leftovers() {
-  for (const auto& entry : variables_) report_leftover(entry.second);
+  for (const auto& [key, variable] : variables_) {
+    if (!launch_.lasting_semaphores.contains(variable.variable().index)) report_leftover(variable);
+  }
 }
 
 void Ordering::report_leftover(const VariableOrder& semaphore) {
@@ -434,6 +443,10 @@ void Ordering::summarise(Result& result) const {
   result.doubts.reads_unwritten = launch_.starts_unwritten && unwritten_reads() > 0;
   result.unchecked_accesses = unchecked_accesses_;
   result.unchecked_inputs = unchecked_inputs_;
+  if (dmas_in_order_)
+    result.assumptions.push_back({0,
+                                  "one core's DMAs on one semaphore are assumed to finish in "
+                                  "order, which no document promises"});
   if (!peek_lines_.empty()) result.schedule = schedule_;
   const std::string_view replayed =
       schedule_ == Schedule::late ? "here it sees the least that it could"

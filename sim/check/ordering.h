@@ -26,6 +26,8 @@ class Ordering {
     HeldRegisters held;
     /// What completes the latest transfer, if a semaphore does.
     std::optional<Stamp> last_signalled = std::nullopt;
+    /// The step of its latest instruction's first arrival at a barrier, and that instruction.
+    std::pair<Stamp, const Site*> first_arrival = {};
     /// By site, the latest access that a rule wants complete before the wave ends.
     std::map<std::uint32_t, std::pair<Access, Footprint>> due_at_exit = {};
     /// By site, how often it has seen no more than it was sure to.
@@ -153,6 +155,7 @@ class Ordering {
   Doubts doubts_;
   EarlierLaunches earlier_launches_;
   bool repeats_;
+  bool dmas_in_order_;
   Judge judge_;
   CacheJudge cache_judge_;
   Allocations allocations_;

@@ -60,6 +60,7 @@ std::unique_ptr<Command> check_command();
 std::unique_ptr<Command> fix_command();
 std::unique_ptr<Command> sweep_command();
 std::unique_ptr<Command> info_command();
+std::unique_ptr<Command> listing_command();
 std::unique_ptr<Command> trace_command();
 std::unique_ptr<Command> config_command();
 std::unique_ptr<Command> examples_command();

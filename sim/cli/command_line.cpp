@@ -67,7 +67,7 @@ ExitStatus dispatch(const std::vector<std::string>& arguments, const Console& co
   std::vector<std::string> operands;
   std::map<std::string, std::unique_ptr<Command>> commands;
   for (const auto make : {run_command, check_command, fix_command, sweep_command, info_command,
-                          trace_command, config_command, examples_command}) {
+                          listing_command, trace_command, config_command, examples_command}) {
     std::unique_ptr<Command> command = make();
     const Usage usage = command->usage();
     add_subcommand(app, usage, operands);

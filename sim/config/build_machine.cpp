@@ -226,6 +226,7 @@ class Builder : private TypedSettings {
       }
       if (is(path + ".bytes", "same")) rule.extent = Rule::Extent::same_bytes;
       rule.transitive = is(path + ".is", "pipelined");
+      if (is(path + ".is", "silent")) rule.outcome = Rule::Outcome::silent;
       if (is(path + ".is", "warning")) rule.outcome = Rule::Outcome::warning;
       if (is(path + ".is", "error")) rule.outcome = Rule::Outcome::error;
       machine_.rules.push_back(std::move(rule));

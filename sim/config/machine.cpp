@@ -10,8 +10,11 @@ namespace inflight {
 Machine Machine::as_coprocessor() const {
   Machine machine = *this;
   machine.units = coprocessor.units;
-  machine.unit.simds = machine.unit.max_workgroup_waves = coprocessor.simds;
-  machine.unit.waves_per_simd = machine.unit.max_workgroups = 1;
+  machine.unit.simds = coprocessor.simds;
+  // One more wave is the sequencer that serves them.
+  machine.unit.max_workgroup_waves = coprocessor.simds + 1;
+  machine.unit.waves_per_simd = 2;
+  machine.unit.max_workgroups = 1;
   return machine;
 }
 

@@ -121,7 +121,8 @@ struct Machine {
       unfenced,  ///< The earlier is known to be complete, but no Fence lies between the two.
       drained,   ///< A `through` operation came after the earlier, and is known to be complete.
     };
-    enum class Outcome : std::uint8_t { ordered, warning, error };
+    /// A `silent` rule is a warning that has to be asked for.
+    enum class Outcome : std::uint8_t { ordered, silent, warning, error };
     enum class Extent : std::uint8_t { any, same_bytes };
 
     std::string name;

@@ -70,7 +70,7 @@ constexpr Key kKeys[] = {
     {"ordering.*.bytes", Type::choice, 0, 0, "any|same"},
     {"ordering.*.earlier", Type::names},
     {"ordering.*.later", Type::names},
-    {"ordering.*.is", Type::choice, 0, 0, "ordered|pipelined|warning|error"},
+    {"ordering.*.is", Type::choice, 0, 0, "ordered|pipelined|silent|warning|error"},
     {"l2.size", Type::size, 0, 0x1p33},
     {"l2.line", Type::size, 16, 4096},
     {"l2.bandwidth", Type::rate, kMinRate, kMaxRate},

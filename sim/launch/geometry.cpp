@@ -65,6 +65,8 @@ Geometry choose_block(const CompiledFor& code, const LaunchOptions& options, con
 void choose_grid(const LaunchOptions& options, const Machine& machine, const Location& where,
                  Launch& launch, Geometry& geometry) {
   Dim3& grid = geometry.grid = options.grid.value_or(geometry.cluster);
+  if (volume(grid) == 0)
+    throw InputError(where, "--grid: a GPU's grid has at least 1 workgroup along each axis");
   if (options.fill_chip)
     grid[0] *= std::max<std::uint64_t>(full_grid(launch, machine, where) / volume(grid), 1);
   for (std::size_t axis = 0; axis < grid.size(); ++axis) {

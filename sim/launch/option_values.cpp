@@ -134,12 +134,12 @@ std::uint64_t parse_bytes(std::string_view text) {
   return *size;
 }
 
-Dim3 parse_dim3(std::string_view text) {
+Dim3 parse_dim3(std::string_view text, std::uint32_t least) {
   const std::vector<std::string_view> parts = split_items(text);
   Dim3 size = {1, 1, 1};
   if (parts.size() > size.size()) throw TextError("expected X, X,Y or X,Y,Z");
   for (std::size_t i = 0; i < parts.size(); ++i) {
-    size[i] = static_cast<std::uint32_t>(parse_bounded(parts[i], 1, Launch::kMaxWorkgroups));
+    size[i] = static_cast<std::uint32_t>(parse_bounded(parts[i], least, Launch::kMaxWorkgroups));
   }
   return size;
 }
@@ -157,6 +157,24 @@ std::vector<std::int32_t> parse_data(std::string_view text) {
   }
   if (values.empty()) throw InputError(file->at(0), "the file holds no values");
   return values;
+}
+
+std::vector<std::int32_t> pack_data(const std::vector<std::int32_t>& values,
+                                    std::string_view type) {
+  if (!is_one_of(type, {"i8", "u8", "i16", "u16", "i32", "u32", "i64", "u64"}))
+    throw TextError(fmt::format("'{}' is none of i8, i16, i32 and i64, or u8 to u64", type));
+  const auto bits = static_cast<unsigned>(parse_count(type.substr(1)));
+  const bool is_signed = type.starts_with('i');
+  std::vector<std::int32_t> words(divide_up(values.size() * bits, 32));
+  for (std::size_t i = 0; i < values.size(); ++i) {
+    const std::int32_t value = values[i];
+    if (bits < 32 && (is_signed ? value + std::int64_t{1 << (bits - 1)} : value) >> bits != 0)
+      throw TextError(fmt::format("{} does not fit in {}", value, type));
+    const std::uint32_t field = bits < 32 ? value & ((1 << bits) - 1) : value;
+    words[i * bits / 32] |= static_cast<std::int32_t>(field << i * bits % 32);
+    if (bits == 64) words[2 * i + 1] = is_signed && value < 0 ? -1 : 0;
+  }
+  return words;
 }
 
 bool is_list(std::string_view text) {

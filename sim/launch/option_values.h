@@ -22,11 +22,13 @@ std::uint32_t parse_count(std::string_view text, std::uint32_t least = 1);
 std::uint32_t parse_word(std::string_view text);
 std::uint64_t parse_bytes(std::string_view text);
 /// "X[,Y,Z]".
-Dim3 parse_dim3(std::string_view text);
+Dim3 parse_dim3(std::string_view text, std::uint32_t least = 1);
 /// The items between those commas that no parentheses enclose.
 std::vector<std::string> split_formulas(std::string_view text);
 /// Items "5", "0..7" (both ends included) and "0*128" between commas or blanks, or "@FILE".
 std::vector<std::int32_t> parse_data(std::string_view text);
+/// The words that hold these values as an integer type such as "i8". Zeros fill up the last.
+std::vector<std::int32_t> pack_data(const std::vector<std::int32_t>& values, std::string_view type);
 
 /// Whether it is a list or a range. The commas of an expression such as min(A, 4) make none.
 bool is_list(std::string_view text);

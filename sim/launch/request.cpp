@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "launch/option_values.h"
+#include "text/source_file.h"
 #include "text/strings.h"
 
 namespace inflight::launch {
@@ -23,7 +24,7 @@ void set_grid(Request& request, Text value) {
     return trim(axis).empty() || parse_real(trim(axis)) || parse_integer(trim(axis));
   };
   if (axes.size() > 3 || std::ranges::all_of(axes, is_number)) {
-    launch.grid = parse_dim3(value);
+    launch.grid = parse_dim3(value, 0);
   } else {
     launch.grid_formulas = axes;
   }
@@ -40,6 +41,30 @@ std::pair<std::string, std::string> assign_number(Request& request, Text flag, T
   range.flag = flag;
   range.key = assignment.first;
   return {range.key, std::to_string(range.least)};
+}
+
+void set_data(Request& request, Text value) {
+  auto [key, given] = parse_assignment(value);
+  std::vector<std::int32_t> words = parse_data(given);
+  if (const std::size_t colon = key.find(':'); colon != key.npos) {
+    const std::size_t length = std::min(key.find('@', colon), key.size()) - colon;
+    words = pack_data(words, lower_case(key.substr(colon + 1, length - 1)));
+    key.erase(colon, length);
+  }
+  const std::size_t at = key.find('@');
+  (at == key.npos
+       ? request.launch.data[key]
+       : request.launch.device_data[{key.substr(0, at), parse_count(key.substr(at + 1), 0)}]) =
+      std::move(words);
+}
+
+void set_argument(Request& request, Text value) {
+  const auto [key, given] = assign_number(request, "--arg", value);
+  if (given.starts_with('@')) {
+    request.launch.argument_bytes[key] = read_bytes(given.substr(1));
+  } else {
+    request.launch.arguments[key] = given;
+  }
 }
 
 void set_branch(Request& request, Text value) {
@@ -79,16 +104,9 @@ constexpr RequestOption kOptions[] = {
      [](Request& request, Text value) { request.launch.devices = parse_count(value); }},
     {"--arg", "INDEX=VALUE",
      "A kernel argument, by index from 0 or by name; any:LO..HI[:STEP] checks a range",
-     [](Request& request, Text value) {
-       const auto [key, given] = assign_number(request, "--arg", value);
-       request.launch.arguments[key] = given;
-     }},
-    {"--data", "INDEX=VALUES",
-     "The int32 contents behind a pointer: 1,5,3 or 0..7 or 0*128 or @FILE",
-     [](Request& request, Text value) {
-       const auto [key, given] = parse_assignment(value);
-       request.launch.data[key] = parse_data(given);
-     }},
+     set_argument},
+    {"--data", "INDEX[:TYPE][@DEVICE]=VALUES",
+     "The integers behind a pointer: 1,5,3 or 0..7 or 0*128 or @FILE", set_data},
     {"--alias", "A=B", "Two pointer or memref parameters are one buffer",
      [](Request& request, Text value) {
        request.launch.aliases.push_back(parse_assignment(value));
@@ -111,7 +129,8 @@ constexpr RequestOption kOptions[] = {
        const auto [name, given] = assign_number(request, "--reg", value);
        request.launch.registers[name] = parse_word(given);
      }},
-    {"--tensor-map", "INDEX=BOX", "The box of a tensor-map parameter, such as 0=64x64xf16",
+    {"--tensor-map", "INDEX=BOX",
+     "The box of a tensor map, such as 0=64x64xf16; 5+128 is 128 bytes into parameter 5",
      [](Request& request, Text value) {
        const auto [key, given] = parse_assignment(value);
        request.launch.tensor_maps[key] = given;
@@ -119,6 +138,8 @@ constexpr RequestOption kOptions[] = {
     {"--branch", "LINE=taken|not-taken", "Decide a branch on loaded data", set_branch},
     {"--assume", "", "Choose values for the inputs that are needed and not given, and list them",
      [](Request& request, Text /*value*/) { request.launch.assume = true; }},
+    {"--dmas-in-order", "", "Assume that one core's DMAs on one semaphore finish in order",
+     [](Request& request, Text /*value*/) { request.check.dmas_in_order = true; }},
     {"--max-instructions", "N", "Take a workgroup that runs longer to loop for ever",
      [](Request& request, Text value) {
        request.check.instruction_limit = parse_bounded(value, 1, INT64_MAX);

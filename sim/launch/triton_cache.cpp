@@ -6,6 +6,7 @@
 #include <nlohmann/json.hpp>
 
 #include "launch/triton_signature.h"
+#include "op/launch_options.h"
 #include "text/numbers.h"
 #include "text/strings.h"
 
@@ -39,6 +40,7 @@ std::string box_of(const Json& descriptor) {
   for (const Json& extent : descriptor.at("block_size")) {
     box += fmt::format("{}x", count_in(extent, "block_size"));
   }
+  if (descriptor.value("fp4_padded", false)) return box + "b4x16_p64";
   return fmt::format("{}u{}", box, 8 * count_in(descriptor.at("elem_size"), "elem_size"));
 }
 
@@ -71,6 +73,7 @@ class TritonKernel final : public Input {
 
   std::string format() const override { return code_->format(); }
   std::string target() const override { return code_->target(); }
+  std::string nearest_target() const override { return code_->nearest_target(); }
 
   std::vector<std::string_view> texts() const override {
     std::vector<std::string_view> all = code_->texts();
@@ -91,7 +94,10 @@ class TritonKernel final : public Input {
   }
 
   std::unique_ptr<Program> bind(const Machine& machine, const LaunchOptions& given) const override {
-    if (!given.kernel.empty() && given.kernel != compilation_.kernel) {
+    const std::vector<KernelInfo> all =
+        given.kernel.empty() ? std::vector<KernelInfo>() : code_->kernels();
+    if (!all.empty() && all[choose_kernel(all, given.kernel, *compilation_.files.front())].name !=
+                            compilation_.kernel) {
       return code_->bind(machine, given);
     }
     LaunchOptions options = given;
@@ -102,6 +108,9 @@ class TritonKernel final : public Input {
     options.arguments = by_index(given.arguments, "--arg");
     options.data = by_index(given.data, "--data");
     options.tensor_maps = by_index(given.tensor_maps, "--tensor-map");
+    options.argument_bytes = by_index(given.argument_bytes, "--arg");
+    for (auto& [one, other] : options.aliases)
+      std::tie(one, other) = std::pair(index_of(one, "--alias"), index_of(other, "--alias"));
     auto box = compilation_.boxes.begin();
     for (std::size_t i = 0; i < parameters().size(); ++i) {
       options.argument_names.push_back(parameters()[i].name);

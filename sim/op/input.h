@@ -68,6 +68,10 @@ struct LaunchOptions {
   /// By index, names that the code lacks and that options accept. An empty one is not known.
   std::vector<std::string> argument_names;
   std::map<std::string, std::vector<std::int32_t>> data;
+  /// By key and device. It takes the place of `data` there.
+  std::map<std::pair<std::string, std::uint32_t>, std::vector<std::int32_t>> device_data;
+  /// Arguments that were given as files.
+  std::map<std::string, std::string> argument_bytes;
   std::map<std::uint32_t, std::uint32_t> argument_words;
   std::map<std::string, std::uint32_t> registers;
   std::map<unsigned, BranchChoice> branches;  ///< By line.
@@ -110,9 +114,16 @@ class Input {
   virtual std::string format() const = 0;
   /// The config that the file names, if any.
   virtual std::string target() const = 0;
+  /// If no config has that name, the one most like it, if any.
+  virtual std::string nearest_target() const { return {}; }
   virtual std::vector<KernelInfo> kernels() const = 0;
   /// All the text that it was read from, or that tools made of that.
   virtual std::vector<std::string_view> texts() const = 0;
+  /// The text whose lines findings name. Only a file of several code objects needs the arguments.
+  virtual std::string_view listing(const std::string& /*isa*/,
+                                   const std::string& /*kernel*/) const {
+    return texts().front();
+  }
   /// The input and the machine must outlive the program.
   virtual std::unique_ptr<Program> bind(const Machine& machine,
                                         const LaunchOptions& options) const = 0;

@@ -1,6 +1,7 @@
 #include "op/launch_options.h"
 
 #include <fmt/format.h>
+#include <boost/core/demangle.hpp>
 
 #include <algorithm>
 #include <numeric>
@@ -22,6 +23,8 @@ void require_only(const LaunchOptions& options, std::initializer_list<std::strin
       {"-D", !options.parameters.empty()},
       {"--arg", !options.arguments.empty()},
       {"--data", !options.data.empty()},
+      {"--data N@DEVICE", !options.device_data.empty()},
+      {"--arg N=@FILE", !options.argument_bytes.empty()},
       {"--alias", !options.aliases.empty()},
       {"--split-axis", options.split_axis.has_value()},
       {"--outputs", options.outputs.has_value()},
@@ -37,20 +40,35 @@ void require_only(const LaunchOptions& options, std::initializer_list<std::strin
   }
 }
 
-void fail_to_choose_kernel(const std::string& wanted, const std::vector<std::string>& names,
-                           const SourceFile& file) {
-  if (!wanted.empty()) {
+std::size_t choose_kernel_name(const std::vector<std::string>& names, const std::string& wanted,
+                               const SourceFile& file) {
+  if (const auto exact = std::ranges::find(names, wanted); exact != names.end() && !wanted.empty())
+    return static_cast<std::size_t>(exact - names.begin());
+  std::vector<std::size_t> whole;
+  std::vector<std::size_t> partial;
+  for (std::size_t i = 0; i < names.size(); ++i) {
+    const std::string plain = boost::core::demangle(names[i].c_str());
+    if (!wanted.empty() && (plain == wanted || plain.starts_with(wanted + "("))) whole.push_back(i);
+    if (contains(names[i], wanted) || contains(plain, wanted)) partial.push_back(i);
+  }
+  const std::vector<std::size_t>& found = whole.empty() ? partial : whole;
+  if (found.size() == 1) return found.front();
+  if (found.empty() && !wanted.empty()) {
     throw InputError(file.at(0),
                      fmt::format("there is no kernel '{}'{}", wanted, suggestion(wanted, names)));
   }
   constexpr std::size_t kMaxListed = 8;
-  std::vector<std::string> listed = names;
+  std::vector<std::string> listed;
+  listed.reserve(found.size());
+  for (const std::size_t index : found) listed.push_back(names[index]);
   if (listed.size() > kMaxListed) {
     listed.resize(kMaxListed);
     listed.emplace_back("...");
   }
-  throw InputError(file.at(0), fmt::format("the file has {}; choose one with --kernel: {}",
-                                           counted(names.size(), "kernel"), join(listed)));
+  throw InputError(file.at(0), fmt::format("the file has {}{}; choose one with --kernel: {}",
+                                           counted(found.size(), "kernel"),
+                                           wanted.empty() ? "" : fmt::format(" like '{}'", wanted),
+                                           join(listed)));
 }
 
 std::vector<std::size_t> first_aliases(

@@ -20,21 +20,20 @@ std::vector<std::size_t> first_aliases(
     const LaunchOptions& options, std::size_t parameters,
     const std::function<std::size_t(const std::string&)>& index_of_key);
 
-[[noreturn]] void fail_to_choose_kernel(const std::string& wanted,
-                                        const std::vector<std::string>& names,
-                                        const SourceFile& file);
+/// The index of the only name that `wanted` is, or else is the demangled form of, or else is part
+/// of. Throws InputError.
+std::size_t choose_kernel_name(const std::vector<std::string>& names, const std::string& wanted,
+                               const SourceFile& file);
 
-/// The index of the kernel named `wanted` or, if that is empty, of the only one. Throws InputError.
 template <typename Kernel>
 std::size_t choose_kernel(const std::vector<Kernel>& kernels, const std::string& wanted,
                           const SourceFile& file) {
-  if (wanted.empty() && kernels.size() == 1) return 0;
   std::vector<std::string> names;
   for (const Kernel& kernel : kernels) {
     if (!wanted.empty() && kernel.name == wanted) return names.size();
     names.emplace_back(kernel.name);
   }
-  fail_to_choose_kernel(wanted, names, file);
+  return choose_kernel_name(names, wanted, file);
 }
 
 }  // namespace inflight

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <memory>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -45,6 +46,8 @@ struct Launch {
   /// If no grid was given: for each axis along which the code may read its place, the grid that
   /// gives it a neighbour there.
   std::vector<std::array<std::uint32_t, 3>> grids_with_neighbours = {};
+  /// The numbers of the semaphores that outlive it, and so need not end at 0.
+  std::set<std::uint64_t> lasting_semaphores = {};
   /// Options, each a flag and its value, for other ways to run it that the kernel must be right
   /// for.
   std::vector<std::pair<std::string, std::string>> variants = {};

@@ -50,6 +50,13 @@ config::Settings settings_for(const launch::Request& request, const std::string&
 
 Outcome bind(std::shared_ptr<const Input> input, const launch::Request& request) {
   const spdlog::stopwatch watch;
+  if (const std::string nearest = input->nearest_target();
+      request.config.empty() && !nearest.empty()) {
+    throw InputError(
+        fmt::format("there is no config for {}; --config {} is the nearest, and its times will not "
+                    "be this chip's",
+                    input->target(), nearest));
+  }
   auto machine =
       std::make_shared<Machine>(config::build_machine(settings_for(request, input->target())));
   require_valid_severities(request.check, *machine);

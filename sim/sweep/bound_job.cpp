@@ -119,6 +119,9 @@ std::vector<std::string> BoundJob::inputs() const {
     inputs.push_back(setting.path + "=" + setting.value);
   for (const auto& [key, words] : request_.launch.data)
     inputs.push_back(fmt::to_string(fmt::join(words, ",")));
+  for (const auto& [place, words] : request_.launch.device_data)
+    inputs.push_back(fmt::to_string(fmt::join(words, ",")));
+  for (const auto& [key, bytes] : request_.launch.argument_bytes) inputs.push_back(bytes);
   inputs.insert(inputs.end(), job_.options.begin(), job_.options.end());
   for (const Variable& variable : job_.variables) {
     inputs.insert(inputs.end(), {variable.name, variable.value});

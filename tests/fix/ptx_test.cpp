@@ -11,8 +11,8 @@ const std::string kTwoGroups =
 
 void expect_mended(const std::string& before, const std::string& after, bool relaxes = false) {
   const TemporaryFolder folder;
-  std::vector<std::string> arguments = {"fix", folder.write("k.ptx", ptx_kernel(before)), "-o",
-                                        "-"};
+  std::vector<std::string> arguments = {
+      "fix", folder.write("k.ptx", ptx_kernel(before)), "-o", "-", "--error", "unwaited-store"};
   if (relaxes) arguments.emplace_back("--relax");
   const Process process = inflight(arguments);
   EXPECT_EQ(process.status, 0) << before << process.err;

@@ -4,6 +4,7 @@
 #include <map>
 
 #include "config/build_machine.h"
+#include "frontend/amdgpu/object/bundles.h"
 #include "frontend/amdgpu/object/elf_file.h"
 #include "launch/option_values.h"
 #include "replay/formats.h"
@@ -65,7 +66,9 @@ void read_settings(const std::string& bytes) {
 
 /// A code object, and the files beside a listing in a Triton cache.
 void read_objects(const std::string& bytes) {
-  may_refuse<TextError>([&] { amdgpu::read_elf(std::string(amdgpu::unbundled(bytes))); });
+  may_refuse<TextError>([&] {
+    for (const std::string& object : amdgpu::code_objects_in(bytes)) amdgpu::read_elf(object);
+  });
   const std::string listing = scratch().write("k.amdgcn", "k:\ns_endpgm\n");
   const bool is_json = bytes.starts_with('{');
   scratch().write("k.json", is_json ? bytes : R"({"name": "k", "num_warps": 1, "shared": 0})");

@@ -10,7 +10,7 @@ namespace {
 
 TEST(UnshapedArray, BoxesShareAsManyBytesAsTheirCommonElementsHave) {
   using Span = state::UnshapedArray::Span;
-  std::minstd_rand random(1);
+  std::minstd_rand random(1);  // NOLINT(bugprone-random-generator-seed): a failure must repeat
   const auto span = [&] {
     return Span{static_cast<int>(random() % 12) - 3, static_cast<int>(random() % 7) + 1};
   };

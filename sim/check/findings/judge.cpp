@@ -84,7 +84,9 @@ void Judge::exit(const Touch& earlier, const Site& end, const WaveOrder& wave) {
   if (rule == nullptr || rule->outcome == Rule::Outcome::ordered) return;
   const Ruling verdict = ruling_by(*rule);
   const bool complete = wave.clock().covers(access.done);
-  if (const auto need = need_of(access, wave); need && matters(verdict)) {
+  // Advice must not bring on even the warning.
+  if (const auto need = need_of(access, wave);
+      need && findings_.severity_of(verdict.kind, verdict.severity) != Severity::ignored) {
     advice_.restrict(*need,
                      {access.site->line, end.line, wording_.place_shared_by(earlier, earlier)});
   }
@@ -95,6 +97,7 @@ void Judge::exit(const Touch& earlier, const Site& end, const WaveOrder& wave) {
 }
 
 Judge::Ruling Judge::ruling_by(const Rule& rule) {
+  if (rule.outcome == Rule::Outcome::silent) return {rule.name, Severity::ignored};
   return {rule.name, rule.outcome == Rule::Outcome::warning ? Severity::warning : Severity::error};
 }
 
@@ -220,7 +223,7 @@ void Judge::report(const Touch& earlier, const Touch& later, const WaveOrder& wa
   if (verdict.transitive && !earlier.access.followed_by) {
     earlier.access.followed_by = later.access.operation;
   }
-  if (verdict.severity == Severity::ignored) return;
+  if (verdict.kind.empty()) return;
   if (verdict.severity == Severity::error && verdict.kind != kind::kFlagScope &&
       report_drained(earlier, later, wave))
     return;
@@ -292,7 +295,7 @@ void Judge::report_unfenced(const Touch& earlier, const Touch& later) {
     return;
   }
   // A compiler that leaves a fence out does so everywhere, and saying it once is enough.
-  const bool tolerated = rule->outcome == Rule::Outcome::warning;
+  const bool tolerated = rule->outcome < Rule::Outcome::error;
   if (tolerated && !warned_of_.insert(rule).second) return;
   findings_.add(
       rule->name, ruling_by(*rule).severity, later.access.site->line, first.site->line,

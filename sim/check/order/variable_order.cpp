@@ -60,14 +60,18 @@ bool VariableOrder::Reach::meets(const AwaitValue& await) const {
 }
 
 VariableOrder::VariableOrder(const SyncVariable& variable,
-                             const std::vector<SignalRecord>* foreseen)
+                             const std::vector<SignalRecord>* foreseen, bool transfers_in_order)
     : variable_(variable),
       value_(variable.initial),
       base_(variable.initial),
-      last_transfer_{component_of(variable), 0} {
+      last_transfer_{component_of(variable), 0},
+      is_in_order_(transfers_in_order && variable.initial == 0) {
   if (foreseen == nullptr) return;
-  for (const SignalRecord& signal : *foreseen)
+  for (const SignalRecord& signal : *foreseen) {
     senders_[signal.issue.component].foreseen.add(signal, 0);
+    only_sender_ = signal.issue.component;
+  }
+  is_in_order_ &= senders_.size() <= 1;
 }
 
 void VariableOrder::signal(const Signal& signal, WaveOrder& wave, const Site& site) {
@@ -79,6 +83,7 @@ void VariableOrder::signal(const Signal& signal, WaveOrder& wave, const Site& si
       unjoined_.push_back(last_far_part_ = wave.clock().far());
     return;
   }
+  is_in_order_ = false;
   const bool adds = signal.update == Signal::Update::add;
   has_only_risen_ &= adds && signal.value >= 0;
   const std::int64_t old = std::exchange(value_, state::updated(value_, signal));
@@ -97,6 +102,10 @@ Stamp VariableOrder::signal_by_transfer(std::uint64_t bytes, const WaveOrder& wa
                                         const Site& site) {
   const auto amount = static_cast<std::int64_t>(bytes);
   value_ += amount;
+  is_in_order_ &=
+      std::exchange(only_sender_, wave.now().component).value_or(wave.now().component) ==
+      wave.now().component;
+  if (is_in_order_) untaken_.push_back(amount);
   record({wave.now(), &site, false, amount, wave.clock().sparse()});
   ++last_transfer_.epoch;
   return last_transfer_;
@@ -139,8 +148,17 @@ std::optional<std::int64_t> VariableOrder::await(const AwaitValue& await, WaveOr
   if (!await.takes) return last_seen_by_[wave.now().component] = observed;
   value_ -= await.least;
   base_ -= await.least;
+  if (is_in_order_) complete_in_order(await.least, wave);
   forget_known(wave, needs_all);
   return observed;
+}
+
+void VariableOrder::complete_in_order(std::int64_t taken, WaveOrder& wave) {
+  for (; !untaken_.empty() && untaken_.front() <= taken; untaken_.pop_front())
+    taken -= untaken_.front();
+  if (!untaken_.empty()) untaken_.front() -= taken;
+  last_wait_.completed = last_transfer_.epoch - static_cast<Epoch>(untaken_.size());
+  wave.clock().learn({last_transfer_.component, last_wait_.completed});
 }
 
 /// Only one wave takes, so signals that it knows of can teach nothing more.

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <deque>
 #include <map>
 #include <optional>
 #include <vector>
@@ -31,7 +32,8 @@ class VariableOrder {
   static std::optional<state::VariableKey> semaphore_behind(Component component);
 
   /// `foreseen` are the late signals of the previous pass.
-  VariableOrder(const SyncVariable& variable, const std::vector<SignalRecord>* foreseen);
+  VariableOrder(const SyncVariable& variable, const std::vector<SignalRecord>* foreseen,
+                bool transfers_in_order = false);
 
   const SyncVariable& variable() const { return variable_; }
   std::int64_t value() const { return value_; }
@@ -90,6 +92,7 @@ class VariableOrder {
   static SparseClock proof_of(const Candidates& candidates, const AwaitValue& await,
                               const Clock& waiter);
   const SparseClock& all_proofs();
+  void complete_in_order(std::int64_t taken, WaveOrder& wave);
   void forget_known(const WaveOrder& taker, bool knows_all);
 
   SyncVariable variable_;
@@ -106,6 +109,11 @@ class VariableOrder {
   const Site* last_signal_ = nullptr;
   std::optional<WaveIndex> taker_;
   Stamp last_transfer_;
+  /// While it holds, all signals have been one wave's transfers, and those finish in order.
+  bool is_in_order_;
+  std::optional<Component> only_sender_;
+  /// What remains to be taken of each of the latest transfers.
+  std::deque<std::int64_t> untaken_;
   LastWait last_wait_;
   SparseClock all_proofs_;
   std::vector<SparseClock> unjoined_;  // more for all_proofs_

@@ -50,7 +50,8 @@ void Allocations::retire(WorkgroupIndex workgroup) {
 
 void Allocations::require_allocated(const Touch& touch) {
   const Footprint& bytes = touch.bytes;
-  const WorkgroupIndex workgroup = touch.access.wave / wording_.program().launch().waves;
+  const WorkgroupIndex workgroup =
+      bytes.peer.value_or(touch.access.wave / wording_.program().launch().waves);
   std::uint64_t held = 0;
   for (const Block& block : workgroups_[workgroup].blocks) {
     const Address begin = std::max(block.bytes.begin, bytes.base);

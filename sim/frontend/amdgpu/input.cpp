@@ -5,9 +5,10 @@
 #include "config/machine.h"
 #include "frontend/amdgpu/asm/macros.h"
 #include "frontend/amdgpu/kernel.h"
+#include "frontend/amdgpu/object/bundles.h"
 #include "frontend/amdgpu/object/code_object.h"
 #include "frontend/amdgpu/object/disassembly.h"
-#include "frontend/amdgpu/object/elf_file.h"
+#include "frontend/amdgpu/object/fat_binary.h"
 #include "op/launch_options.h"
 #include "text/numbers.h"
 #include "text/strings.h"
@@ -159,9 +160,18 @@ std::unique_ptr<Input> parse(SourcePtr source) {
 bool recognises_code_object(std::string_view bytes) { return is_binary(bytes); }
 
 std::unique_ptr<Input> parse_code_object(const std::string& name, std::string_view bytes) {
-  CodeObject object = disassemble(name, bytes);
-  return std::make_unique<Assembly>(std::move(object.disassembly), std::move(object.translation),
-                                    "AMDGPU code object");
+  const auto parse_one = [name](std::string_view one) -> std::unique_ptr<Input> {
+    CodeObject object = disassemble(name, one);
+    return std::make_unique<Assembly>(std::move(object.disassembly), std::move(object.translation),
+                                      "AMDGPU code object");
+  };
+  try {
+    std::vector<std::string> objects = code_objects_in(bytes);
+    return objects.size() == 1 ? parse_one(objects.front())
+                               : fat_binary(name, std::move(objects), parse_one);
+  } catch (const TextError& error) {
+    throw InputError({name}, error.what());
+  }
 }
 
 }  // namespace inflight::amdgpu

@@ -38,8 +38,8 @@ Kernel::Kernel(std::shared_ptr<DecodedListing> decoded, const Listing::Function&
       target_(decoded_->target),
       code_(decoded_->code) {
   require_only(options_,
-               {"--block", "--grid", "--grid full", "--cluster", "--shared", "--arg", "--kernarg",
-                "--reg", "--data", "--alias", "--branch", "--assume"},
+               {"--block", "--grid", "--grid full", "--cluster", "--shared", "--arg",
+                "--arg N=@FILE", "--kernarg", "--reg", "--data", "--alias", "--branch", "--assume"},
                "AMDGPU code");
   size_registers();
   size_lds();

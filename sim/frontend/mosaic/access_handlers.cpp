@@ -167,6 +167,34 @@ void compile_access(Compiler& compiler, const Operation& operation) {
   compiler.follows_itself();
 }
 
+/// An atomic on the SMEM of any subcore of the core. What it returns depends on who came first.
+void compile_fetch_and_add(Compiler& compiler, const Operation& operation) {
+  const ValueId base = compiler.data_ref(operation.operand("base"));
+  const std::vector<ValueId> indices = operation.all("indices");
+  if (indices.size() != compiler.type(base).shape.size())
+    throw TextError(fmt::format("{} needs an index for each dimension", operation.name));
+  compiler.emit(
+      [base, indices, result = operation.result(), peer = PeerOperands(operation)](Core& core) {
+        View word = core.view(base);
+        for (std::size_t axis = 0; axis < indices.size(); ++axis)
+          word.narrow(axis, core.index(indices[axis]), 1);
+        if (word.outside) {
+          core.remark(Remark::Level::error, kind::kOutOfBounds.name,
+                      fmt::format("this reaches outside {}", word.buffer->name));
+        }
+        const CoreId owner = peer.resolve(core, base);
+        const Footprint bytes = core.footprint(word, owner);
+        core.world()
+            .memory(bytes.space, owner)
+            .forget(bytes.unknown == 0 ? bytes : core.whole_buffer(*word.buffer, owner));
+        core.world().sources(*word.buffer) |= kTiming;
+        core.emit_access({.atomicity = Transfer::Atomicity::atomic, .destination = bytes});
+        core[result].set({.unknown = kTiming});
+      });
+  compiler.follow(
+      [result = operation.result()](CoreTerms& terms) { terms.set(result, terms.fresh()); });
+}
+
 /// These take a register's sublanes one by one. Only a whole, unstrided register is a box.
 void compile_register_access(Compiler& compiler, const Operation& operation) {
   const auto has_literal = [&](std::string_view word) {
@@ -185,13 +213,21 @@ void compile_register_access(Compiler& compiler, const Operation& operation) {
 
 Handlers access_handlers() {
   static constexpr Compiler::Handler kHandlers[] = {
-      {"memref.load", compile_access},        {"memref.store", compile_access},
-      {"tpu.load", compile_register_access},  {"tpu.store", compile_register_access},
-      {"tpu.strided_load", compile_access},   {"tpu.strided_store", compile_access},
-      {"tpu.vector_load", compile_access},    {"tpu.vector_load_idx", compile_access},
-      {"tpu.vector_store", compile_access},   {"tpu.vector_store_idx", compile_access},
-      {"vector.load", compile_access},        {"vector.maskedload", compile_access},
-      {"vector.maskedstore", compile_access}, {"vector.store", compile_access},
+      {"tpu.fetch_and_add_sync", compile_fetch_and_add},
+      {"memref.load", compile_access},
+      {"memref.store", compile_access},
+      {"tpu.load", compile_register_access},
+      {"tpu.store", compile_register_access},
+      {"tpu.strided_load", compile_access},
+      {"tpu.strided_store", compile_access},
+      {"tpu.vector_load", compile_access},
+      {"tpu.vector_load_idx", compile_access},
+      {"tpu.vector_store", compile_access},
+      {"tpu.vector_store_idx", compile_access},
+      {"vector.load", compile_access},
+      {"vector.maskedload", compile_access},
+      {"vector.maskedstore", compile_access},
+      {"vector.store", compile_access},
   };
   return kHandlers;
 }

@@ -62,6 +62,7 @@ CompiledKernel::CompiledKernel(const SourceFile& source, const Kernel& kernel,
                                    machine.window_buffers)});
   }
   Compiler(*this).compile_kernel();
+  list_lasting_semaphores();
   launch.scratchpad_bytes = layout.peak();
 } catch (const TextError& error) {
   throw InputError(source.at(kernel.function->line), error);
@@ -124,6 +125,7 @@ void CompiledKernel::choose_cores(const LaunchOptions& options) {
   if (const auto subcores = axis_of(GridAxis::Kind::subcores)) {
     launch.waves = need(bounds[*subcores], chip.subcores, "subcore");
   }
+  if (kernel.sequencer != nullptr) ++launch.waves;
   split_axis = axis_of(GridAxis::Kind::cores);
   if (split_axis) {
     launch.workgroups = need(bounds[*split_axis], chip.cores, "core");
@@ -206,13 +208,41 @@ void CompiledKernel::read_data(const LaunchOptions& options) {
     }
     data[parameter_named(key)] = {static_cast<std::int32_t>(*value)};
   }
-  for (const auto& [index, words] : data) {
+  const auto require_room = [&](std::size_t index, const std::vector<std::int32_t>& words) {
     const Parameter& parameter = kernel.parameters[index];
     const Type& ref = type(parameter.value);
     const std::uint64_t room = ref.is_semaphore() ? 0 : divide_up(ref.bytes(), 4);
-    if (words.size() <= room || parameter.index_map != nullptr) continue;
+    if (words.size() <= room || parameter.index_map != nullptr) return;
     throw TextError(fmt::format("--data {} gives {}, and that memref holds {}", index,
                                 counted(words.size(), "word"), room));
+  };
+  for (const auto& [index, words] : data) require_room(index, words);
+  for (const auto& [place, words] : options.device_data) {
+    const auto& [key, device] = place;
+    if (device >= launch.devices) {
+      throw TextError(fmt::format("--data {}@{}: the launch has {}; give --devices", key, device,
+                                  counted(launch.devices, "device")));
+    }
+    require_room(parameter_named(key), words);
+    device_data[{parameter_named(key), device}] = words;
+  }
+}
+
+std::span<const std::int32_t> CompiledKernel::data_on(std::size_t parameter,
+                                                      std::uint32_t device) const {
+  if (const auto own = device_data.find({parameter, device}); own != device_data.end())
+    return own->second;
+  const auto common = data.find(parameter);
+  return common == data.end() ? std::span<const std::int32_t>() : common->second;
+}
+
+void CompiledKernel::list_lasting_semaphores() {
+  for (std::size_t i = 0; i < homes.size(); ++i) {
+    if (homes[i]->space || kernel.parameters[i].role == Role::scratch) continue;
+    for (std::uint32_t subcore = 0; subcore < launch.waves; ++subcore) {
+      for (std::uint64_t element = 0; element < homes[i]->bytes; ++element)
+        launch.lasting_semaphores.insert(layout.address(*homes[i], {.subcore = subcore}) + element);
+    }
   }
 }
 
@@ -248,7 +278,7 @@ void CompiledKernel::add_window(std::size_t index) {
   window.staging = &layout.allocate(std::string(info.name), info.type, window.slots);
   window.semaphores = &layout.allocate(fmt::format("the semaphore of {}", info.name),
                                        parse_type("memref<!tpu.dma_semaphore>"), window.slots);
-  if (data.contains(index)) window.data = &data[index];
+  window.index = index;
 
   const unsigned line = (map != nullptr ? map : kernel.function)->line;
   const std::string copy =
@@ -269,7 +299,7 @@ const Site* CompiledKernel::add_site(unsigned line, std::string_view mnemonic) {
 }
 
 std::string CompiledKernel::remedy(InputSet unknown) const {
-  if ((unknown & kTiming) != 0) return "what tpu.sem_read returns depends on timing";
+  if ((unknown & kTiming) != 0) return "what tpu.sem_read or an atomic returns depends on timing";
   if ((unknown & kIrregularView) != 0) return "a reshape or bitcast of a strided view hides it";
   if ((unknown & kNotModelled) != 0)
     return "no option gives what the kernel computes from its data";

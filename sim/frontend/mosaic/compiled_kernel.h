@@ -31,9 +31,16 @@ struct Window {
   const Buffer* semaphores = nullptr;
   std::optional<Label> index_map = std::nullopt;
   std::vector<ValueId> block_index = {};  ///< What the index map returns.
-  const std::vector<std::int32_t>* data = nullptr;
+  std::size_t index = 0;                  ///< Of its parameter.
   const Site* start_site = nullptr;
   const Site* wait_site = nullptr;
+};
+
+/// A DMA that an earlier kernel has started, and this one waits for.
+struct InheritedDma {
+  WaveIndex wave = 0;
+  const Site* site = nullptr;
+  Transfer copy;
 };
 
 /// A kernel compiled for one chip and launch: what every core of every pass shares.
@@ -49,6 +56,11 @@ struct CompiledKernel {
     return id.device * launch.workgroups + id.core;
   }
   WaveIndex wave(const CoreId& id) const { return workgroup(id) * launch.waves + id.subcore; }
+  /// The subcores that run the kernel's own function. The sequencer, if any, comes after them.
+  std::uint32_t subcores() const { return launch.waves - (kernel.sequencer != nullptr ? 1 : 0); }
+  bool is_sequencer(std::uint32_t subcore) const { return subcore == subcores(); }
+  /// What options say that a parameter holds on a device. Empty if they say nothing.
+  std::span<const std::int32_t> data_on(std::size_t parameter, std::uint32_t device) const;
   /// The memref parameter that an option names.
   std::size_t parameter_named(const std::string& key) const;
   /// Storage under the name of a value.
@@ -71,20 +83,25 @@ struct CompiledKernel {
   explore::Search* search;
   /// By memref parameter: its contents, and where it is kept between launches.
   std::map<std::size_t, std::vector<std::int32_t>> data;
+  std::map<std::pair<std::size_t, std::uint32_t>, std::vector<std::int32_t>> device_data;
   std::vector<const Buffer*> homes;
   std::vector<Window> windows;
   const Buffer* barrier_semaphore = nullptr;
   std::deque<Site> sites;
   std::vector<Instruction> code;
   IdVector<Label, std::size_t> labels;
+  Label sequencer_entry{};
   std::vector<Remark> remarks;
   mutable Footprints footprints;
+  /// Each pass may find more, and the next starts with them in flight.
+  mutable std::vector<InheritedDma> inherited_dmas;
 
  private:
   void check_branch_options() const;
   void choose_bounds(const LaunchOptions& options);
   void choose_cores(const LaunchOptions& options);
   void read_data(const LaunchOptions& options);
+  void list_lasting_semaphores();
   void place_parameter(std::size_t index);
   void find_outputs(const LaunchOptions& options);
   void find_aliases(const LaunchOptions& options);

@@ -60,7 +60,16 @@ void Compiler::compile_kernel() {
     core.pipeline().leave();
     core.emit(End{});
   });
+  if (compiled_.kernel.sequencer != nullptr) compile_sequencer(*compiled_.kernel.sequencer);
   for (Window& window : compiled_.windows) compile_index_map(window);
+}
+
+void Compiler::compile_sequencer(const Operation& function) {
+  site_ = compiled_.add_site(function.line, "the kernel's entry");
+  place(compiled_.sequencer_entry = label());
+  emit([](Core& core) { core.pipeline().enter_as_sequencer(); });
+  compile(function.region(0));
+  emit([](Core& core) { core.emit(End{}); });
 }
 
 void Compiler::compile_index_map(Window& window) {

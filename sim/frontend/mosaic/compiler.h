@@ -49,6 +49,7 @@ class Compiler {
 
  private:
   void compile(const Operation& operation);
+  void compile_sequencer(const Operation& function);
   void compile_index_map(Window& window);
 
   CompiledKernel& compiled_;

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "frontend/mosaic/lasting_semaphores.h"
 #include "text/numbers.h"
 #include "text/strings.h"
 
@@ -20,6 +21,7 @@ Core::Core(const CompiledKernel& compiled, World& world, const CoreId& id)
       values_(compiled.kernel.module->values.size()),
       pipeline_(*this),
       chosen_(compiled.branches, compiled.wave(id)) {
+  if (compiled.is_sequencer(id.subcore)) jump(compiled.sequencer_entry);
   if (compiled.search != nullptr) terms_ = std::make_unique<CoreTerms>(*this, compiled.wave(id));
 }
 
@@ -91,6 +93,7 @@ Op& Core::emit(Op::Action action, const Site* site) {
   Op& op = queue_.add(site != nullptr ? site : site_);
   if (std::holds_alternative<AwaitValue>(action)) world_.coverage.reach_wait(op.site->id);
   op.action = std::move(action);
+  if (!compiled_.launch.lasting_semaphores.empty()) count_signals(*this, op);
   return op;
 }
 
@@ -153,7 +156,7 @@ PeerOperands::PeerOperands(const Operation& operation)
       core_(operation.find("core_id")),
       subcore_(operation.find("subcore_id")) {}
 
-CoreId PeerOperands::resolve(Core& core) const {
+CoreId PeerOperands::resolve(Core& core, ValueId target) const {
   const auto pick = [&](const std::optional<ValueId>& value, std::uint32_t own, std::uint32_t count,
                         std::string_view noun) {
     const std::int64_t number = value ? core.known(*value, "the peer") : own;
@@ -163,9 +166,12 @@ CoreId PeerOperands::resolve(Core& core) const {
                              noun, number, counted(count, noun))};
   };
   const Launch& launch = core.compiled().launch;
+  const bool is_for_sequencer = core.compiled().kernel.sequencer != nullptr &&
+                                core.compiled().type(target).core == "sc_scalar_subcore";
   return {pick(device_, core.id().device, launch.devices, "device"),
           pick(core_, core.id().core, launch.workgroups, "core"),
-          pick(subcore_, core.id().subcore, launch.waves, "subcore")};
+          is_for_sequencer ? core.compiled().subcores()
+                           : pick(subcore_, core.id().subcore, launch.waves, "subcore")};
 }
 
 }  // namespace inflight::mosaic

@@ -84,8 +84,8 @@ class PeerOperands {
   explicit PeerOperands(const Operation& operation);
 
   bool any() const { return device_ || core_ || subcore_; }
-  /// Whatever is not named is the same as the issuer's.
-  CoreId resolve(Core& core) const;
+  /// Whatever neither they nor the type of `target` name is the same as the issuer's.
+  CoreId resolve(Core& core, ValueId target) const;
 
  private:
   std::optional<ValueId> device_;

@@ -63,7 +63,7 @@ void compile_dma(Compiler& compiler, const Operation& operation) {
                  is_urgent = operation.integer_or("priority", 0) == 0,
                  peer = PeerOperands(operation)](Core& core) {
     const Chip& chip = core.compiled().chip;
-    const CoreId owner = peer.resolve(core);
+    const CoreId owner = peer.resolve(core, done);
     const View& source = core.view(from);
     const View& target = core.view(to);
     if (source.elements() != target.elements()) throw GiveUp{"the DMA's two sides differ in size"};

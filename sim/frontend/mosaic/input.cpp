@@ -29,6 +29,7 @@ class MosaicExecution final : public Execution {
   }
   std::vector<Remark> remarks() const override { return world_.log.all(); }
   bool has_guessed() const override { return world_.has_guessed; }
+  bool needs_another() const override { return world_.has_found_inherited_dma; }
 
   std::vector<Waypoint> waypoints() const override {
     std::vector<Waypoint> all;
@@ -70,6 +71,7 @@ class MosaicProgram final : public Program {
   }
   std::string wave_name(std::uint32_t workgroup, std::uint32_t wave) const override {
     const std::string core = fmt::format("core {}", workgroup);
+    if (compiled_.is_sequencer(wave)) return "the scalar subcore of " + core;
     return launch().waves == 1 ? core : fmt::format("subcore {} of {}", wave, core);
   }
   std::string barrier_name(std::uint32_t /*id*/) const override { return "the subcore barrier"; }
@@ -97,7 +99,7 @@ class MosaicInput final : public Input {
       remove_dead_code(module);
       choose_followed_lanes(module);
       for (const Operation& function : module.functions) {
-        if (is_kernel(function)) add_kernel(module, function);
+        if (is_kernel(function) && !is_sequencer(module, function)) add_kernel(module, function);
       }
     }
     if (kernels_.empty()) {
@@ -121,8 +123,8 @@ class MosaicInput final : public Input {
   std::unique_ptr<Program> bind(const Machine& machine,
                                 const LaunchOptions& options) const override {
     require_only(options,
-                 {"--grid", "--devices", "--arg", "--data", "--alias", "--outputs", "--split-axis",
-                  "--branch", "--assume"},
+                 {"--grid", "--devices", "--arg", "--data", "--data N@DEVICE", "--alias",
+                  "--outputs", "--split-axis", "--branch", "--assume"},
                  "a Mosaic kernel");
     const Kernel& kernel = kernels_[choose_kernel(kernels_, options.kernel, *source_)];
     return std::make_unique<MosaicProgram>(*source_, kernel, machine, options);
@@ -157,6 +159,14 @@ bool recognises(const SourceFile& file) {
 }
 
 std::unique_ptr<Input> parse(SourcePtr source) {
+  if (contains(source->text(), "@tpu_custom_call") &&
+      !contains(source->text(), "iteration_bounds") &&
+      !contains(source->text(), "#tpu.memory_space")) {
+    throw InputError(
+        source->at(0),
+        "this is StableHLO, whose tpu_custom_call holds the kernel as bytecode; pass debug=True to "
+        "pallas_call, lower the function again, and give what that prints");
+  }
   return std::make_unique<MosaicInput>(std::move(source));
 }
 

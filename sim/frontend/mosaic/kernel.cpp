@@ -56,11 +56,6 @@ void read_parameters(Kernel& kernel) {
     const std::int64_t index = std::ssize(kernel.parameters);
     Role role = index < prefetched ? Role::prefetched : Role::input;
     if (index >= count - scratch) role = Role::scratch;
-    if (info.type.is_semaphore() && role != Role::scratch) {
-      kernel.obstacle = fmt::format(
-          "{} is a semaphore that outlives the kernel, so its DMAs start or end in another",
-          info.name);
-    }
     kernel.parameters.push_back({role, value});
   }
 }
@@ -94,6 +89,7 @@ struct Use {
   bool is_written = false;
   bool is_read_first = false;
   bool is_read_after_write = false;
+  bool is_signalled = false;
 };
 
 std::map<ValueId, Use> uses_in(const Kernel& kernel) {
@@ -107,6 +103,7 @@ std::map<ValueId, Use> uses_in(const Kernel& kernel) {
           !operation.results.empty() && kernel.module->type(operation.results.front()).is_memref();
       for (const ValueId result : operation.results) viewed[result] = root;
       Use& use = uses[root];
+      use.is_signalled |= contains(role, "semaphore") && !contains(operation.name, "wait");
       if (role == "base" ? operation.find("value").has_value() : role == "target") {
         use.is_written = true;
       } else if (!is_view && is_one_of(role, {"base", "source", "offsets"})) {
@@ -121,6 +118,9 @@ std::map<ValueId, Use> uses_in(const Kernel& kernel) {
 /// Writing an input makes sense only between a read of what came in and a read of the new value.
 void find_outputs(Kernel& kernel) {
   const std::map<ValueId, Use> uses = uses_in(kernel);
+  for (Parameter& parameter : kernel.parameters)
+    parameter.is_signalled =
+        uses.contains(parameter.value) && uses.at(parameter.value).is_signalled;
   std::vector<Parameter*> undecided;
   bool has_output = false;
   for (Parameter& parameter : std::views::reverse(kernel.parameters)) {
@@ -141,7 +141,38 @@ void find_outputs(Kernel& kernel) {
   }
 }
 
+std::string_view core_type_of(const Operation& function) {
+  return inside(function.attribute("tpu.core_type"));
+}
+
+void add_sequencer(Kernel& kernel, const Operation& function) {
+  const Kernel own = describe_kernel(*kernel.module, function);
+  const auto is_alike = [&](const Parameter& a, const Parameter& b) {
+    const Type& type = kernel.module->type(a.value);
+    const Type& other = kernel.module->type(b.value);
+    return type.shape == other.shape && type.element == other.element &&
+           (a.role == Role::scratch || !other.is_on_core());
+  };
+  if (!std::ranges::equal(kernel.parameters, own.parameters, is_alike) || own.grid.size() > 1) {
+    kernel.obstacle =
+        "the scalar subcore has windows, or other parameters than the vector subcores";
+    return;
+  }
+  kernel.sequencer = &function;
+  kernel.uses_barrier_semaphore |= own.uses_barrier_semaphore;
+  for (std::size_t i = 0; i < own.parameters.size(); ++i)
+    kernel.parameters[i].is_signalled |= own.parameters[i].is_signalled;
+}
+
 }  // namespace
+
+bool is_sequencer(const Module& module, const Operation& function) {
+  return is_kernel(function) && core_type_of(function) == "sc_scalar_subcore" &&
+         std::ranges::count_if(module.functions, is_kernel) == 2 &&
+         std::ranges::any_of(module.functions, [](const Operation& other) {
+           return is_kernel(other) && core_type_of(other) == "sc_vector_subcore";
+         });
+}
 
 bool is_kernel(const Operation& function) {
   return function.attributes.contains("dimension_semantics");
@@ -151,7 +182,7 @@ Kernel describe_kernel(const Module& module, const Operation& function) {
   Kernel kernel{.name = std::string(function_name(function)),
                 .module = &module,
                 .function = &function,
-                .core_type = inside(function.attribute("tpu.core_type"))};
+                .core_type = core_type_of(function)};
   if (kernel.core_type.empty()) kernel.core_type = "tc";
   read_grid(kernel);
   read_parameters(kernel);
@@ -160,8 +191,13 @@ Kernel describe_kernel(const Module& module, const Operation& function) {
   walk(function, [&](const Operation& operation) {
     if (operation.name == "tpu.sem_barrier") kernel.uses_barrier_semaphore = true;
   });
-  if (std::ranges::count_if(module.functions, is_kernel) > 1) {
-    kernel.obstacle = "the module runs kernels on several kinds of core at once";
+  for (const Operation& other : module.functions) {
+    if (&other == &function || !is_kernel(other) || is_sequencer(module, function)) continue;
+    if (is_sequencer(module, other)) {
+      add_sequencer(kernel, other);
+    } else {
+      kernel.obstacle = "the module runs kernels on a TensorCore and a SparseCore at once";
+    }
   }
   return kernel;
 }

@@ -27,6 +27,8 @@ struct Parameter {
   std::optional<std::vector<std::int64_t>> element_padding = std::nullopt;
   /// It is taken for an input that the body changes in place, and could be an output.
   bool is_changed_in_place = false;
+  /// For a semaphore: some operation of the kernel signals it.
+  bool is_signalled = false;
 };
 
 /// What the attributes and the body of a kernel's function say about its launch.
@@ -34,6 +36,8 @@ struct Kernel {
   std::string name;
   const Module* module = nullptr;
   const Operation* function = nullptr;
+  /// What a SparseCore's scalar subcore runs beside it, on the same parameters.
+  const Operation* sequencer = nullptr;
   std::string_view core_type;
   std::vector<GridAxis> grid;
   std::vector<Parameter> parameters;
@@ -46,6 +50,8 @@ struct Kernel {
 };
 
 bool is_kernel(const Operation& function);
+/// Whether it is only the `sequencer` of another function's kernel.
+bool is_sequencer(const Module& module, const Operation& function);
 /// Throws TextError.
 Kernel describe_kernel(const Module& module, const Operation& function);
 

@@ -156,6 +156,14 @@ void OperationParser::custom_value(Operation& operation, Custom& state) {
 
 void OperationParser::custom_term(Operation& operation, Custom& state) {
   const std::string_view term = cursor_.term();
+  // Newer releases print a list of numbers as `offsets = [0, 0]`, and not in the dictionary.
+  if (Cursor ahead = cursor_; ahead.accept("=") && ahead.peek() == '[' &&
+                              is_one_of(term, {"offsets", "sizes", "strides"})) {
+    const std::string_view items = ahead.group();
+    operation.attributes[term] = {items.data() - 1, items.size() + 2};  // with its brackets
+    cursor_ = ahead;
+    return;
+  }
   if (!is_type(term)) {
     operation.literals.push_back(state.keyword = term);
     if (is_one_of(term, {"to", "into"}) && !state.types.empty()) state.in_results = true;

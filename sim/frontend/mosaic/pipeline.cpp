@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "frontend/mosaic/core.h"
+#include "frontend/mosaic/lasting_semaphores.h"
 
 namespace inflight::mosaic {
 
@@ -22,8 +23,24 @@ Pipeline::Pipeline(Core& core) : core_(core), compiled_(core.compiled()), sizes_
   for (const Window& window : compiled_.windows) flows_.push_back({&window});
 }
 
+std::span<const std::int32_t> Pipeline::data_of(const Window& window) const {
+  return compiled_.data_on(window.index, core_.id().device);
+}
+
+void Pipeline::enter_as_sequencer() {
+  const std::span<const ValueId> arguments = compiled_.kernel.sequencer->region(0).arguments;
+  const std::span<const ValueId> parameters = arguments.last(compiled_.homes.size());
+  if (arguments.size() > parameters.size()) core_[arguments.front()].set({core_.id().core});
+  for (std::size_t i = 0; i < parameters.size(); ++i)
+    core_[parameters[i]].view = View::whole(*compiled_.homes[i], compiled_.type(parameters[i]));
+  start_inherited_dmas(core_);
+  if (compiled_.launch.devices > 1 && !compiled_.kernel.uses_barrier_semaphore)
+    meet_other_devices();
+}
+
 void Pipeline::enter() {
   bind_parameters();
+  start_inherited_dmas(core_);
   if (compiled_.launch.devices > 1 && !compiled_.chip.sparse) {
     // Until now the memory was another kernel's, so a peer's DMA must be ordered after this.
     // As an atomic, it gives the bytes no value.
@@ -47,15 +64,13 @@ void Pipeline::bind_parameters() {
   for (std::size_t i = 0; i < compiled_.homes.size(); ++i) {
     const ValueId value = compiled_.kernel.parameters[i].value;
     const View& view = core_[value].view = View::whole(*compiled_.homes[i], compiled_.type(value));
-    if (const auto data = compiled_.data.find(i);
-        data != compiled_.data.end() && !view.buffer->is_global()) {
-      core_.world().fill(view, core_.id(), data->second);
-    }
+    if (view.buffer->space && !view.buffer->is_global())
+      core_.world().fill(view, core_.id(), compiled_.data_on(i, core_.id().device));
   }
   for (const Window& window : compiled_.windows) {
     core_[window.parameter->value].view = slot(window, 0);
     // An input that the body changes in place looks like an output.
-    if (window.is_output && window.data != nullptr) supply_data(window, slot(window, 0), {});
+    if (window.is_output && !data_of(window).empty()) supply_data(window, slot(window, 0), {});
   }
 }
 
@@ -146,6 +161,8 @@ void Pipeline::fetch_ahead(Flow& flow) {
 
 void Pipeline::write_back(Flow& flow) {
   const Window& window = *flow.window;
+  // A DMA that outlives the kernel can only be to an output that stays on the core.
+  if (!window.index_map && !compiled_.launch.lasting_semaphores.empty()) return;
   if (flow.mapped == 0) map_next(flow);
   Block block = flow.block;
   if (flow.mapped < points_ && !map_next(flow)) return;
@@ -182,7 +199,7 @@ void Pipeline::start_copy(Flow& flow, const Block& block, std::int64_t due) {
     std::swap(copy.source, copy.destination);
   } else {
     core_.world().memory(copy.destination.space, core_.id()).forget(copy.destination);
-    if (window.data != nullptr && block.unknown == 0) supply_data(window, staged, block);
+    if (!data_of(window).empty() && block.unknown == 0) supply_data(window, staged, block);
   }
   core_.emit_after_accesses(std::move(copy), window.start_site);
   flow.due.push_back(due);
@@ -217,9 +234,13 @@ Footprint Pipeline::home_bytes(const Window& window, const Block& block) const {
 /// A slot holds whatever an earlier block left there, which is no value of this one.
 void Pipeline::begin_output_block(Flow& flow) {
   flow.stored.clear();
+  // With RevisitMode.ANY, a block that has been written back is fetched again.
+  flow.starts_filled = !data_of(*flow.window).empty() ||
+                       (flow.window->parameter->may_revisit &&
+                        (flow.block.unknown != 0 || flow.written.contains(flow.block.index)));
   if (CoreTerms* const terms = core_.terms())
     terms->begin_output(core_.footprint(slot(*flow.window, flow.started), core_.id()),
-                        flow.window->data != nullptr);
+                        flow.starts_filled);
 }
 
 void Pipeline::note_access(const Buffer& buffer, const Footprint& bytes, bool stores) {
@@ -232,7 +253,7 @@ void Pipeline::note_access(const Buffer& buffer, const Footprint& bytes, bool st
           boost::icl::interval<Address>::right_open(bytes.base + run.begin, bytes.base + run.end);
       if (stores) {
         flow.stored.add(range);
-      } else if (window.data == nullptr && !boost::icl::contains(flow.stored, range)) {
+      } else if (!flow.starts_filled && !boost::icl::contains(flow.stored, range)) {
         core_.world().has_guessed = true;
       }
     }
@@ -242,7 +263,7 @@ void Pipeline::note_access(const Buffer& buffer, const Footprint& bytes, bool st
 /// Data that fits one block is every block's. Longer data is the blocks in order, which says
 /// enough only if they lie along one axis.
 void Pipeline::supply_data(const Window& window, const View& slot, const Block& block) {
-  std::span<const std::int32_t> words = *window.data;
+  std::span<const std::int32_t> words = data_of(window);
   const std::size_t size = (slot.bytes() + 3) / 4;
   if (words.size() > size) {
     std::uint64_t number = 0;

@@ -16,6 +16,8 @@ class Pipeline {
   explicit Pipeline(Core& core);
 
   void enter();
+  /// For the scalar subcore, which has no grid of its own and no windows.
+  void enter_as_sequencer();
   /// False once the core has done its share of the grid.
   bool begin_point();
   void end_point();
@@ -43,6 +45,7 @@ class Pipeline {
     Block block = {};                   ///< That of the last of them.
     std::set<Sizes> written = {};
     bool has_new_block = true;
+    bool starts_filled = false;
     /// For an output, what the body has stored since the block began.
     boost::icl::interval_set<Address> stored = {};
   };
@@ -55,6 +58,7 @@ class Pipeline {
   void fetch_ahead(Flow& flow);
   void write_back(Flow& flow);
   void start_copy(Flow& flow, const Block& block, std::int64_t due);
+  std::span<const std::int32_t> data_of(const Window& window) const;
   Footprint home_bytes(const Window& window, const Block& block) const;
   void begin_output_block(Flow& flow);
   void supply_data(const Window& window, const View& slot, const Block& block);

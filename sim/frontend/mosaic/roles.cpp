@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <utility>
+
 #include "text/error.h"
 #include "text/strings.h"
 
@@ -34,6 +36,7 @@ constexpr Signature kSignatures[] = {
     {"tpu.strided_store", "value base *indices", "base value"},
     {"tpu.vector_load_idx", "base *indices *masked", "base"},
     {"tpu.vector_store_idx", "value base *indices *masked", "base value"},
+    {"tpu.fetch_and_add_sync", "base *indices value subcore_id", "base value subcore_id"},
     {"tpu.memref_slice", "base *indices *sizes", "base"},
     {"tpu.reinterpret_cast", "base *offset *sizes", "base offset"},
     {"tpu.enqueue_dma", kCopy},

@@ -4,32 +4,39 @@
 
 #include "frontend/mosaic/compiler.h"
 #include "frontend/mosaic/core.h"
+#include "frontend/mosaic/lasting_semaphores.h"
 
 namespace inflight::mosaic {
 namespace {
 
-void take(Core& core, ValueId semaphore, std::int64_t amount) {
+void take(Core& core, ValueId semaphore, std::int64_t amount, const View* data = nullptr,
+          bool is_sent = false) {
+  inherit_shortfall(core, core.view(semaphore), amount, data, is_sent);
   core.emit(AwaitValue{
       .variable = core.semaphore(core.view(semaphore), core.id()), .least = amount, .takes = true});
 }
 
 /// A wait names no DMA: `sized_like` gives an amount, and any peer that it names means nothing.
-void emit_dma_wait(Compiler& compiler, ValueId semaphore, ValueId sized_like) {
-  compiler.emit([semaphore = compiler.semaphore_ref(semaphore),
+void emit_dma_wait(Compiler& compiler, ValueId semaphore, ValueId sized_like,
+                   bool is_sent = false) {
+  compiler.emit([is_sent, semaphore = compiler.semaphore_ref(semaphore),
                  ref = compiler.data_ref(sized_like)](Core& core) {
     const bool counts_bytes = core.view(semaphore).buffer->counts_bytes;
-    take(core, semaphore, counts_bytes ? static_cast<std::int64_t>(core.view(ref).bytes()) : 1);
+    take(core, semaphore, counts_bytes ? static_cast<std::int64_t>(core.view(ref).bytes()) : 1,
+         &core.view(ref), is_sent);
   });
 }
 
 void compile_wait_dma2(Compiler& compiler, const Operation& operation) {
-  emit_dma_wait(compiler, operation.operand("semaphore"), operation.operand("dst"));
+  // Only the wait for a send names a core.
+  emit_dma_wait(compiler, operation.operand("semaphore"), operation.operand("dst"),
+                operation.find("core_id").has_value());
 }
 
 void compile_wait_dma(Compiler& compiler, const Operation& operation) {
   const bool on_target = operation.integer_or("wait_target", 1) != 0;
   emit_dma_wait(compiler, operation.operand(on_target ? "target_semaphore" : "source_semaphore"),
-                operation.operand(on_target ? "target" : "source"));
+                operation.operand(on_target ? "target" : "source"), !on_target);
 }
 
 void compile_wait_indirect(Compiler& compiler, const Operation& operation) {
@@ -52,7 +59,7 @@ void compile_signal(Compiler& compiler, const Operation& operation) {
   compiler.emit([semaphore = compiler.semaphore_ref(operation.operand("semaphore")),
                  amount = operation.operand("amount"), peer = PeerOperands(operation)](Core& core) {
     core.emit_after_accesses(
-        Signal{.variable = core.semaphore(core.view(semaphore), peer.resolve(core)),
+        Signal{.variable = core.semaphore(core.view(semaphore), peer.resolve(core, semaphore)),
                .value = static_cast<std::int32_t>(core.known(amount, "the amount"))});
   });
 }
@@ -72,8 +79,12 @@ void compile_barrier_semaphore(Compiler& compiler, const Operation& operation) {
 
 void compile_subcore_barrier(Compiler& compiler, const Operation& /*operation*/) {
   compiler.emit([](Core& core) {
-    core.emit_after_accesses(Arrive{});
-    core.emit_continuation(AwaitPhase{});
+    // The sequencer is no member of it.
+    const Barrier barrier = core.compiled().kernel.sequencer != nullptr
+                                ? Barrier{1, core.compiled().subcores()}
+                                : Barrier{};
+    core.emit_after_accesses(Arrive{barrier});
+    core.emit_continuation(AwaitPhase{.barrier = barrier, .own_phase = barrier.id != 0});
   });
 }
 

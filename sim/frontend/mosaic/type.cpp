@@ -71,7 +71,10 @@ Type parse_type(std::string_view term) {
     if (type.is_memref()) type.space = type.is_semaphore() ? "semaphore_mem" : "vmem";
     while (!parts.at_end()) {
       const std::string_view part = parts.item();
-      if (part.starts_with("#tpu.memory_space")) type.space = Cursor(inside(part)).word();
+      if (!part.starts_with("#tpu.memory_space")) continue;
+      Cursor names(inside(part));
+      type.space = names.word();
+      if (names.accept(",")) type.core = names.word();
     }
   }
   const std::optional<unsigned> bits = bits_of(type.element);

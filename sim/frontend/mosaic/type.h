@@ -17,6 +17,7 @@ struct Type {
   unsigned bits = 64;  ///< Of an element. A semaphore counts as one byte.
   std::vector<std::int64_t> shape = {};
   std::string_view space = {};  ///< "vmem", "hbm" and so on, for a memref.
+  std::string_view core = {};   ///< The kind of core that has it, if that is another.
 
   bool is_vector() const { return kind == Kind::vector; }
   bool is_memref() const { return kind == Kind::memref; }

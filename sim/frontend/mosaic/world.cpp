@@ -14,11 +14,10 @@ World::World(const CompiledKernel& compiled)
     if (own == 0) own = InputSet{1} << i;
   }
   for (const Window& window : compiled.windows) sources(*window.staging) = sources(*window.home);
-  for (const auto& [index, words] : compiled.data) {
-    if (!compiled.homes[index]->is_global()) continue;
-    for (std::uint32_t device = 0; device < compiled.launch.devices; ++device) {
-      fill({.buffer = compiled.homes[index]}, {.device = device}, words);
-    }
+  for (std::size_t i = 0; i < compiled.homes.size(); ++i) {
+    for (std::uint32_t device = 0;
+         device < compiled.launch.devices && compiled.homes[i]->is_global(); ++device)
+      fill({.buffer = compiled.homes[i]}, {.device = device}, compiled.data_on(i, device));
   }
   if (compiled.search != nullptr) begin_search(*compiled.search);
 }

@@ -25,6 +25,9 @@ class World {
   simt::RemarkLog log;
   /// Both sides of some branch have been replayed, or a stale output read. A search must settle it.
   bool has_guessed = false;
+  bool has_found_inherited_dma = false;
+  /// What each semaphore that outlives the kernel holds, by its owner and number.
+  std::map<std::pair<WorkgroupIndex, std::uint64_t>, std::int64_t> balances;
   simt::Coverage coverage;  ///< By site.
 
  private:

@@ -32,6 +32,7 @@ class PtxExecution final : public simt::LaunchState {
       auto made =
           std::make_unique<Warp>(*this, kernel_, workgroup, start_registers(kernel_, index, warp),
                                  simt::low_bits(std::min(threads, kLanes)), warp);
+      if (index >= kernel_.starting_workgroups().value_or(UINT32_MAX)) made->cancel();
       if (kernel_.options().search != nullptr) made->follow_terms();
       warps[warp] = std::move(made);
     }
@@ -69,9 +70,12 @@ class PtxProgram final : public simt::KernelProgram<Kernel> {
 
   std::string origin(unsigned line) const override { return kernel_->module().origin(line); }
   std::string buffer_name(std::uint64_t region) const override {
-    if (const auto map = OpaqueTensors::parameter_of(region))
-      return "the boxes of " +
-             kernel_->arguments().buffer_name(simt::Arguments::kFirstArgumentRegion + *map);
+    if (const auto map = OpaqueTensors::map_of(region)) {
+      return fmt::format(
+          "the boxes of {}{}",
+          kernel_->arguments().buffer_name(simt::Arguments::kFirstArgumentRegion + map->argument),
+          map->offset == 0 ? "" : fmt::format("+{}", map->offset));
+    }
     const std::string_view variable = kernel_->layout().variable_in(region);
     return variable.empty() ? kernel_->arguments().buffer_name(region) : std::string(variable);
   }
@@ -108,6 +112,12 @@ class PtxInput final : public Input {
     return std::string(module_.target);
   }
 
+  /// Chips from sm_120 on have bulk copies and mbarriers, but no tensor memory.
+  std::string nearest_target() const override {
+    if (!target().starts_with("sm_")) return {};
+    return target().starts_with("sm_12") ? "h100" : "b200";
+  }
+
   std::vector<KernelInfo> kernels() const override {
     std::vector<KernelInfo> all;
     for (const Function& kernel : module_.kernels) {
@@ -126,10 +136,11 @@ class PtxInput final : public Input {
 
   std::unique_ptr<Program> bind(const Machine& machine,
                                 const LaunchOptions& options) const override {
-    require_only(options,
-                 {"--block", "--grid", "--grid full", "--cluster", "--shared", "--arg", "--kernarg",
-                  "--data", "--alias", "--tensor-map", "--branch", "--assume"},
-                 "PTX");
+    require_only(
+        options,
+        {"--block", "--grid", "--grid full", "--cluster", "--shared", "--arg", "--arg N=@FILE",
+         "--kernarg", "--data", "--alias", "--tensor-map", "--branch", "--assume"},
+        "PTX");
     const std::size_t chosen = choose_kernel(module_.kernels, options.kernel, *module_.source);
     return std::make_unique<PtxProgram>(
         std::make_unique<Kernel>(module_, module_.kernels[chosen], machine, options));

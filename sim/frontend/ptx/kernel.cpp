@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "config/occupancy.h"
 #include "frontend/ptx/async/barriers.h"
 #include "frontend/ptx/async/tensor_map.h"
 #include "frontend/ptx/async/tensor_memory.h"
@@ -52,6 +53,13 @@ Kernel::Kernel(const Module& module, const Function& function, const Machine& ma
     remarks_.push_back({Remark::Level::assumption, "serialised-wgmma", code_.serialising_line(),
                         "this sets an accumulator between a wgmma and its wait, so ptxas is taken "
                         "to serialise every wgmma (its C7515)"});
+  }
+  if (code_.has("clusterlaunchcontrol.try_cancel")) {
+    const std::uint32_t resident = machine.units * occupancy_of(launch_, machine).workgroups;
+    starting_workgroups_ = std::max(resident / launch_.cluster, 1U) * launch_.cluster;
+    remarks_.push_back({Remark::Level::assumption, "launch-control", 0,
+                        "the clusters that fill the chip take over the others in turn; to check "
+                        "several tiles in each, give a larger --grid or a smaller --set units"});
   }
   place_tensor_maps(function, *arguments_, options_.tensor_maps);
 }

@@ -31,6 +31,8 @@ class Kernel final : public simt::Kernel {
   }
   /// The barriers that wait for every warp that has not exited.
   const std::vector<std::uint32_t>& whole_barriers() const { return whole_barriers_; }
+  /// If it takes over the work of clusters that have not started: the workgroups that do start.
+  std::optional<std::uint32_t> starting_workgroups() const { return starting_workgroups_; }
   MatrixTiles& tiles() { return tiles_; }
   OpaqueTensors& opaque_tensors() { return opaque_tensors_; }
   UnusedLoads::Cache unused_loads;
@@ -49,6 +51,7 @@ class Kernel final : public simt::Kernel {
   bool takes_shared_pointers_;
   std::vector<std::uint32_t> whole_barriers_;
   std::uint64_t shared_limit_ = 0;
+  std::optional<std::uint32_t> starting_workgroups_;
   MatrixTiles tiles_;
   OpaqueTensors opaque_tensors_;
 };

@@ -45,6 +45,7 @@ Target::Target(const Machine& chip) : machine(chip) {
     bulk_store = counted("async_store");
     bulk_store_read = counted("async_store_read");
     unused_load = find_named(chip.operations, "unused_load");
+    remote_store = find_named(chip.operations, "remote_store");
     if (chip.isa == "sm_90a") wgmma = counted("wgmma");
     if (const auto space = find_named(chip.spaces, "tmem")) {
       tmem = {*space,

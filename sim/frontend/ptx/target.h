@@ -30,7 +30,7 @@ struct Target {
       matrix{};
   OperationId load{}, store{}, shared_load{}, shared_store{}, barrier_use{}, barrier_end{};
   OperationId async_load{}, bulk_load{}, bulk_store{}, bulk_store_read{};
-  std::optional<OperationId> wgmma, unused_load;
+  std::optional<OperationId> wgmma, unused_load, remote_store;
   std::optional<TensorMemory> tmem;
 };
 

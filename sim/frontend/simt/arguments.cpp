@@ -76,6 +76,8 @@ Arguments::Arguments(std::string kernel, std::optional<std::vector<ArgumentInfo>
   find_aliases(options);
   std::vector<const std::string*> given(arguments_.size());
   for (const auto& [key, value] : options.arguments) given[find("--arg", key)] = &value;
+  std::set<std::size_t> from_files;
+  for (const auto& [key, bytes] : options.argument_bytes) from_files.insert(find("--arg", key));
   std::vector<std::size_t> order(arguments_.size());
   std::iota(order.begin(), order.end(), 0);
   if (is_unused && order.size() > std::size_t{std::countr_zero(Inputs::kOther)}) {
@@ -85,21 +87,25 @@ Arguments::Arguments(std::string kernel, std::optional<std::vector<ArgumentInfo>
   for (const std::size_t i : order) {
     const bool is_named = i < options.argument_names.size() && !options.argument_names[i].empty();
     if (is_named) arguments_[i].name = options.argument_names[i];
-    place(i, is_named ? arguments_[i].name : std::to_string(i), given[i], inputs);
+    if (!from_files.contains(i))
+      place(i, is_named ? arguments_[i].name : std::to_string(i), given[i], inputs);
   }
   for (const Range& range : options.ranges) {
     if (range.flag == "--arg" && bytes_given_by(range).size() == 0)
       throw InputError(
           fmt::format("--arg {}: that argument is a float, and any: takes integers", range.key));
   }
+  for (const auto& [key, bytes] : options.argument_bytes) place_bytes(key, bytes);
   for (const auto& [offset, value] : words_) store(kBase + offset, 4, value);
   for (const auto& [key, values] : options.data) place_data(key, values);
 }
 
-std::optional<std::size_t> Arguments::argument_at(Address address) const {
+std::optional<Arguments::Place> Arguments::argument_at(Address address) const {
   for (std::size_t i = 0; i < arguments_.size(); ++i) {
-    if (address == kBase + arguments_[i].offset || address == region_base(kFirstArgumentRegion + i))
-      return i;
+    if (const Address offset = address - kBase - arguments_[i].offset; offset < arguments_[i].size)
+      return Place{i, offset};
+    if (region_of(address) == kFirstArgumentRegion + i)
+      return Place{i, address - region_base(kFirstArgumentRegion + i)};
   }
   return std::nullopt;
 }
@@ -120,7 +126,8 @@ std::size_t Arguments::find(std::string_view option, const std::string& key) con
 
 void Arguments::find_aliases(const LaunchOptions& options) {
   std::set<std::size_t> maps;
-  for (const auto& [key, box] : options.tensor_maps) maps.insert(find("--tensor-map", key));
+  for (const auto& [key, box] : options.tensor_maps)
+    maps.insert(find("--tensor-map", key.substr(0, key.find('+'))));
   first_aliases_ = first_aliases(options, arguments_.size(), [&](const std::string& key) {
     const std::size_t index = find("--alias", key);
     if (arguments_[index].may_point) arguments_[index].kind = "pointer";
@@ -181,6 +188,16 @@ void Arguments::place_placeholders(std::uint64_t begin, std::uint64_t end, Input
     memory_.store(kBase + offset, 4, {static_cast<std::uint32_t>(base >> 32), has_own_bit, input});
     if (has_own_bit) placeholder_offsets_.push_back(offset);
   }
+}
+
+void Arguments::place_bytes(const std::string& key, std::string_view bytes) {
+  const ArgumentInfo& argument = arguments_[find("--arg", key)];
+  if (bytes.size() != argument.size) {
+    throw InputError(fmt::format("--arg {}: the file has {}, and that argument has {}", key,
+                                 counted(bytes.size(), "byte"), argument.size));
+  }
+  for (std::size_t i = 0; i < bytes.size(); ++i)
+    store(kBase + argument.offset + i, 1, static_cast<std::uint8_t>(bytes[i]));
 }
 
 void Arguments::place_data(const std::string& key, const std::vector<std::int32_t>& values) {

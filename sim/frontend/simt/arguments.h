@@ -33,8 +33,12 @@ class Arguments {
     return region < data_inputs_.size() ? data_inputs_[region] : Inputs::kData;
   }
   std::string buffer_name(std::uint64_t region) const;
-  /// The argument that starts at `address`, or that points there.
-  std::optional<std::size_t> argument_at(Address address) const;
+  struct Place {
+    std::size_t argument = 0;
+    std::uint64_t offset = 0;
+  };
+  /// In the argument that holds `address`, or behind the one that points before it.
+  std::optional<Place> argument_at(Address address) const;
   /// The index of the argument that `option` names by `key`.
   std::size_t find(std::string_view option, const std::string& key) const;
 
@@ -52,6 +56,7 @@ class Arguments {
   /// Remedies call the argument `key`.
   void place(std::size_t index, const std::string& key, const std::string* given, Inputs& inputs);
   void find_aliases(const LaunchOptions& options);
+  void place_bytes(const std::string& key, std::string_view bytes);
   void place_padding();
   void place_data(const std::string& key, const std::vector<std::int32_t>& values);
 

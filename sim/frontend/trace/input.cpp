@@ -120,7 +120,7 @@ class TraceInput final : public Input {
                                 const LaunchOptions& options) const override {
     require_only(options,
                  {"-D", "--block", "--grid", "--grid full", "--cluster", "--shared", "--devices",
-                  "--data", "--alias"},
+                  "--data", "--data N@DEVICE", "--alias"},
                  "a trace");
     choose_kernel(kernels(), options.kernel, *source_);
     const Location where{source_->name()};

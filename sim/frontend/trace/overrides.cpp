@@ -64,17 +64,25 @@ Launch initial_launch(const Machine& machine, const LaunchOptions& options) {
 }
 
 void apply_data(Script& script, const LaunchOptions& options) {
+  // With the number of words that there is room for.
+  const auto data_of = [&](const std::string& name) -> std::pair<InitialData&, std::uint64_t> {
+    if (const auto buffer = std::ranges::find(script.buffers, name, &Buffer::name);
+        buffer != script.buffers.end())
+      return {buffer->initial, buffer->bytes / 4};
+    if (const auto flags = std::ranges::find(script.flags, name, &SyncVariables::name);
+        flags != script.flags.end())
+      return {flags->initial, flags->count};
+    throw TextError(fmt::format("--data {}: the trace has no such buffer or flag{}", name,
+                                suggestion(name, names_of(script.buffers))));
+  };
   for (const auto& [name, listed] : options.data) {
-    const auto buffer = std::ranges::find(script.buffers, name, &Buffer::name);
-    const auto flags = std::ranges::find(script.flags, name, &SyncVariables::name);
-    if (buffer != script.buffers.end()) {
-      buffer->initial = listed_data(listed, buffer->bytes / 4, name);
-    } else if (flags != script.flags.end()) {
-      flags->initial = listed_data(listed, flags->count, name);
-    } else {
-      throw TextError(fmt::format("--data {}: the trace has no such buffer or flag{}", name,
-                                  suggestion(name, names_of(script.buffers))));
-    }
+    const auto [data, room] = data_of(name);
+    data = listed_data(listed, room, name);
+  }
+  for (const auto& [place, listed] : options.device_data) {
+    const auto [data, room] = data_of(place.first);
+    require_within(place.second, 0, script.launch.devices - 1, "the device of --data");
+    data.by_device[place.second] = listed_data(listed, room, place.first).listed;
   }
 }
 

@@ -27,6 +27,8 @@ struct InitialData {
   std::vector<std::int32_t> listed;
   /// Gives every word, from kElement, if none are listed.
   std::optional<Expression> formula;
+  /// By device, in place of both.
+  std::map<std::uint32_t, std::vector<std::int32_t>> by_device = {};
 };
 
 struct Buffer {

@@ -27,6 +27,9 @@ std::shared_ptr<Scratchpads> SharedState::scratchpads(WorkgroupIndex workgroup) 
 std::optional<std::int32_t> SharedState::initial_word(const InitialData& data,
                                                       std::uint64_t element,
                                                       WorkgroupIndex workgroup) const {
+  if (const auto own = data.by_device.find(workgroup / script.launch.workgroups);
+      own != data.by_device.end())
+    return element < own->second.size() ? std::optional(own->second[element]) : std::nullopt;
   if (element < data.listed.size()) return data.listed[element];
   if (!data.formula) return std::nullopt;
   std::array<std::int64_t, kBuiltIns> variables{};

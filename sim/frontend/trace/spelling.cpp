@@ -225,8 +225,11 @@ std::string Spelling::variable(const SyncVariable& variable) {
   if (name.empty()) {
     name = new_name(is_flag ? "flag" : program_.semaphore_name(variable.index));
     sync_declarations_ +=
-        is_flag ? fmt::format("flag {} at {:#x} = {}\n", name, variable.index, variable.initial)
-                : fmt::format("semaphore {} = {}\n", name, variable.initial);
+        is_flag
+            ? fmt::format("flag {} at {:#x} = {}\n", name, variable.index, variable.initial)
+            : fmt::format(
+                  "semaphore {} = {}{}\n", name, variable.initial,
+                  program_.launch().lasting_semaphores.contains(variable.index) ? " lasting" : "");
   }
   return is_flag ? name : name + peer(variable.owner);
 }

@@ -94,6 +94,10 @@ Effect words(Reader& in, SyncVariable::Kind kind) {
                    "the number of semaphores");
   }
   if (in.accept("=")) words.start = require_within(in.constant(), INT32_MIN, UINT32_MAX, "a word");
+  if (kind == SyncVariable::Kind::semaphore && in.accept_keyword("lasting")) {
+    for (std::uint64_t i = 0; i < words.count; ++i)
+      in.script.launch.lasting_semaphores.insert(words.first + i);
+  }
   auto& table = kind == SyncVariable::Kind::flag ? in.script.flags : in.script.semaphores;
   in.names.define(words.name, &table.emplace_back(words));
   return {};

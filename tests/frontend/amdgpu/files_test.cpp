@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 #include <gmock/gmock.h>
+#include <zstd.h>
 
 #include <cstdlib>
 
@@ -170,21 +171,74 @@ TEST(AmdgpuFiles, WordsThatLlvmMisreadsAreMendedAndOthersAreIncomplete) {
   EXPECT_THAT(report_of(check_text(kernel(".long 0xbf800000"))), HasSubstr("-filetype=obj"));
 }
 
+std::string field(std::uint64_t value, std::size_t size = 8) {
+  return {reinterpret_cast<char*>(&value), size};
+}
+
+std::string bundle_of(const std::vector<std::string>& objects) {
+  const std::string target = "hipv4-amdgcn-amd-amdhsa--gfx";
+  std::string header = "__CLANG_OFFLOAD_BUNDLE__" + field(objects.size() + 1) + field(512) +
+                       field(0) + field(4) + "host";
+  std::string body;
+  for (const std::string& object : objects) {
+    header += field(512 + body.size()) + field(object.size()) + field(target.size()) + target;
+    body += object;
+  }
+  header.resize(512);
+  return header + body;
+}
+
+std::string compressed(const std::string& bundle) {
+  std::string packed(ZSTD_compressBound(bundle.size()), '\0');
+  packed.resize(ZSTD_compress(packed.data(), packed.size(), bundle.data(), bundle.size(), 1));
+  return "CCOB" + field(3, 2) + field(1, 2) + field(32 + packed.size()) + field(bundle.size()) +
+         field(0) + packed;
+}
+
+/// A kernel with a descriptor, which races or not.
+std::string object_named(const std::string& name, const std::string& chip, bool races) {
+  return object_of(
+      fmt::format(".globl {0}\n.type {0},@function\n{0}:\nds_read_b32 v1, v0\n{1}\ns_endpgm\n"
+                  ".rodata\n.p2align 6\n.amdhsa_kernel {0}\n.amdhsa_next_free_vgpr "
+                  "8\n.amdhsa_next_free_sgpr 8\n.amdhsa_accum_offset 8\n"
+                  ".amdhsa_group_segment_fixed_size 256\n.end_amdhsa_kernel\n",
+                  name, races ? "v_mov_b32 v2, v1" : ""),
+      chip);
+}
+
 TEST(AmdgpuFiles, ABundleWithOneGpuIsOpened) {
-  const std::string object = object_of(kernel("s_nop 0"));
-  const auto number = [](std::uint64_t n) { return std::string(reinterpret_cast<char*>(&n), 8); };
-  const auto bundle = [&](const std::vector<std::string>& targets) {
-    std::string bytes = "__CLANG_OFFLOAD_BUNDLE__" + number(targets.size());
-    for (const std::string& target : targets) {
-      bytes += number(512) + number(object.size()) + number(target.size()) + target;
-    }
-    bytes.resize(512);
-    return bytes + object;
+  const std::string bundle = bundle_of({object_of(kernel("s_nop 0"))});
+  for (const std::string& bytes : {bundle, compressed(bundle)}) {
+    EXPECT_EQ(check_bytes(bytes).status, 0);
+    EXPECT_THAT(check_bytes(bytes.substr(0, bytes.size() - 9)).err, HasSubstr("cut short"));
+  }
+}
+
+TEST(AmdgpuFiles, TheChipAndTheKernelChooseAmongTheObjectsOfAHostFile) {
+  const TemporaryFolder folder;
+  std::string first = compressed(bundle_of(
+      {object_named("_Z4gemmPf", "gfx942", false), object_named("_Z4gemmPf", "gfx950", true)}));
+  first.resize(first.size() + 100);
+  const std::string bundles =
+      folder.write("bundles", first + bundle_of({object_named("_Z8gemm_fp8Pc", "gfx950", false)}));
+  const std::string host = folder.write(
+      "host.o", tool_output("llvm-mc", {"--triple=x86_64", "--filetype=obj"},
+                            fmt::format(".section .hip_fatbin\n.incbin \"{}\"\n", bundles)));
+
+  const auto run = [&](const char* command, const char* chip, const char* name) {
+    return inflight({command, host, "--config", chip, "--kernel", name, "--block", "64"});
   };
-  const std::string gpu = "hipv4-amdgcn-amd-amdhsa--gfx950";
-  EXPECT_EQ(check_bytes(bundle({"host-x86_64", gpu})).status, 0);
-  EXPECT_THAT(check_bytes(bundle({gpu, gpu})).err, HasSubstr("clang-offload-bundler"));
-  EXPECT_THAT(check_bytes(bundle({gpu}).substr(0, 600)).err, HasSubstr("cut short"));
+  EXPECT_EQ(run("check", "gfx942", "gemm").status, 0);
+  EXPECT_EQ(run("check", "gfx950", "gemm").status, 1);
+  EXPECT_EQ(run("check", "gfx950", "gemm(float*)").status, 1);
+  EXPECT_EQ(run("check", "gfx950", "fp8").status, 0);
+  EXPECT_THAT(run("check", "gfx950", "mm").err, HasSubstr("2 kernels like 'mm'"));
+  EXPECT_THAT(run("check", "gfx1251", "gemm").err, HasSubstr("has code for gfx942, gfx950"));
+
+  const std::string listing = run("disassemble", "gfx950", "gemm").out;
+  const auto line = std::ranges::count(listing.substr(0, listing.find("v_mov_b32")), '\n') + 1;
+  EXPECT_THAT(run("check", "gfx950", "gemm").out,
+              HasSubstr(fmt::format("host.o:{}: error: v_mov_b32", line)));
 }
 
 TEST(AmdgpuFiles, BinariesThatCannotBeReadSayWhy) {
@@ -192,7 +246,7 @@ TEST(AmdgpuFiles, BinariesThatCannotBeReadSayWhy) {
   for (const std::size_t size : {std::size_t{4}, std::size_t{64}, object.size() / 2}) {
     EXPECT_THAT(check_bytes(object.substr(0, size)).err, HasSubstr("cut short")) << size;
   }
-  EXPECT_THAT(check_file("/proc/self/exe").err, HasSubstr("not for an AMD GPU"));
+  EXPECT_THAT(check_file("/proc/self/exe").err, HasSubstr("no code for an AMD GPU"));
   EXPECT_THAT(check_bytes(object_of("s_endpgm\n", "gfx1100")).err, HasSubstr("not for gfx942"));
 
   const std::string path = std::getenv("PATH");

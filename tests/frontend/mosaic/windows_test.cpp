@@ -81,6 +81,18 @@ TEST(MosaicWindows, EachBlockOfAnOutputStartsUnwritten) {
         kOneCore}});
 }
 
+TEST(MosaicWindows, ABlockThatMayBeRevisitedIsFetchedAgain) {
+  const auto sum = [](const std::string& zeroing) {
+    return Windows{.body = zeroing + add_to("%y"),
+                   .y_index = "%zero, %j",
+                   .y_kind =
+                       ", pipeline_mode = #tpu.pipeline_mode<synchronous>, revisit_mode = "
+                       "#tpu.revisit_mode<any>"};
+  };
+  expect_cases("", {{"zeroed at the first visit", sum(only_at("%i", write("%y"))), "", kOneCore},
+                    {"never", sum(""), "unwritten-read", kOneCore}});
+}
+
 TEST(MosaicWindows, ElementWindowsGiveOffsets) {
   const std::string kind = ", window_kind = #tpu.element_window<[0, 0], [0, 0]>";
   expect_cases("",

@@ -106,10 +106,16 @@ TEST(PtxReads, ARefillMustNotOvertakeALoadThatNothingHasUsed) {
   const std::string refill = "mbarrier.arrive.shared.b64 _, [many];\n" + await_parity("many") +
                              expect_bytes(2048) + kBulkLoad + await_parity("full");
   const std::string loaded = kWriteOwn + kProxyFence + kSync + kReadOwn;
+  const std::string mma =
+      "wgmma.fence.sync.aligned; wgmma.mma_async.sync.aligned.m64n8k8.f32.tf32.tf32 {%r4, %r5, "
+      "%r6, %r7}, 0x800080100, 0x800080100, 0, 1, 1; wgmma.commit_group.sync.aligned; "
+      "wgmma.wait_group.sync.aligned 0;\n";
   const std::string flags = "--ignore proxy-fence-before-copy";
   expect_ptx({{"used before the arrival", loaded + use + refill, "", flags},
               {"used after it", loaded + refill + use, "proxy-fence-behind-load", flags},
-              {"fenced", loaded + kProxyFence + refill + use, "", flags}});
+              {"fenced", loaded + kProxyFence + refill + use, "", flags},
+              {"before a wgmma that is complete", loaded + mma + refill + use, "", flags},
+              {"after it", mma + loaded + refill + use, "proxy-fence-behind-load", flags}});
 }
 
 }  // namespace

@@ -119,7 +119,9 @@ TEST(Ptx, BulkStoresNeedAFenceAndAWait) {
       {"fence too early", kProxyFence + kWriteOwn + kSync + kBulkStore + read, "proxy-fence"},
       {"overwritten since",
        kWriteOwn + kLaneCopy + "cp.async.wait_all;" + kSync + kBulkStore + read,
-       "proxy-fence-after-copy"},
+       "proxy-fence-after-copy", "--warn proxy-fence-after-copy"},
+      {"which is silent unless asked for",
+       kWriteOwn + kLaneCopy + "cp.async.wait_all;" + kSync + kBulkStore + read},
       {"source reused", stored + kSync + kWriteOwn + read, "war"},
       {"source read", stored + read + kSync + kWriteOwn},
       {"only read", stored + read + read_back, "raw"},
@@ -265,7 +267,7 @@ TEST(Ptx, NamesWhatItCannotReplay) {
       "@%first cp.async.bulk.tensor.2d.shared::cluster.global.mbarrier::complete_tx::bytes [tile], "
       "[map, {0, 0}], [full];";
   const std::pair<std::string, const char*> cases[] = {
-      {"tcgen05.relinquish_alloc_permit.cta_group::2.sync.aligned;", "cta_group::2"},
+
       {"tcgen05.mma.sp.cta_group::1.kind::f16 [%r1], %rd1, %rd1, [%r1], %r1, %p1;", ".sp"},
       {test::replaced(tensor_load, ".2d", ".3d.im2col"), "im2col"},
       {tensor_load, "give --tensor-map 2=BOX"},

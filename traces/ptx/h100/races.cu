@@ -58,40 +58,47 @@ template <Before before> void try_refill(const char *name) {
 // without waiting. Only one fits an SM, so the next one there writes over the same bytes.
 constexpr int kStored = 200 << 10, kWorkgroups = 132 * 6;
 
-template <bool waits> __global__ void store_and_exit(char *out) {
+enum Ending { kUncommitted, kCommitted, kWaited };
+
+__global__ void store_and_exit(char *out, Ending ending, int piece) {
   const float own = __uint_as_float(blockIdx.x);
   for (int at = kStored - 16 * (threadIdx.x + 1); at >= 0; at -= 16 * blockDim.x)
     sts128(smem_base() + at, make_float4(own, own, own, own));
   fence_async();
   __syncthreads();
   if (threadIdx.x != 0) return;
-  bulk_store(out + (size_t)blockIdx.x * kStored, smem_base(), kStored), bulk_commit();
-  if (waits) bulk_wait_read<0>();
+  for (int at = 0; at < kStored; at += piece) bulk_store(out + (size_t)blockIdx.x * kStored + at, smem_base() + at, piece);
+  if (ending >= kCommitted) bulk_commit();
+  if (ending == kWaited) bulk_wait_read<0>();
 }
 
-template <bool waits> void try_exit(bool to_host) {
+// Host memory makes the store slow.
+void try_exit(Ending ending, const char *name) {
   constexpr size_t kBytes = (size_t)kWorkgroups * kStored;
-  char *out;
-  CHECK(to_host ? cudaMallocHost(&out, kBytes) : cudaMalloc(&out, kBytes));
-  CHECK(cudaFuncSetAttribute(store_and_exit<waits>, cudaFuncAttributeMaxDynamicSharedMemorySize, kStored));
+  CHECK(cudaFuncSetAttribute(store_and_exit, cudaFuncAttributeMaxDynamicSharedMemorySize, kStored));
   std::vector<u32> words(kBytes / 4);
-  int bad = 0;
-  for (int launch = 0; launch < kLaunches; ++launch) {
-    CHECK(cudaMemset(out, 0xff, kBytes));
-    store_and_exit<waits><<<kWorkgroups, 1024, kStored>>>(out);
-    CHECK(cudaDeviceSynchronize());
-    CHECK(cudaMemcpy(words.data(), out, kBytes, cudaMemcpyDefault));
-    size_t wrong = 0;
-    for (size_t i = 0; i < words.size(); ++i) wrong += words[i] != i * 4 / kStored;
-    bad += wrong != 0;
+  for (const bool to_host : {false, true}) {
+    char *out;
+    CHECK(to_host ? cudaMallocHost(&out, kBytes) : cudaMalloc(&out, kBytes));
+    int bad = 0;
+    for (int launch = 0; launch < kLaunches; ++launch) {
+      CHECK(cudaMemset(out, 0xff, kBytes));
+      store_and_exit<<<kWorkgroups, 1024, kStored>>>(out, ending, launch % 2 == 0 ? kStored : 8 << 10);
+      CHECK(cudaDeviceSynchronize());
+      CHECK(cudaMemcpy(words.data(), out, kBytes, cudaMemcpyDefault));
+      size_t wrong = 0;
+      for (size_t i = 0; i < words.size(); ++i) wrong += words[i] != i * 4 / kStored;
+      bad += wrong != 0;
+    }
+    printf("exit %s, to %s memory: %d of %d launches stored wrong words\n", name, to_host ? "host" : "device", bad, kLaunches);
   }
-  printf("exit %s, to %s memory: %d of %d launches stored wrong words\n", waits ? "after the wait" : "with no wait",
-         to_host ? "host" : "device", bad, kLaunches);
 }
 
 int main() {
   try_refill<kNeither>("loads not used before the arrival");
   try_refill<kUsed>("loads used first");
   try_refill<kFenced>("with a proxy fence");
-  for (const bool to_host : {false, true}) try_exit<false>(to_host), try_exit<true>(to_host);
+  try_exit(kUncommitted, "with no commit");
+  try_exit(kCommitted, "after a commit");
+  try_exit(kWaited, "after a wait");
 }

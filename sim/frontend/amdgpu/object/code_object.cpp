@@ -89,7 +89,8 @@ SourcePtr disassemble_code(const std::string& name, std::string bytes, const Elf
   for (int round = 1;; ++round) {
     const auto text = std::make_shared<SourceFile>(
         name, output_of("llvm-objdump", {"-drz", "--mcpu=" + elf.chip, "-"}, bytes, name));
-    if (elf.chip != "gfx1250" || round == kMaxRounds || !mend(bytes, elf, *text)) return text;
+    if (!elf.chip.starts_with("gfx125") || round == kMaxRounds || !mend(bytes, elf, *text))
+      return text;
   }
 }
 
@@ -146,7 +147,6 @@ void add_metadata(Translation& translation, const SourceFile& notes) {
 
 CodeObject disassemble(const std::string& name, std::string_view bytes) {
   try {
-    bytes = unbundled(bytes);
     const ElfFile elf = read_elf(std::string(bytes));
     CodeObject object{disassemble_code(name, std::string(bytes), elf)};
     Translation& translation = object.translation =

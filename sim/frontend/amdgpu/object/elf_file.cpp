@@ -12,35 +12,6 @@
 namespace inflight::amdgpu {
 namespace {
 
-constexpr std::string_view kBundleMagic = "__CLANG_OFFLOAD_BUNDLE__";
-constexpr std::string_view kCompressedBundleMagic = "CCOB";
-constexpr std::string_view kHowToUnbundle = "take one out with clang-offload-bundler --unbundle";
-
-[[noreturn]] void fail_damaged() { throw TextError("the code object is damaged or cut short"); }
-
-std::string_view slice_of(std::string_view bytes, std::uint64_t offset, std::uint64_t size) {
-  if (offset > bytes.size() || size > bytes.size() - offset) fail_damaged();
-  return bytes.substr(offset, size);
-}
-
-/// From EF_AMDGPU_MACH, in LLVM's AMDGPUUsage.
-std::string chip_of(const GElf_Ehdr& header) {
-  if (header.e_machine != EM_AMDGPU) {
-    throw TextError(
-        "this ELF file is not for an AMD GPU. From a host program or library, take the code "
-        "objects out with llvm-objdump --offloading; for NVIDIA, give the PTX");
-  }
-  switch (const unsigned number = header.e_flags & 0xff) {
-    case 0x49: return "gfx1250";
-    case 0x4c: return "gfx942";
-    case 0x4f: return "gfx950";
-    default:
-      throw TextError(fmt::format(
-          "the code object is not for gfx942, gfx950 or gfx1250, but for ELF machine {:#x}",
-          number));
-  }
-}
-
 void read_symbols(Elf* elf, Elf_Scn* table, std::size_t names, std::string_view bytes,
                   ElfFile& file) {
   Elf_Data* const data = elf_getdata(table, nullptr);
@@ -63,39 +34,42 @@ void read_symbols(Elf* elf, Elf_Scn* table, std::size_t names, std::string_view 
 
 }  // namespace
 
-bool is_binary(std::string_view bytes) {
-  return bytes.starts_with(ELFMAG) || bytes.starts_with(kBundleMagic) ||
-         (bytes.starts_with(kCompressedBundleMagic) && bytes.find('\0') != std::string_view::npos);
+void fail_damaged() { throw TextError("the code object is damaged or cut short"); }
+
+std::string_view slice_of(std::string_view bytes, std::uint64_t offset, std::uint64_t size) {
+  if (offset > bytes.size() || size > bytes.size() - offset) fail_damaged();
+  return bytes.substr(offset, size);
 }
 
-/// The layout is in clang's ClangOffloadBundler document.
-std::string_view unbundled(std::string_view bytes) {
-  if (bytes.starts_with(kCompressedBundleMagic)) {
-    throw TextError(fmt::format("this is a compressed bundle of code objects; {}", kHowToUnbundle));
+bool is_elf(std::string_view bytes) { return bytes.starts_with(ELFMAG); }
+
+/// From EF_AMDGPU_MACH, in LLVM's AMDGPUUsage.
+std::string chip_of(std::string_view bytes) {
+  Elf64_Ehdr header;
+  std::memcpy(&header, slice_of(bytes, 0, sizeof header).data(), sizeof header);
+  if (header.e_machine != EM_AMDGPU) return {};
+  switch (const unsigned number = header.e_flags & 0xff) {
+    case 0x49: return "gfx1250";
+    case 0x4c: return "gfx942";
+    case 0x4f: return "gfx950";
+    case 0x5a: return "gfx1251";
+    default: return fmt::format("ELF machine {:#x}", number);
   }
-  if (!bytes.starts_with(kBundleMagic)) return bytes;
-  std::uint64_t position = kBundleMagic.size();
-  const auto next = [&](std::uint64_t size) {
-    return slice_of(bytes, (position += size) - size, size);
-  };
-  const auto next_number = [&] {
-    std::uint64_t number = 0;
-    std::memcpy(&number, next(sizeof number).data(), sizeof number);
-    return number;
-  };
-  std::vector<std::string> targets;
-  std::string_view object;
-  for (std::uint64_t left = next_number(); left > 0; --left) {
-    const std::uint64_t offset = next_number();
-    const std::uint64_t size = next_number();
-    const std::string_view target = next(next_number());
-    if (!contains(target, "amdgcn")) continue;
-    targets.emplace_back(target);
-    object = slice_of(bytes, offset, size);
+}
+
+std::string section_named(std::string bytes, std::string_view name) {
+  elf_version(EV_CURRENT);
+  const std::unique_ptr<Elf, int (*)(Elf*)> elf(elf_memory(bytes.data(), bytes.size()), &elf_end);
+  std::size_t names = 0;
+  if (elf_getshdrstrndx(elf.get(), &names) != 0) fail_damaged();
+  for (Elf_Scn* part = nullptr; (part = elf_nextscn(elf.get(), part)) != nullptr;) {
+    GElf_Shdr section;
+    if (gelf_getshdr(part, &section) == nullptr) fail_damaged();
+    const char* const own = elf_strptr(elf.get(), names, section.sh_name);
+    if (own != nullptr && own == name)
+      return std::string(slice_of(bytes, section.sh_offset, section.sh_size));
   }
-  if (targets.empty()) throw TextError("the bundle holds no code for an AMD GPU");
-  if (targets.size() == 1) return object;
-  throw TextError(fmt::format("the bundle holds code for {}; {}", join(targets), kHowToUnbundle));
+  return {};
 }
 
 ElfFile read_elf(std::string bytes) {
@@ -103,7 +77,10 @@ ElfFile read_elf(std::string bytes) {
   const std::unique_ptr<Elf, int (*)(Elf*)> elf(elf_memory(bytes.data(), bytes.size()), &elf_end);
   GElf_Ehdr header;
   if (gelf_getehdr(elf.get(), &header) == nullptr) fail_damaged();
-  ElfFile file{.chip = chip_of(header)};
+  ElfFile file{.chip = chip_of(bytes)};
+  if (!file.chip.starts_with("gfx"))
+    throw TextError("the code object is not for gfx942, gfx950, gfx1250 or gfx1251, but for " +
+                    file.chip);
   for (Elf_Scn* part = nullptr; (part = elf_nextscn(elf.get(), part)) != nullptr;) {
     GElf_Shdr section;
     if (gelf_getshdr(part, &section) == nullptr) fail_damaged();

@@ -25,10 +25,15 @@ struct ElfFile {
   std::map<std::string, std::string> descriptors;
 };
 
-/// Whether the bytes start as an ELF file or one of clang's offload bundles does.
-bool is_binary(std::string_view bytes);
-/// The AMDGPU code object in an offload bundle; anything else is returned whole. Throws TextError.
-std::string_view unbundled(std::string_view bytes);
+[[noreturn]] void fail_damaged();
+/// Throws TextError unless the bytes have that part.
+std::string_view slice_of(std::string_view bytes, std::uint64_t offset, std::uint64_t size);
+
+bool is_elf(std::string_view bytes);
+/// Empty if the ELF file is for some other machine than an AMD GPU. Throws TextError.
+std::string chip_of(std::string_view bytes);
+/// The contents of a section of any ELF file. Empty if it has none of that name. Throws TextError.
+std::string section_named(std::string bytes, std::string_view name);
 /// Throws TextError.
 ElfFile read_elf(std::string bytes);
 

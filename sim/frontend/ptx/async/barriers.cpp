@@ -169,6 +169,7 @@ void leave_barriers(Warp& warp) {
 
 std::string name_of_barrier(std::uint32_t id) {
   if (id >= kFirstInMemory) return fmt::format("the mbarrier at {:#x}", (id - kFirstInMemory) * 8);
+  if (id == kPair) return "the tcgen05.alloc of the pair";
   if (id >= kFirstWarpgroup) return fmt::format("the wgmma of warpgroup {}", id - kFirstWarpgroup);
   if (id == kCluster) return "the cluster barrier";
   return id == Barrier::kWorkgroup ? "the workgroup"

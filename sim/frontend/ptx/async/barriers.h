@@ -14,6 +14,7 @@ constexpr std::uint32_t kFirstCounted = 1;  ///< "bar.sync n, threads".
 constexpr std::uint32_t kFirstWhole = kFirstCounted + kNamed;
 constexpr std::uint32_t kCluster = kFirstWhole + kNamed;
 constexpr std::uint32_t kFirstWarpgroup = kCluster + 1;
+constexpr std::uint32_t kPair = 63;  ///< Where two workgroups allocate tensor memory together.
 constexpr std::uint32_t kFirstInMemory = 64;  ///< Then one for every 8 bytes.
 }  // namespace barrier_id
 

@@ -69,6 +69,8 @@ struct BulkSides {
   Footprint global;
   Footprint shared;
   Footprint map = {};
+  /// What an mbarrier is paid, if that is not the size in shared memory.
+  std::optional<std::uint64_t> amount = std::nullopt;
 };
 
 BulkSides sides_of(Warp& warp, const Instruction& instruction, unsigned lane, bool loads) {
@@ -78,20 +80,36 @@ BulkSides sides_of(Warp& warp, const Instruction& instruction, unsigned lane, bo
   const auto peer = peer_at(warp, instruction[loads ? 0 : 1], lane);
   if (instruction.has.tensor) {
     const TensorBox box = read_box(warp, global, lane);
-    return {box.global, shared_bytes_at(warp, shared, box.bytes, peer), box.map};
+    return {box.global, shared_bytes_at(warp, shared, box.bytes, peer), box.map,
+            box.moved != box.bytes ? std::optional(box.moved) : std::nullopt};
   }
   const std::uint32_t size = warp.require_word(instruction[2], lane, "the copy's size");
   return {global_bytes(warp, global_address(warp, global, lane), size),
           shared_bytes_at(warp, shared, size, peer)};
 }
 
+/// Of each pair that gets the bytes, one workgroup is told: the one whose rank has the parity of
+/// the named mbarrier's.
+void emit_for_pairs(Warp& warp, const Transfer& copy, const Mbarrier& named) {
+  const WorkgroupIndex first = warp.workgroup().cluster->front().index;
+  const std::uint32_t parity = warp.owner(named.bytes.peer).rank() & 1;
+  state::for_each_destination(copy, first, [&](Transfer one) {
+    Footprint place = named.bytes;
+    place.peer = first + (warp.owner(one.destination.peer).rank() & ~1U) + parity;
+    one.multicast = 0;
+    emit_paying(warp, std::move(one), Mbarrier(warp, place));
+  });
+}
+
 void run_bulk_load(Warp& warp, const Instruction& instruction) {
   const bool is_tensor = instruction.has.tensor;
   const std::size_t barrier = is_tensor ? 2 : 3;
   for_each_lane(warp.lanes(), [&](unsigned lane) {
-    const auto [source, destination, map] = sides_of(warp, instruction, lane, true);
-    Transfer copy{
-        .operation = warp.target().bulk_load, .source = source, .destination = destination};
+    const auto [source, destination, map, amount] = sides_of(warp, instruction, lane, true);
+    Transfer copy{.operation = warp.target().bulk_load,
+                  .source = source,
+                  .destination = destination,
+                  .amount = amount};
     const auto land = [&](const Transfer& one) {
       simt::Scratchpad& shared = warp.owner(one.destination.peer).shared;
       shared.inputs |= warp.kernel().arguments().data_inputs(one.source.base);
@@ -112,14 +130,15 @@ void run_bulk_load(Warp& warp, const Instruction& instruction) {
                                 .extends = true,
                                 .source = map,
                                 .barrier = mbarrier.barrier});
-    emit_paying(warp, std::move(copy), mbarrier);
+    instruction.has.pair&& copy.multicast != 0 ? emit_for_pairs(warp, copy, mbarrier)
+                                               : emit_paying(warp, std::move(copy), mbarrier);
   });
   warp.lane_order.start_operation(warp);
 }
 
 void run_bulk_store(Warp& warp, const Instruction& instruction) {
   for_each_lane(warp.lanes(), [&](unsigned lane) {
-    const auto [destination, source, map] = sides_of(warp, instruction, lane, false);
+    const auto [destination, source, map, amount] = sides_of(warp, instruction, lane, false);
     forget_bytes(warp, destination);
     note_copy(warp, source);
     const auto atomicity =
@@ -173,7 +192,7 @@ void decode_bulk(Decoder& d) {
   Instruction& instruction = d.instruction;
   const bool is_tensor = d.has("tensor");
   const bool multicasts = d.has("multicast::cluster");
-  for (const std::string_view form : {"im2col", "tile::", "cta_group::2", "cp_mask"}) {
+  for (const std::string_view form : {"im2col", "tile::", "cp_mask"}) {
     if (const std::string_view found = d.find(form); !found.empty()) return d.refuse(found);
   }
   if (d.space(0) == Space::shared && d.space(1) == Space::global && !d.has("reduce")) {
@@ -183,7 +202,7 @@ void decode_bulk(Decoder& d) {
     d.use(run_bulk_store, Role::copy, is_tensor ? "aa?s" : "aas?s");
     instruction.is_atomic = d.has("reduce");
   } else {
-    return d.refuse("a copy between the shared memories of a cluster");
+    return d.refuse("this form of bulk copy");
   }
 }
 

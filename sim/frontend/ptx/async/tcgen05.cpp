@@ -55,6 +55,18 @@ void run_tmem_wait(Warp& warp, const Instruction& /*instruction*/) {
   warp.lane_order.synchronise();
 }
 
+/// With cta_group::2, the other workgroup of the pair does the same in its own memories.
+void emit_for_both(Warp& warp, Transfer transfer) {
+  warp.emit(transfer);
+  if (!warp.instruction().has.pair) return;
+
+  transfer.extends = true;
+  transfer.cycles = 0;
+  transfer.source.peer = transfer.destination.peer =
+      first_of_pair(warp) + 1 - warp.workgroup().rank() % 2;
+  warp.emit(transfer);
+}
+
 void run_copy(Warp& warp, const Instruction& instruction) {
   const MatrixShape& matrix = instruction.matrix;
   expect_fence(warp);
@@ -63,7 +75,8 @@ void run_copy(Warp& warp, const Instruction& instruction) {
     const Tile tile{.descriptor = warp.require(instruction[1], lane, "the matrix descriptor"),
                     .rows = matrix.rows,
                     .row_bytes = 4 * matrix.columns};
-    warp.emit(Transfer{.operation = tmem_of(warp).copy,
+    emit_for_both(
+        warp, Transfer{.operation = tmem_of(warp).copy,
                        .source = require_in_bounds(warp, warp.kernel().tiles().of(tile)),
                        .destination = tensor_cells(warp, instruction[0], lane, {matrix.columns})});
   });
@@ -72,19 +85,25 @@ void run_copy(Warp& warp, const Instruction& instruction) {
 
 /// The fields of an MMA's instruction descriptor.
 struct MmaShape {
-  explicit MmaShape(std::uint32_t bits)
-      : rows((bits >> 24 & 31) * 16),
+  MmaShape(std::uint32_t bits, bool is_pair)
+      : workgroups(is_pair ? 2 : 1),
+        rows((bits >> 24 & 31) * 16 / workgroups),
         columns((bits >> 17 & 63) * 8),
         is_sparse((bits >> 2 & 1) != 0),
         transposes_a((bits >> 15 & 1) != 0),
         transposes_b((bits >> 16 & 1) != 0) {}
 
-  /// With 64 rows, a matrix takes half of each quarter's lanes.
+  /// With 64 rows, a matrix takes half of each quarter's lanes, unless it is a pair's.
   Cells cells(std::uint32_t width) const {
-    return rows == kTensorLanes ? Cells{width} : Cells{width, 16, true};
+    return rows == kTensorLanes || workgroups == 2 ? Cells{width} : Cells{width, 16, true};
+  }
+  /// A pair's 64 rows have the second half of their columns in the upper lanes.
+  std::uint32_t result_columns() const {
+    return workgroups == 2 && rows < kTensorLanes ? columns / 2 : columns;
   }
 
-  std::uint32_t rows;
+  std::uint32_t workgroups;
+  std::uint32_t rows;  // in each of them
   std::uint32_t columns;
   bool is_sparse;
   bool transposes_a;
@@ -96,7 +115,8 @@ void issue_mma(Warp& warp, const Instruction& instruction, unsigned lane) {
   const std::uint32_t element_bits = instruction.matrix.element_bits;
   // Block-scaled kinds keep other things in the low bits of M.
   const MmaShape shape(warp.require_word(instruction[3], lane, "the instruction descriptor") &
-                       ~(is_scaled ? 7U << 24 : 0));
+                           ~(is_scaled ? 7U << 24 : 0),
+                       instruction.has.pair);
   if (shape.is_sparse) throw GiveUp{"a sparse MMA is not replayed"};
   if ((shape.rows != 64 && shape.rows != kTensorLanes) || shape.columns == 0 ||
       shape.columns > 256) {
@@ -108,20 +128,23 @@ void issue_mma(Warp& warp, const Instruction& instruction, unsigned lane) {
   };
   const bool a_in_tmem = instruction[1].is(Kind::address);
   const Footprint& operands =
-      warp.kernel().tiles().of(tile(2, shape.columns, shape.transposes_b),
+      warp.kernel().tiles().of(tile(2, shape.columns / shape.workgroups, shape.transposes_b),
                                a_in_tmem ? Tile{} : tile(1, shape.rows, shape.transposes_a));
   const Target& target = warp.target();
-  const double flops = 2.0 * kTensorLanes * shape.columns * (8 * kDepthBytes) / element_bits;
-  warp.emit(
+  const double flops =
+      2.0 * kTensorLanes * shape.result_columns() * (8 * kDepthBytes) / element_bits;
+  emit_for_both(
+      warp,
       Transfer{.operation = tmem_of(warp).mma,
                .source = require_in_bounds(warp, operands),
-               .destination = tensor_cells(warp, instruction[0], lane, shape.cells(shape.columns)),
+               .destination =
+                   tensor_cells(warp, instruction[0], lane, shape.cells(shape.result_columns())),
                .cycles = target.matrix_cycles(flops / target.machine.unit.simds, element_bits)});
 
   const auto read = [&](std::size_t operand, const Cells& cells) {
-    warp.emit(Transfer{.operation = tmem_of(warp).mma_operand,
-                       .extends = true,
-                       .source = tensor_cells(warp, instruction[operand], lane, cells)});
+    emit_for_both(warp, Transfer{.operation = tmem_of(warp).mma_operand,
+                                 .extends = true,
+                                 .source = tensor_cells(warp, instruction[operand], lane, cells)});
   };
   if (a_in_tmem) read(1, shape.cells(kDepthBytes / 4));
   if (!is_scaled) return;
@@ -212,9 +235,7 @@ bool decode_tcgen05(Decoder& d) {
     throw TextError(
         fmt::format("{} has no tensor memory; try --config b200", d.target.machine.name));
   const std::string_view verb = d.word(1);
-  if (d.has("cta_group::2")) {
-    d.refuse("cta_group::2");
-  } else if (verb == "alloc") {
+  if (verb == "alloc") {
     d.use(run_tensor_alloc, Role::effect, "as");
   } else if (verb == "dealloc") {
     d.use(run_tensor_dealloc, Role::effect, "ss");

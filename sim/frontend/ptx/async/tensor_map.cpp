@@ -5,6 +5,7 @@
 #include <boost/container_hash/hash.hpp>
 
 #include "frontend/ptx/exec/lane_data.h"
+#include "launch/option_values.h"
 #include "text/numbers.h"
 #include "text/strings.h"
 
@@ -13,7 +14,7 @@ namespace {
 
 using simt::Role;
 
-constexpr std::uint32_t kMapBytes = 128;
+constexpr std::uint32_t kMapBytes = OpaqueTensors::kMapBytes;
 constexpr std::uint32_t kMaxRank = 5;
 constexpr std::uint32_t kMaxBoxSide = 256;
 
@@ -43,8 +44,30 @@ constexpr Field kFields[] = {kAddress,
                              {"swizzle_atomicity", 121, 1},
                              {"fill_mode", 122, 1}};
 
-/// By the value of "elemtype". Later values are types of less than a byte.
-constexpr std::uint8_t kElementBytes[] = {1, 2, 4, 4, 8, 8, 2, 4, 4, 8, 2, 4, 4};
+/// The bits of an element in global memory, and with its padding in shared memory.
+struct Element {
+  std::uint8_t bits = 0;
+  std::uint8_t padded_bits = bits;
+  std::string_view name = {};
+};
+
+/// By the value of "elemtype".
+constexpr Element kElements[] = {{8},
+                                 {16},
+                                 {32},
+                                 {32},
+                                 {64},
+                                 {64},
+                                 {16},
+                                 {32},
+                                 {32},
+                                 {64},
+                                 {16},
+                                 {32},
+                                 {32},
+                                 {4, 4, "b4x16"},
+                                 {4, 8, "b4x16_p64"},
+                                 {6, 8, "b6x16_p32"}};
 
 void write(state::KnownMemory& memory, Address map, const Field& field, std::uint64_t ordinal,
            const Scalar& value) {
@@ -61,6 +84,11 @@ class MapReader {
   MapReader(Warp& warp, const Operand& tensor, unsigned lane)
       : warp_(warp), map_(global_address(warp, tensor, lane)) {
     if (!map_.is_known()) warp.give_up_for(map_.inputs, "the tensor map");
+    // Whatever else a parameter holds there is in the driver's layout, or made up.
+    if (const Scalar address = read(kAddress);
+        region_of(map_.bits) == region_of(simt::Arguments::kBase) &&
+        (address.is_known() || address.inputs != 0))
+      ask_for_box();
     rank_ = require(kRank) + 1;
     if (tensor.parts.size() != 2 || tensor.parts[1].parts.size() != rank_ || rank_ > kMaxRank) {
       throw GiveUp{
@@ -68,10 +96,10 @@ class MapReader {
                       counted(rank_, "dimension"))};
     }
     const std::uint64_t type = require(kElementType);
-    if (type >= std::size(kElementBytes))
-      throw GiveUp{"a tensor map with elements of less than a byte is not replayed"};
+    if (type >= std::size(kElements))
+      throw GiveUp{fmt::format("a tensor map has no element type {}", type)};
     if (require(kInterleave) != 0) throw GiveUp{"an interleaved tensor map is not replayed"};
-    element_ = kElementBytes[type];
+    element_ = kElements[type];
     for (unsigned axis = 0; axis < rank_; ++axis) {
       const std::uint64_t side = require(kBox, axis);
       if (side == 0 || side > kMaxBoxSide)
@@ -82,11 +110,8 @@ class MapReader {
     }
   }
 
-  std::uint64_t box_bytes() const {
-    std::uint64_t bytes = element_;
-    for (unsigned axis = 0; axis < rank_; ++axis) bytes *= axes_[axis].count;
-    return bytes;
-  }
+  std::uint64_t box_bytes() const { return elements() * element_.padded_bits / 8; }
+  std::uint64_t moved_bytes() const { return elements() * element_.bits / 8; }
 
   Footprint own_bytes() const {
     return region_of(map_.bits) == region_of(simt::Arguments::kBase)
@@ -97,15 +122,15 @@ class MapReader {
   /// The part of the box that lies inside the tensor.
   Footprint global_side() {
     // Nothing has set the address of a map that the host made.
-    if (const Scalar address = read(kAddress);
-        !address.is_known() && address.inputs == 0 && parameter())
-      return opaque_side(warp_.kernel().arguments().first_alias(*parameter()));
+    const auto place = parameter();
+    if (const Scalar address = read(kAddress); !address.is_known() && address.inputs == 0 && place)
+      return opaque_side({warp_.kernel().arguments().first_alias(place->argument), place->offset});
     std::vector<ByteRange> rows(1);
     rows[0].begin = known(read(kAddress));
     for (unsigned axis = 0; axis < rank_; ++axis) {
       const std::int64_t first = static_cast<std::int32_t>(known(axes_[axis].coordinate));
       const auto extent = static_cast<std::int64_t>(known(read(kExtent, axis)));
-      const std::uint64_t stride = axis == 0 ? element_ : known(read(kStride, axis - 1));
+      const std::uint64_t stride = axis == 0 ? 0 : known(read(kStride, axis - 1));
       if (unknown_ != 0) return stand_in();
       rows = axis == 0 ? clipped_row(rows[0].begin, first, extent)
                        : repeated(rows, axes_[axis], first, extent, stride);
@@ -119,6 +144,12 @@ class MapReader {
     std::uint64_t step = 1;
     Scalar coordinate;
   };
+
+  std::uint64_t elements() const {
+    std::uint64_t count = 1;
+    for (unsigned axis = 0; axis < rank_; ++axis) count *= axes_[axis].count;
+    return count;
+  }
 
   ShapeTable& shapes() const { return warp_.kernel().footprints().shapes(); }
 
@@ -136,17 +167,24 @@ class MapReader {
     const Scalar value = read(field, ordinal);
     if (value.is_known()) return value.bits;
     if (value.inputs != 0) warp_.give_up_for(value.inputs, "the tensor map");
-    throw GiveUp{fmt::format(
-        "give --tensor-map {}=BOX, such as 64x64xf16: the copy at line {} depends on it",
-        parameter() ? std::to_string(*parameter()) : "INDEX", warp_.instruction().line())};
+    ask_for_box();
   }
 
-  /// The parameter that is the map, or that points at it.
-  std::optional<std::size_t> parameter() const {
+  [[noreturn]] void ask_for_box() const {
+    const auto place = parameter();
+    throw GiveUp{fmt::format(
+        "give --tensor-map {}{}=BOX, such as 64x64xf16: the copy at line {} depends on it",
+        place ? std::to_string(place->argument) : "INDEX",
+        place && place->offset != 0 ? fmt::format("+{}", place->offset) : "",
+        warp_.instruction().line())};
+  }
+
+  /// Where it lies in a parameter, or behind one.
+  std::optional<OpaqueTensors::Map> parameter() const {
     return warp_.kernel().arguments().argument_at(map_.bits);
   }
 
-  Footprint opaque_side(std::size_t parameter) {
+  Footprint opaque_side(const OpaqueTensors::Map& parameter) {
     std::array<state::UnshapedArray::Span, kMaxRank> box;
     for (unsigned axis = 0; axis < rank_; ++axis)
       box[axis] = {static_cast<std::int32_t>(known(axes_[axis].coordinate)),
@@ -155,7 +193,7 @@ class MapReader {
       return shapes().unlocated(SpaceId::global, box_bytes(), unknown_,
                                 OpaqueTensors::base_of(parameter));
     state::UnshapedArray& tensor = warp_.kernel().opaque_tensors()[parameter];
-    const auto bits = static_cast<unsigned>(8 * element_);
+    const unsigned bits = element_.bits;
     if (!tensor.admits(std::span(box).first(rank_), bits))
       throw GiveUp{
           "two maps of one tensor differ in rank or element size, so what they share is not known"};
@@ -173,7 +211,8 @@ class MapReader {
 
   std::vector<ByteRange> clipped_row(Address base, std::int64_t first, std::int64_t extent) const {
     const auto at = [&](std::int64_t index) {
-      return base + static_cast<Address>(std::clamp<std::int64_t>(index, 0, extent)) * element_;
+      return base +
+             static_cast<Address>(std::clamp<std::int64_t>(index, 0, extent)) * element_.bits / 8;
     };
     return {{at(first), at(first + static_cast<std::int64_t>(axes_[0].count))}};
   }
@@ -209,7 +248,7 @@ class MapReader {
   Warp& warp_;
   Scalar map_;
   std::uint64_t rank_ = 0;
-  std::uint64_t element_ = 0;
+  Element element_;
   std::array<Axis, kMaxRank> axes_;
   InputSet unknown_ = 0;
 };
@@ -249,15 +288,21 @@ void run_publish(Warp& warp, const Instruction& instruction) {
 /// "64x32xf16", outermost dimension first.
 void write_box(std::string_view text, Address map, state::KnownMemory& memory) {
   const std::string lower = lower_case(text);
-  std::vector<std::string_view> sides = split(lower, 'x');
-  const unsigned element = is_one_of(sides.back(), {"i8", "fp8"}) ? 1 : type_bytes(sides.back());
-  const auto* const type = std::ranges::find(kElementBytes, element);
-  sides.pop_back();
-  if (type == std::end(kElementBytes) || sides.empty() || sides.size() > kMaxRank) {
+  // The names of types of less than a byte hold an x themselves.
+  const std::size_t packed = std::min(lower.find("xb4x"), lower.find("xb6x"));
+  const std::size_t end = std::min(packed != lower.npos ? packed : lower.rfind('x'), lower.size());
+  const std::vector<std::string_view> sides = split(std::string_view(lower).substr(0, end), 'x');
+  const std::string_view name = std::string_view(lower).substr(std::min(end + 1, lower.size()));
+  const unsigned bits = is_one_of(name, {"i8", "fp8"}) ? 8 : 8 * type_bytes(name);
+  const auto* const type = std::ranges::find_if(kElements, [&](const Element& element) {
+    return element.name.empty() ? element.bits == bits : element.name == name;
+  });
+  if (type == std::end(kElements) || sides.size() > kMaxRank) {
     throw TextError("expected 1 to 5 sides and a type, such as 64x64xf16");
   }
+  for (Address offset = 0; offset < kMapBytes; offset += 4) memory.store(map + offset, 4, {});
   write(memory, map, kRank, 0, Scalar::of(sides.size() - 1));
-  write(memory, map, kElementType, 0, Scalar::of(static_cast<std::uint64_t>(type - kElementBytes)));
+  write(memory, map, kElementType, 0, Scalar::of(static_cast<std::uint64_t>(type - kElements)));
   write(memory, map, kInterleave, 0, Scalar::of(0));
   for (std::size_t axis = 0; axis < sides.size(); ++axis) {
     const std::int64_t side = parse_integer(sides[sides.size() - 1 - axis]).value_or(0);
@@ -274,25 +319,30 @@ TensorBox read_box(Warp& warp, const Operand& tensor, unsigned lane) {
   if (reader.box_bytes() > warp.target().machine.spaces[warp.target().shared].size) {
     throw GiveUp{"the tensor map's box is larger than shared memory"};
   }
-  return {reader.box_bytes(), reader.global_side(), reader.own_bytes()};
+  return {reader.box_bytes(), reader.global_side(), reader.own_bytes(), reader.moved_bytes()};
 }
 
 void place_tensor_maps(const Function& kernel, simt::Arguments& arguments,
                        const std::map<std::string, std::string>& boxes) {
   const std::vector<ArgumentInfo> parameters = describe_parameters(kernel);
   for (const auto& [key, box] : boxes) {
-    const std::size_t index = arguments.find("--tensor-map", key);
+    const std::size_t plus = key.find('+');
+    const std::size_t index = arguments.find("--tensor-map", key.substr(0, plus));
     const ArgumentInfo& parameter = parameters[index];
     try {
-      if (parameter.kind != "pointer" && parameter.size < kMapBytes) {
+      const std::uint64_t offset =
+          plus == key.npos
+              ? 0
+              : launch::parse_bounded(key.substr(plus + 1), 0, OpaqueTensors::kMostOffset);
+      if (parameter.kind != "pointer" && parameter.size < offset + kMapBytes) {
         throw TextError(
-            "that parameter is neither a tensor map nor a pointer to one; 'inflight info' lists "
-            "them");
+            "that parameter is neither a tensor map nor a pointer to one, and holds none there; "
+            "'inflight info' lists them");
       }
       write_box(box,
-                parameter.kind == "pointer"
-                    ? region_base(simt::Arguments::kFirstArgumentRegion + index)
-                    : simt::Arguments::kBase + parameter.offset,
+                offset + (parameter.kind == "pointer"
+                              ? region_base(simt::Arguments::kFirstArgumentRegion + index)
+                              : simt::Arguments::kBase + parameter.offset),
                 arguments.memory());
     } catch (const TextError& error) {
       throw InputError(fmt::format("--tensor-map {}={}: {}", key, box, error.what()));

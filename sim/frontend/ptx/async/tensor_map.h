@@ -16,6 +16,8 @@ struct TensorBox {
   Footprint global;
   /// The map's own bytes, which the copy reads while it runs. Empty for a parameter.
   Footprint map;
+  /// The same bytes without their padding, which is what an mbarrier is paid.
+  std::uint64_t moved = 0;
 };
 
 /// For an operand "[map, {coordinates}]".

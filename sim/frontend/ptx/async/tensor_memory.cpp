@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "frontend/ptx/async/barriers.h"
 #include "frontend/ptx/exec/lane_data.h"
 
 namespace inflight::ptx {
@@ -78,6 +79,12 @@ Footprint tensor_cells(const Warp& warp, const Operand& address, unsigned lane,
   return shapes.footprint(space, runs);
 }
 
+WorkgroupIndex first_of_pair(const Warp& warp) {
+  if (warp.kernel().launch().cluster % 2 != 0)
+    throw GiveUp{"give --cluster: cta_group::2 needs clusters of whole pairs"};
+  return warp.workgroup().index & ~1U;
+}
+
 void run_tensor_alloc(Warp& warp, const Instruction& instruction) {
   WorkgroupState& workgroup = warp.workgroup();
   const std::uint32_t columns = require_columns(warp, instruction[1]);
@@ -97,6 +104,11 @@ void run_tensor_alloc(Warp& warp, const Instruction& instruction) {
   }
   workgroup.tensor_blocks[first] = columns;
   emit_allocation(warp, first, columns, false);
+  if (instruction.has.pair) {
+    const Barrier pair{.id = barrier_id::kPair, .members = 2, .peer = first_of_pair(warp)};
+    warp.emit(Arrive{pair});
+    warp.emit(AwaitPhase{.barrier = pair, .own_phase = true});
+  }
 
   const Footprint word = shared_bytes_at(
       warp, shared_address(warp, instruction[0], warp.first_lane(), "the result's address"), 4);

@@ -20,6 +20,9 @@ struct Cells {
 
 Footprint tensor_cells(const Warp& warp, const Operand& address, unsigned lane, const Cells& cells);
 
+/// For cta_group::2. Gives up if the cluster is not made of pairs.
+WorkgroupIndex first_of_pair(const Warp& warp);
+
 void run_tensor_alloc(Warp& warp, const Instruction& instruction);
 void run_tensor_dealloc(Warp& warp, const Instruction& instruction);
 void run_tensor_relinquish(Warp& warp, const Instruction& instruction);

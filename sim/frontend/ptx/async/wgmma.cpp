@@ -70,6 +70,7 @@ void run_warpgroup_mma(Warp& warp, const Instruction& instruction) {
   require_fence(warp, instruction);
   require_same_parts(warp, instruction);
   warp.history.issued_wgmma = true;
+  warp.unused_loads.start_wgmma();
   warp.lane_order.synchronise();
   const std::size_t operands = instruction.operands.size();
   const std::uint32_t element_bytes = instruction.matrix.element_bits / 8;
@@ -115,6 +116,7 @@ void run_warpgroup_commit(Warp& warp, const Instruction& /*instruction*/) {
 void run_warpgroup_wait(Warp& warp, const Instruction& instruction) {
   warp.emit(Wait{counter_of(warp), static_cast<std::uint32_t>(instruction[0].value)});
   catch_up(warp);
+  if (instruction[0].value == 0) warp.unused_loads.complete_wgmmas();
   // The warp runs it as one, and libraries let a single thread signal right behind it.
   warp.lane_order.synchronise();
 }

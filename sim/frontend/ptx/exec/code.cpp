@@ -12,10 +12,11 @@ namespace {
 
 using Kind = Operand::Kind;
 
-constexpr bool (*kFamilies[])(Decoder&) = {decode_move,     decode_arithmetic, decode_cross_lane,
-                                           decode_control,  decode_memory,     decode_barrier,
-                                           decode_mbarrier, decode_copy,       decode_tensor_map,
-                                           decode_wgmma,    decode_tcgen05};
+constexpr bool (*kFamilies[])(Decoder&) = {
+    decode_move,   decode_arithmetic, decode_cross_lane,     decode_control,
+    decode_memory, decode_barrier,    decode_mbarrier,       decode_remote_write,
+    decode_copy,   decode_tensor_map, decode_launch_control, decode_wgmma,
+    decode_tcgen05};
 
 void resolve_symbols(Operand& operand, const Layout& layout, bool is_generic) {
   if (operand.is(Kind::symbol)) {

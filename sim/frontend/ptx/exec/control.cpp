@@ -83,7 +83,7 @@ bool decode_control(Decoder& d) {
     d.use(is_one_of(name, {"ret", "exit"}) ? run_exit : run_trap, Role::quiet, "");
     d.instruction.flow = Flow::leaves;
   } else if (name == "call") {
-    d.refuse("a call to a function that was not inlined");
+    d.refuse("a call that is recursive, indirect or to a function that the file lacks");
   } else if (name == "nanosleep") {
     d.use(run_sleep, Role::quiet, "s");
   } else if (is_one_of(name, {"setmaxnreg", "griddepcontrol", "pmevent", "prefetch", "prefetchu",

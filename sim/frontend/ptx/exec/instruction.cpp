@@ -93,7 +93,8 @@ Decoder::Decoder(std::string_view opcode, Instruction& made, const Target& chip)
                      has("arrive_drop"), has("expect_tx"),       has("complete_tx"),
                      has("noinc"),       has("tensor"),          has("multicast::cluster"),
                      has("read"),        has("block_scale"),     has("release") || has("acq_rel"),
-                     has("cta"),         has("shared::cluster"), has("acquire") || has("acq_rel")};
+                     has("cta"),         has("shared::cluster"), has("acquire") || has("acq_rel"),
+                     has("cta_group::2")};
   cost(target.control);
 }
 

@@ -47,7 +47,8 @@ struct Conversion {
 struct Qualifiers {
   bool relaxed = false, arrive = false, red = false, arrive_drop = false, expect_tx = false,
        complete_tx = false, noinc = false, tensor = false, multicast = false, read = false,
-       block_scale = false, release = false, cta = false, shared_cluster = false, acquire = false;
+       block_scale = false, release = false, cta = false, shared_cluster = false, acquire = false,
+       pair = false;
 };
 
 /// A statement, decoded once.
@@ -155,6 +156,8 @@ bool decode_memory(Decoder& d);
 bool decode_barrier(Decoder& d);
 bool decode_mbarrier(Decoder& d);
 bool decode_copy(Decoder& d);
+bool decode_remote_write(Decoder& d);
+bool decode_launch_control(Decoder& d);
 bool decode_tensor_map(Decoder& d);
 bool decode_wgmma(Decoder& d);
 bool decode_tcgen05(Decoder& d);

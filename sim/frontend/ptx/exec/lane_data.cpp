@@ -41,8 +41,7 @@ void load_lanes(Warp& warp, const Operand& destination, const Reach& reach,
   const LaneMask lanes = reach.access.active;
   const state::KnownMemory& memory = memory_of(warp, reach);
   const InputSet otherwise = data_inputs(warp, reach);
-  if (reach.access.unknown != 0 || instruction.size > 8 ||
-      !memory.may_hold(bytes.base, bytes.end())) {
+  if (reach.access.unknown != 0 || !memory.may_hold(bytes.base, bytes.end())) {
     return warp.registers.forget(destination, lanes, otherwise);
   }
   simt::LanePiece piece{reach.access, 0, std::min(instruction.size, 4U)};
@@ -50,13 +49,15 @@ void load_lanes(Warp& warp, const Operand& destination, const Reach& reach,
     simt::LaneBuffer bits;
     Lanes value = simt::load_piece(memory, piece, instruction.is_signed, lanes, otherwise, bits);
     warp.registers.write(element, 0, lanes, value);
-    if (instruction.size == 8) {
-      value =
-          simt::load_piece(memory, {reach.access, piece.offset + 4}, false, lanes, otherwise, bits);
-    } else {
-      for (std::uint32_t& lane : bits) lane = instruction.is_signed ? -(lane >> 31) : 0;
+    for (unsigned word = 1; word < element.words; ++word) {
+      if (4 * word < instruction.size) {
+        value = simt::load_piece(memory, {reach.access, piece.offset + 4 * word}, false, lanes,
+                                 otherwise, bits);
+      } else {
+        for (std::uint32_t& lane : bits) lane = instruction.is_signed ? -(lane >> 31) : 0;
+      }
+      warp.registers.write(element, word, lanes, value);
     }
-    warp.registers.write(element, 1, lanes, value);
     piece.offset += instruction.size;
   }
 }

@@ -153,7 +153,7 @@ void decode_plain(Decoder& d) {
     return operand.is(Operand::Kind::address) && operand.parts[0].is(Operand::Kind::symbol);
   };
   if (is_param && (!loads || std::ranges::any_of(instruction.operands, is_call_argument))) {
-    d.refuse("a call to a function that was not inlined");
+    d.refuse("a parameter of no call that the file holds");
     return;
   }
   d.use(loads ? run_load : run_store, loads ? Role::load : Role::effect, loads ? "da?s" : "av?s");

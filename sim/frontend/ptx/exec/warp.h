@@ -24,6 +24,8 @@ struct WorkgroupState {
   /// The first column and the size of each block of tensor memory.
   std::map<std::uint32_t, std::uint32_t> tensor_blocks;
   std::uint32_t largest_next_allocation = UINT32_MAX;
+  /// In the first of a cluster: how often that has tried to take over another's work.
+  std::uint32_t cancellations = 0;
 
   std::uint32_t rank() const { return index % cluster->size(); }
 };
@@ -66,6 +68,10 @@ class Warp final : public simt::Wave {
   bool acquires() const override { return instruction().has.acquire; }
   void list_operands(unsigned lane, std::vector<std::int64_t>& values) const override;
 
+  /// Another cluster has taken over its work, so it goes straight to the kernel's end.
+  void cancel() {
+    paths.jump(paths.live_lanes(), static_cast<std::uint32_t>(code_.instructions().size() - 1));
+  }
   /// Makes it part of a search.
   void follow_terms();
   /// What `execute` does outside a search.

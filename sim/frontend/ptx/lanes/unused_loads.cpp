@@ -53,7 +53,7 @@ void UnusedLoads::signal(Warp& warp) {
       warp.emit_beside(Transfer{.operation = *operation, .extends = true, .source = bytes},
                        &load->site);
   }
-  loads_.clear();
+  clear();
 }
 
 }  // namespace inflight::ptx

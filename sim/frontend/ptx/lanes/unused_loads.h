@@ -18,17 +18,29 @@ class UnusedLoads {
   using Cache = std::map<std::pair<std::uint32_t, std::uint32_t>, bool>;
 
   void add(const Instruction& load, const Footprint& bytes) {
-    if (loads_.size() == kMostLoads) loads_.erase(loads_.begin(), loads_.begin() + kMostLoads / 2);
+    if (loads_.size() == kMostLoads) drop(kMostLoads / 2);
     loads_.emplace_back(&load, bytes);
   }
-  void clear() { loads_.clear(); }
+  void clear() {
+    loads_.clear();
+    before_wgmma_ = 0;
+  }
+  /// A wgmma reads shared memory behind its warp's earlier loads, so they are complete once it is.
+  void start_wgmma() { before_wgmma_ = loads_.size(); }
+  void complete_wgmmas() { drop(before_wgmma_); }
   /// Emits those that the running instruction may overtake, and forgets all.
   void signal(Warp& warp);
 
  private:
   static constexpr std::size_t kMostLoads = 512;
 
+  void drop(std::size_t oldest) {
+    loads_.erase(loads_.begin(), loads_.begin() + static_cast<std::ptrdiff_t>(oldest));
+    before_wgmma_ -= std::min(before_wgmma_, oldest);
+  }
+
   std::vector<std::pair<const Instruction*, Footprint>> loads_;
+  std::size_t before_wgmma_ = 0;
 };
 
 }  // namespace inflight::ptx

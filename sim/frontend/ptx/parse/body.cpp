@@ -75,7 +75,9 @@ class BodyReader {
       read_file_directive(lexer_, module_, line);
     } else if (is_one_of(directive, {".shared", ".local", ".global", ".const"})) {
       read_variables(lexer_, function_.variables);
-    } else if (is_one_of(directive, {".pragma", ".param", ".callprototype", ".calltargets"})) {
+    } else if (directive == ".param") {
+      read_variables(lexer_, function_.call_parameters);
+    } else if (is_one_of(directive, {".pragma", ".callprototype", ".calltargets"})) {
       lexer_.skip_past(";");
     } else {
       lexer_.fail(fmt::format("unknown directive '{}'", directive));

@@ -4,6 +4,7 @@
 
 #include "frontend/ptx/parse/body.h"
 #include "frontend/ptx/parse/declarations.h"
+#include "frontend/ptx/parse/inlining.h"
 #include "text/numbers.h"
 #include "text/strings.h"
 
@@ -19,10 +20,11 @@ Dim3 read_sizes(Lexer& lexer) {
   return sizes;
 }
 
-std::vector<Variable> read_parameters(Lexer& lexer) {
+std::vector<Variable> read_parameters(Lexer& lexer, bool& has_registers) {
   std::vector<Variable> parameters;
   if (!lexer.accept("(") || lexer.accept(")")) return parameters;
   do {
+    has_registers |= lexer.peek().starts_with(".reg");
     parameters.push_back(read_declarator(lexer, read_specifiers(lexer)));
     parameters.back().space = Space::param;
   } while (lexer.accept(","));
@@ -41,7 +43,9 @@ void skip_block(Lexer& lexer) {
 void read_kernel(Lexer& lexer, Module& module) {
   Function kernel{.line = lexer.line()};
   kernel.name = lexer.word("the kernel's name");
-  kernel.parameters = read_parameters(lexer);
+  bool has_registers = false;
+  kernel.parameters = read_parameters(lexer, has_registers);
+  if (has_registers) lexer.fail("a kernel's parameters must be in .param");
   while (!lexer.accept("{")) {
     const std::string_view directive = lexer.take();
     if (directive == ";") return;
@@ -55,17 +59,24 @@ void read_kernel(Lexer& lexer, Module& module) {
   module.kernels.push_back(std::move(kernel));
 }
 
-/// Calls are not followed, so a function's text is not needed.
-void skip_function(Lexer& lexer) {
-  while (!lexer.accept(";")) {
-    if (lexer.take() == "{") {
-      skip_block(lexer);
-      return;
-    }
+/// A declaration has no body, and adds nothing.
+void read_function(Lexer& lexer, Module& module, std::vector<Function>& functions) {
+  Function function{.line = lexer.line()};
+  while (lexer.accept(".attribute")) lexer.skip_past(")");
+  bool takes_registers = false;
+  function.results = read_parameters(lexer, takes_registers);
+  function.name = lexer.word("the function's name");
+  function.parameters = read_parameters(lexer, takes_registers);
+  while (!lexer.accept("{")) {
+    if (lexer.take() == ";") return;
   }
+  // Compilers pass none in registers. A call to such a function is refused if a warp reaches it.
+  if (takes_registers) return skip_block(lexer);
+  read_body(lexer, module, function);
+  functions.push_back(std::move(function));
 }
 
-void read_directive(Lexer& lexer, Module& module) {
+void read_directive(Lexer& lexer, Module& module, std::vector<Function>& functions) {
   const unsigned line = lexer.line();
   const std::string_view directive = lexer.peek();
   if (is_one_of(directive, {".global", ".shared", ".const", ".local"})) {
@@ -77,7 +88,7 @@ void read_directive(Lexer& lexer, Module& module) {
   if (directive == ".entry") {
     read_kernel(lexer, module);
   } else if (directive == ".func") {
-    skip_function(lexer);
+    read_function(lexer, module, functions);
   } else if (directive == ".target") {
     module.target = lexer.word("a target");
     while (lexer.accept(",")) lexer.take();
@@ -123,7 +134,9 @@ std::string Module::origin(unsigned line) const {
 Module parse_module(SourcePtr source) {
   Module module{.source = std::move(source)};
   Lexer lexer(*module.source);
-  while (!lexer.at_end()) read_directive(lexer, module);
+  std::vector<Function> functions;
+  while (!lexer.at_end()) read_directive(lexer, module, functions);
+  for (Function& kernel : module.kernels) inline_calls(module, functions, kernel);
   return module;
 }
 

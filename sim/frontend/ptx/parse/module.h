@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <deque>
 #include <map>
 #include <optional>
 #include <string>
@@ -65,11 +66,14 @@ struct Variable {
   bool is_marked_pointer = false;
 };
 
-/// A kernel, with its registers numbered and its labels resolved.
+/// A kernel or a function, with its registers numbered and its labels resolved.
 struct Function {
   std::string_view name;
   unsigned line = 0;
   std::vector<Variable> parameters;
+  /// What a function that is no kernel returns, and the parameters of the calls in its body.
+  std::vector<Variable> results;
+  std::vector<Variable> call_parameters;
   std::vector<Variable> variables;
   std::vector<Statement> statements;
   /// By word. Special registers such as %tid.x are among them.
@@ -94,6 +98,8 @@ struct Module {
   std::string_view target;
   std::vector<Variable> variables;
   std::vector<Function> kernels;
+  /// Names and opcodes that inlining has made.
+  std::deque<std::string> made_text;
   std::map<std::int64_t, std::string_view> files;
   std::map<unsigned, Origin> origins;  ///< Each holds from its line of the PTX on.
 

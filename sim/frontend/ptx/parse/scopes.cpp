@@ -12,8 +12,6 @@ namespace {
 
 using Kind = Operand::Kind;
 
-constexpr std::size_t kMaxRegisterWords = 65000;
-
 bool is_special(std::string_view name) {
   const auto starts = [&](std::string_view stem) { return name.substr(1).starts_with(stem); };
   static constexpr std::string_view kStems[] = {

@@ -14,6 +14,7 @@ namespace inflight::ptx {
 class Scopes {
  public:
   static constexpr std::size_t kMaxNesting = 64;
+  static constexpr std::size_t kMaxRegisterWords = 65000;
 
   Scopes(const Lexer& lexer, Function& function) : lexer_(lexer), function_(function) {}
 

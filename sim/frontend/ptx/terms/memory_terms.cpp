@@ -23,7 +23,7 @@ void WarpTerms::shape_operands(const Instruction& instruction) {
   if (name_ == "brx") shape(instruction[0], lanes);
   if (name_ == "mapa") shape(instruction[2], lanes);
   if (instruction.role == simt::Role::quiet || lanes == 0) return;
-  if (moves_data(name_)) {
+  if (moves_data(name_) && !contains(instruction.site.mnemonic, ".async")) {
     if (instruction.space == Space::shared || instruction.space == Space::local)
       shape(instruction[instruction.writes_first_operand ? 1 : 0], lanes);
     return;
