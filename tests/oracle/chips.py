@@ -9,7 +9,7 @@ GFX1250 = Chip("gfx1250", groups_are="workgroup", operations={
     "alu": Operation("issue vector"),
     "load": Operation("load", "load", "loads", {"global": "plain"}),
     "store": Operation("store", "store", "stores", {"global": "plain"}),
-    "scalar_load": Operation("access.scalar_load", "km", None, {"global": "plain"}),
+    "scalar_load": Operation("access.scalar_load", "km"),
     "ds": Operation("access.ds", "ds", "ds", {"lds": "ds"}),
     "async_load": Operation("copy.async", "async", "async loads", {"global": "async"}),
     "async_store": Operation("copy.async", "async", "async stores", {"global": "async"}),
@@ -24,7 +24,7 @@ GFX942 = Chip("gfx942", groups_are="workgroup", operations={
     "load": Operation("load", "vm", "vector", {"global": "plain", "register": "load"}),
     "store": Operation("store", "vm", "vector", {"global": "plain"}),
     "flat": Operation("access.flat", "vm", None, {"global": "plain"}),
-    "scalar_load": Operation("access.scalar_load", "lgkm", None, {"global": "plain"}),
+    "scalar_load": Operation("access.scalar_load", "lgkm", None, {"global": "scalar"}),
     "ds": Operation("access.ds", "lgkm", "ds", {"lds": "ds"}),
     "async_load": Operation("copy.async", "vm", "vector", {"global": "plain", "lds": "copy"}),
 })

@@ -41,6 +41,9 @@ def compare(seed: int, verifier: Path, binary: Path, settings: list[str]) -> Com
     trace, lines = write_trace(program)
     flags = options(program) + [f"--set={setting.partition(':')[2]}" for setting in settings
                                 if setting.startswith(program.chip.name + ":")]
+    if program.chip.name == "h100":
+        # The machine follows the ISA, which asks for a wait before the exit.
+        flags.append("--error=unwaited-store")
     trace += f"# inflight check FILE {' '.join(flags)}\n"
     check = subprocess.run([str(binary), "check", "-", "--format=json", *flags], input=trace,
                            text=True, capture_output=True)
