@@ -41,6 +41,15 @@ TEST(PtxLanes, AnArrivalPublishesItsOwnLanes) {
   for (const Case& one : cases) expect_same_when_written(ptx_kernel(one.trace));
 }
 
+TEST(PtxLanes, AccessesPastTheLimitAreNotTakenAsOrdered) {
+  std::string stores = kLaneZero + kWriteOwn;
+  for (int i = 0; i < 130; ++i) stores += "st.shared.b32 [%own+2048], %r0;\n";
+  const std::string then =
+      "@%p0 mbarrier.arrive.shared.b64 _, [many], 32;\n" + await_parity("many") + kReadOther;
+  expect_ptx({{"an elected lane", stores + then, "not-understood"},
+              {"behind the warp's barrier", stores + kWarpSync + then}});
+}
+
 TEST(PtxLanes, AWaitTeachesItsOwnLanes) {
   const std::string one_waits =
       kLaneZero + expect_bytes(2048) + kBulkLoad + "@!%p0 bra D;\n" + await_parity("full") + "D:\n";

@@ -15,7 +15,10 @@ void LaneOrder::add(const Access& access) {
       return old.bytes.whole == access.bytes.whole && old.bytes.lanes == access.bytes.lanes;
     });
   }
-  if (list.size() == kMostAccesses) list.erase(list.begin(), list.begin() + kMostAccesses / 2);
+  if (list.size() == kMostAccesses) {
+    for (std::size_t i = 0; i < kMostAccesses / 2; ++i) lanes_of_older_ |= list[i].bytes.lanes;
+    list.erase(list.begin(), list.begin() + kMostAccesses / 2);
+  }
   list.push_back(access);
 }
 
@@ -54,12 +57,21 @@ void LaneOrder::acquire(Warp& warp) {
 
 void LaneOrder::release(const Warp& warp) {
   start_operation(warp);
+  lanes_of_older_ &= ~warp.lanes();
   for (std::vector<Access>* list : {&accesses_, &copies_})
     std::erase_if(*list,
                   [&](Access& access) { return (access.bytes.lanes &= ~warp.lanes()) == 0; });
 }
 
 void LaneOrder::start_operation(const Warp& warp) {
+  if ((lanes_of_older_ & warp.paths.live_lanes() & ~warp.lanes()) != 0) {
+    warp.remark(
+        Remark::Level::incomplete, "not-understood",
+        fmt::format(
+            "only some lanes run this, and the others have made more than the limit of {} accesses "
+            "since the warp last synchronised; bar.warp.sync before it would order them",
+            kMostAccesses));
+  }
   if ((accesses_.empty() && copies_.empty()) || warp.lanes() == warp.paths.live_lanes()) return;
   const std::size_t before = later_.size();
   for (Access& access : accesses_) {
@@ -87,6 +99,7 @@ void LaneOrder::issue_again(const Warp& warp, Access& access) {
 }
 
 void LaneOrder::synchronise(LaneMask lanes) {
+  lanes_of_older_ &= ~lanes;
   for (std::vector<Access>* list : {&accesses_, &copies_}) {
     if ((lanes & kAllLanes) == kAllLanes) list->clear();
     std::erase_if(*list, [&](Access& access) { return (access.bytes.lanes &= ~lanes) == 0; });

@@ -52,7 +52,7 @@ class LaneOrder {
   void finish(Warp& warp);
 
  private:
-  /// Older ones are taken to be ordered.
+  /// Of older ones, only the lanes are kept.
   static constexpr std::size_t kMostAccesses = 128;
 
   void issue_again(const Warp& warp, Access& access);
@@ -60,6 +60,7 @@ class LaneOrder {
   /// Those that other lanes are not yet ordered after.
   std::vector<Access> accesses_;
   std::vector<Access> copies_;
+  simt::LaneMask lanes_of_older_ = 0;
   /// If not 0, the only lanes that have taken part in the latest waits.
   simt::LaneMask waiters_ = 0;
   std::vector<std::pair<const Site*, Op::Action>> later_;
