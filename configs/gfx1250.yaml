@@ -88,7 +88,10 @@ engines:
     latency: {value: 40, estimated: address and return path}
   tensor:
     count: {value: 2, published: ISA guide 1.2.2.1}
-    queue_depth: {value: 4, estimated: LLVM's AMDGPUSim model}
+    queue_depth: {value: 3, published: "ROCm/aiter, opus.hpp"}
+    simd_queue_depth: {value: 6, published: "ROCm/aiter, opus.hpp"}
+    frees_slot: {value: acknowledged, published: "ROCm/aiter, opus.hpp"}
+    acknowledge_latency: {value: 16, estimated: as the x counter's hold}
     bandwidth: {value: 256, estimated: bounded by its LDS port}
     latency: {value: 40, estimated: as vector memory}
   ds:
@@ -155,6 +158,7 @@ ordering:
   ds-across-barrier: {space: lds, across: barrier, earlier: [ds], later: [ds], is: error}
 
 l2:
+  instances: {value: 2, estimated: "one on each cache die; AMDGPUUsage says only that there may be several"}
   size: {value: 192 MiB, published: white paper}
   line: {value: 128, estimated: as on CDNA3 and CDNA4}
   bandwidth: {value: 54 TB/s, published: white paper}

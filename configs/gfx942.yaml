@@ -123,12 +123,25 @@ ordering:
     later: [ds, flat_ds]
     is: warning
 
-# The eight L2 caches are modelled as one. The Infinity Cache behind them is left out.
+dispatch:
+  partitions: {value: 8, published: white paper (workgroups go round the XCDs)}
+
+levels: [l2, infinity_cache]
+
 l2:
+  instances: {value: 8, published: white paper (one on each XCD)}
   size: {value: 32 MiB, published: white paper (4 MiB on each of 8 dies)}
   line: {value: 128, published: white paper}
   bandwidth: {value: 34.4 TB/s, published: white paper}
   latency: {value: 280, estimated: "with the engine's, the 320 of LLVM's scheduling model"}
+
+caches:
+  infinity_cache:
+    size: {value: 256 MiB, published: white paper}
+    line: {value: 128, estimated: as L2}
+    bandwidth: {value: 17.2 TB/s, published: white paper}
+    latency: {value: 500, estimated: about half way from L2's to memory's}
+    write_latency: {value: 0, estimated: L2 acknowledges a write}
 
 memory:
   bandwidth: {value: 5.3 TB/s, published: white paper}

@@ -35,5 +35,9 @@ engines:
 l2:
   bandwidth: {value: 39.3 TB/s, derived: "white paper: 8 dies of 16 channels, 128 bytes a cycle each"}
 
+caches:
+  infinity_cache:
+    bandwidth: {value: 17.2 TB/s, estimated: as on gfx942}
+
 memory:
   bandwidth: {value: 8 TB/s, published: white paper}

@@ -30,5 +30,6 @@ memory:
   latency: {value: 1232, estimated: as long as on v5e}
 
 link:
+  topology: {value: torus3d, published: scaling book}
   bandwidth: {value: 90 GB/s, estimated: as on v6e}
   latency: {value: 2200, estimated: as long as on v6e}

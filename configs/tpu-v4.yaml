@@ -63,5 +63,6 @@ memory:
   latency: {value: 588, estimated: as long as on v5e}
 
 link:
+  topology: {value: torus3d, published: scaling book}
   bandwidth: {value: 45 GB/s, published: scaling book (one way)}
   latency: {value: 1050, derived: the scaling book's 1 us a hop}

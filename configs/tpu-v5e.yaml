@@ -95,6 +95,7 @@ memory:
   resident: memory
 
 link:
+  topology: {value: torus2d, published: scaling book}
   bandwidth: {value: 45 GB/s, published: scaling book (one way)}
   latency: {value: 1500, derived: the scaling book's 1 us a hop}
 

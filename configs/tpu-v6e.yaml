@@ -25,5 +25,8 @@ scratchpads:
   sparse_vmem:
     size: {value: 4 MiB, published: JAX (256 KiB a subcore)}
 
+link:
+  topology: {value: torus2d, published: scaling book}
+
 memory:
   bandwidth: {value: 1640 GB/s, published: JAX}

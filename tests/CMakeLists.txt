@@ -3,7 +3,8 @@ find_package(GTest REQUIRED)
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *_test.cpp support/*.cpp)
 add_executable(inflight_tests ${sources})
 target_include_directories(inflight_tests PRIVATE .)
-target_link_libraries(inflight_tests PRIVATE inflight_cli GTest::gmock_main nlohmann_json::nlohmann_json)
+target_link_libraries(inflight_tests PRIVATE inflight_cli GTest::gmock_main nlohmann_json::nlohmann_json
+                                             PkgConfig::SystemC)
 set_source_files_properties(support/files.cpp PROPERTIES
                             COMPILE_DEFINITIONS INFLIGHT_ROOT="${PROJECT_SOURCE_DIR}")
 # Optimising tests doubles their build time and gains nothing.

@@ -1,7 +1,7 @@
 #include <inflight/memory.h>
 
 #include "check/advice/kept_waits.h"
-#include "model/memory/external_memory.h"
+#include "model/memory/memory_binder.h"
 #include "replay/formats.h"
 #include "replay/replay.h"
 #include "report/json_report.h"
@@ -61,7 +61,13 @@ Report run_file(const std::string& path, const std::vector<std::string>& options
 
 Report run_file(const std::string& path, const std::vector<std::string>& options,
                 const BindMemory& bind_memory) {
-  const model::MemoryBinder binder{bind_memory};
+  return run_file(path, options, bind_memory, {});
+}
+
+Report run_file(const std::string& path, const std::vector<std::string>& options,
+                const BindMemory& bind_memory, const Binding& binding) {
+  const model::MemoryBinder binder{bind_memory, binding.non_blocking, binding.burst_bytes,
+                                   binding.size, binding.observed_units};
   return replay_file(path, options, true, &binder);
 }
 

@@ -52,13 +52,16 @@ std::vector<std::string> PictureFiles::draw(const replay::Outcome& outcome) {
   process::run_in_child([&] {
     std::vector<report::Picture> pictures;
     std::vector<profile::Timeline*> timelines;
+    model::VcdSink vcd;
     for (auto& [format, file] : files_) {
-      if (const auto& timeline =
-              pictures.emplace_back(format->begin(outcome, shown, file)).timeline)
-        timelines.push_back(timeline.get());
+      const report::Picture& picture = pictures.emplace_back(format->begin(outcome, shown, file));
+      if (picture.timeline) timelines.push_back(picture.timeline.get());
+      if (picture.vcd) vcd = picture.vcd;
     }
-    const profile::LineTally tally = replay::watch_timed_pass(outcome, shown, timelines);
-    for (const report::Picture& picture : pictures) picture.finish(tally);
+    const profile::LineTally tally = replay::watch_timed_pass(outcome, shown, timelines, vcd);
+    for (const report::Picture& picture : pictures) {
+      if (picture.finish) picture.finish(tally);
+    }
     for (auto& [format, file] : files_) file.flush();
     return std::string();
   });

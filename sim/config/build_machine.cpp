@@ -1,5 +1,7 @@
 #include "config/build_machine.h"
 
+#include <fmt/core.h>
+
 #include <bit>
 
 #include "config/typed_settings.h"
@@ -20,6 +22,8 @@ class Builder : private TypedSettings {
     machine_.isa = lower_case(text_or("isa", ""));
     machine_.validated = is("validated", "true");
     machine_.clock_hz = number("clock");
+    machine_.clock_droop = number_or("clock_droop", 0);
+    machine_.error = number_or("error", 0);
     machine_.units = count("units");
     read_unit();
     if (has_section("coprocessor")) {
@@ -35,6 +39,8 @@ class Builder : private TypedSettings {
     machine_.exit = find_named(machine_.operations, "exit");
     read_rules();
     read_memory();
+    read_link();
+    read_dispatch();
     read_scatter();
     read_sync();
     return std::move(machine_);
@@ -50,7 +56,9 @@ class Builder : private TypedSettings {
                      .vector_registers = count("unit.vector_registers"),
                      .register_step = count_or("unit.register_step", 1),
                      .issue_width = count("unit.issue_width"),
-                     .branch_latency = count("unit.branch_latency")};
+                     .branch_latency = count("unit.branch_latency"),
+                     .unhidden_work = number_or("unit.unhidden_work", 1),
+                     .spill_bandwidth = number_or("unit.spill_bandwidth", 0)};
   }
 
   void read_sync() {
@@ -75,6 +83,8 @@ class Builder : private TypedSettings {
     for (const auto& [name, path] : rows("pipes")) {
       Machine::Pipe pipe{name, count(path + ".cycles"), count(path + ".latency"), {}};
       for (const auto& [type, rate] : rows(path + ".flops")) pipe.flops[type] = number(rate);
+      pipe.width = count_or(path + ".width", 0);
+      pipe.weight_rows = count_or(path + ".weight_rows", 0);
       if (const std::string held = path + ".also_holds"; has(held)) {
         const CounterId counter = row(machine_.counters, "counter", held);
         if (machine_.counters[counter].guard != Guard::results)
@@ -139,7 +149,11 @@ class Builder : private TypedSettings {
                                   .latency = count(path + ".latency"),
                                   .interval = count_or(path + ".interval", 0),
                                   .backlog = optional_count(path + ".backlog"),
-                                  .write_bandwidth = number_or(path + ".write_bandwidth", 0)});
+                                  .write_bandwidth = number_or(path + ".write_bandwidth", 0),
+                                  .simd_queue_depth = optional_count(path + ".simd_queue_depth")});
+      if (is(path + ".frees_slot", "acknowledged")) {
+        machine_.engines.back().acknowledgement = count_or(path + ".acknowledge_latency", 0);
+      }
     }
   }
 
@@ -233,35 +247,84 @@ class Builder : private TypedSettings {
     }
   }
 
-  void read_cache() {
-    const double bandwidth = number("l2.bandwidth");
-    machine_.l2 = {.size = size("l2.size"),
-                   .line = count("l2.line"),
-                   .bandwidth = bandwidth,
-                   .latency = count("l2.latency"),
-                   .write_latency = count_or("l2.write_latency", count("l2.latency")),
-                   .array_bandwidth = number_or("l2.array_bandwidth", 0),
-                   .merge_window = count_or("l2.merge_window", 0),
-                   .write_bandwidth = number_or("l2.write_bandwidth", bandwidth)};
-    if (!std::has_single_bit(machine_.l2.line)) fail("l2.line", "it must be a power of two");
+  Machine::Cache read_cache(const std::string& name, const std::string& path) const {
+    const double bandwidth = number(path + ".bandwidth");
+    const std::uint32_t latency = count(path + ".latency");
+    Machine::Cache cache{.name = name,
+                         .instances = count_or(path + ".instances", 1),
+                         .size = size(path + ".size"),
+                         .line = count(path + ".line"),
+                         .bandwidth = bandwidth,
+                         .latency = latency,
+                         .write_latency = count_or(path + ".write_latency", latency),
+                         .array_bandwidth = number_or(path + ".array_bandwidth", 0),
+                         .merge_window = count_or(path + ".merge_window", 0),
+                         .write_bandwidth = number_or(path + ".write_bandwidth", bandwidth),
+                         .backlog = optional_count(path + ".backlog"),
+                         .always_hits = is("memory.resident", name) && name == "l2"};
+    if (!std::has_single_bit(cache.line)) fail(path + ".line", "it must be a power of two");
+    if (!machine_.caches.empty() && machine_.caches.back().instances % cache.instances != 0) {
+      fail(path + ".instances",
+           fmt::format("it must divide the {} of {}, the level before",
+                       machine_.caches.back().instances, machine_.caches.back().name));
+    }
+    return cache;
+  }
+
+  void read_levels() {
+    std::vector<std::string> known = settings().rows("caches");
+    for (const auto& [name, path] : rows("caches")) {
+      if (is_one_of(name, {"l2", "memory"})) fail(path + ".size", "that name is taken");
+      if (!has("levels")) fail(path + ".size", "no 'levels' says where this cache stands");
+    }
+    if (has_section("l2")) known.emplace_back("l2");
+    if (known.empty() && !has("levels")) return;
+    if (has_section("l2") && size("l2.size") == 0) return;
+
+    const std::string listed = lower_case(text_or("levels", "l2"));
+    const std::vector<std::string_view> levels = split(listed, ',');
+    if (levels.size() > Machine::Cache::kMaxLevels) {
+      fail("levels", fmt::format("more than the limit of {} levels", Machine::Cache::kMaxLevels));
+    }
+    for (const std::string_view level : levels) {
+      const std::string name(level);
+      if (std::ranges::count(known, name) == 0) {
+        fail("levels", fmt::format("the chip has no cache '{}'{}", name, suggestion(name, known)));
+      }
+      if (std::ranges::count(levels, level) > 1) fail("levels", name + " is there twice");
+      const std::string path = name == "l2" ? name : "caches." + name;
+      if (size(path + ".size") > 0) machine_.caches.push_back(read_cache(name, path));
+    }
   }
 
   void read_memory() {
-    if (has_section("l2") && size("l2.size") > 0) read_cache();
+    read_levels();
     const std::uint32_t jitter = count_or("memory.jitter", 0);
     machine_.memory = {.bandwidth = number("memory.bandwidth"),
                        .latency = count("memory.latency"),
                        .load_latency = count_or("memory.load_latency", 0),
-                       .starts_cached = is("memory.resident", "l2"),
                        .jitter = jitter,
-                       .loaded_jitter = count_or("memory.loaded_jitter", jitter)};
-    if (machine_.memory.starts_cached && machine_.l2.size == 0) {
+                       .loaded_jitter = count_or("memory.loaded_jitter", jitter),
+                       .backlog = optional_count("memory.backlog")};
+    if (is("memory.resident", "l2") && machine_.l2() == nullptr) {
       fail("memory.resident", "the chip has no L2");
     }
-    if (has_section("link")) {
-      machine_.link = {number("link.bandwidth"), count("link.latency"),
-                       number_or("link.receive_bandwidth", 0)};
-    }
+  }
+
+  void read_dispatch() {
+    machine_.dispatch = {.partitions = count_or("dispatch.partitions", 1),
+                         .latency = count_or("dispatch.latency", 0),
+                         .launch = count_or("dispatch.launch", 0),
+                         .interval = number_or("dispatch.interval", 0)};
+  }
+
+  void read_link() {
+    if (!has_section("link")) return;
+    machine_.link = {number("link.bandwidth"), count("link.latency"),
+                     number_or("link.receive_bandwidth", 0)};
+    if (is("link.topology", "ring")) machine_.link.dimensions = 1;
+    if (is("link.topology", "torus2d")) machine_.link.dimensions = 2;
+    if (is("link.topology", "torus3d")) machine_.link.dimensions = 3;
   }
 
   void read_scatter() {

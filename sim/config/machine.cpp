@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "text/error.h"
 #include "text/strings.h"
 
@@ -16,6 +18,11 @@ Machine Machine::as_coprocessor() const {
   machine.unit.waves_per_simd = 2;
   machine.unit.max_workgroups = 1;
   return machine;
+}
+
+const Machine::Cache* Machine::l2() const {
+  const auto level = std::ranges::find(caches, "l2", &Cache::name);
+  return level == caches.end() ? nullptr : &*level;
 }
 
 std::optional<CounterId> Machine::counter_of(OperationId operation) const {

@@ -24,6 +24,12 @@ struct Machine {
     std::uint32_t register_step = 0;
     std::uint32_t issue_width = 0;
     Cycle branch_latency = 0;
+    /// Where a compiler runs the pipes side by side: the share of the others' work that the busiest
+    /// does not hide.
+    double unhidden_work = 0;
+    /// The bytes a cycle at which vectors that fit no register are stored and loaded again; 0 if
+    /// that is free.
+    double spill_bandwidth = 0;
   };
 
   enum class QueueId : std::uint8_t {};
@@ -35,6 +41,10 @@ struct Machine {
     std::map<std::string, double, std::less<>> flops;  ///< A cycle, by operand type.
     /// Where its instructions are counted until they have written their results.
     std::optional<QueueId> also_holds = std::nullopt;
+    /// Of a systolic array: its side, and the rows that could stream through while it loads
+    /// weights.
+    std::uint32_t width = 0;
+    std::uint32_t weight_rows = 0;
   };
 
   struct Space {
@@ -86,6 +96,10 @@ struct Machine {
     /// If set, a wave cannot issue while the engine has more than this much work before it.
     std::optional<Cycle> backlog = std::nullopt;
     double write_bandwidth = 0;  ///< Towards global memory, if that differs.
+    /// If set, a transfer leaves its queues this long after the engine has sent its last request,
+    /// and not when it completes.
+    std::optional<Cycle> acknowledgement = std::nullopt;
+    std::optional<std::uint32_t> simd_queue_depth = std::nullopt;
   };
 
   /// A set of a wave's operations that complete in the order of their issue, or else one operation
@@ -137,8 +151,13 @@ struct Machine {
     OperationId through{};
   };
 
+  /// One level. Its size and rates are those of all its instances together.
   struct Cache {
-    std::uint64_t size = 0;  ///< 0 if the chip has none.
+    static constexpr std::size_t kMaxLevels = 4;
+
+    std::string name;
+    std::uint32_t instances = 1;  ///< Unit n uses instance n modulo this.
+    std::uint64_t size = 0;
     std::uint32_t line = 0;
     double bandwidth = 0;
     Cycle latency = 0;
@@ -148,22 +167,36 @@ struct Machine {
     double array_bandwidth = 0;
     Cycle merge_window = 0;
     double write_bandwidth = 0;
+    /// If set, it takes no request while it has more than this much work before it.
+    std::optional<Cycle> backlog = std::nullopt;
+    bool always_hits = false;
   };
 
   struct Memory {
     double bandwidth = 0;
     Cycle latency = 0;
     Cycle load_latency = 0;
-    bool starts_cached = false;
     /// The mean of a random further latency for each piece of a read, when idle and at full load.
     Cycle jitter = 0;
     Cycle loaded_jitter = 0;
+    std::optional<Cycle> backlog = std::nullopt;  ///< As a cache's.
   };
 
   struct Link {
     double bandwidth = 0;  ///< 0 if the chip has none.
     Cycle latency = 0;
     double receive_bandwidth = 0;  ///< Of one workgroup, from all senders; 0 if that is no limit.
+    /// Of the torus that the devices form; 0 if each sender has a link to each receiver.
+    std::uint32_t dimensions = 0;
+  };
+
+  struct Dispatch {
+    /// Clusters go round this many groups of units. Unit n is in group n modulo this.
+    std::uint32_t partitions = 1;
+    Cycle latency = 0;  ///< From the end of a workgroup to the start of the next in its place.
+    /// What a profiler counts besides the waves' own time: once, and for each workgroup.
+    Cycle launch = 0;
+    double interval = 0;
   };
 
   /// A scatter that a unit's workers compute on its own memory.
@@ -201,7 +234,11 @@ struct Machine {
   std::string description;
   std::string isa;
   bool validated = false;
+  /// The mean error of its times against measured ones, in percent; 0 if there are none.
+  double error = 0;
   double clock_hz = 0;
+  /// The share by which the clock falls when every matrix pipe is busy all the time.
+  double clock_droop = 0;
   std::uint32_t units = 0;
   Unit unit;
   IdVector<PipeId, Pipe> pipes;
@@ -213,9 +250,10 @@ struct Machine {
   std::vector<Rule> rules;
   /// The operation that rules take the end of a wave to be, if the chip has one named `exit`.
   std::optional<OperationId> exit;
-  Cache l2;
+  std::vector<Cache> caches;  ///< The nearest to the units comes first.
   Memory memory;
   Link link;
+  Dispatch dispatch;
   Scatter scatter;
   Sync sync;
   Coprocessor coprocessor;
@@ -225,6 +263,8 @@ struct Machine {
   /// The chip with the coprocessor's units in place of its own.
   Machine as_coprocessor() const;
 
+  /// The level of that name, or null.
+  const Cache* l2() const;
   std::optional<CounterId> counter_of(OperationId operation) const;
   /// The first rule for two accesses, or null.
   const Rule* rule_for(std::optional<SpaceId> space, Rule::Scope scope, OperationId earlier,

@@ -1,9 +1,9 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <bit>
 #include <cstdint>
-#include <queue>
 #include <utility>
 #include <vector>
 
@@ -13,36 +13,47 @@ namespace inflight::model {
 
 constexpr Cycle kNever = UINT64_MAX;
 
-/// Things to do, earliest first. Ties keep their order of arrival, so that runs repeat exactly.
+/// Breaks ties between things of one cycle that come from several sources. Their order of arrival
+/// cannot, since it depends on how far each source has run ahead.
+constexpr std::uint64_t rank_of(std::uint64_t source, std::uint64_t number) {
+  constexpr unsigned kNumberBits = 40;
+  return source << kNumberBits | number;
+}
+
+/// Things to do, earliest first.
 template <typename Item>
 class Agenda {
  public:
   Cycle next_time() const { return next_time_; }
-  void add(Cycle time, Item item) {
-    entries_.push({time, sequence_++, std::move(item)});
+  /// For things from one source: ties keep their order of arrival.
+  void add(Cycle time, Item item) { add(time, added_++, std::move(item)); }
+
+  void add(Cycle time, std::uint64_t rank, Item item) {
+    entries_.push_back({time, rank, std::move(item)});
+    std::ranges::push_heap(entries_, is_later);
     next_time_ = std::min(next_time_, time);
   }
   Item take() {
-    Item item = entries_.top().item;
-    entries_.pop();
-    next_time_ = entries_.empty() ? kNever : entries_.top().time;
+    std::ranges::pop_heap(entries_, is_later);
+    Item item = std::move(entries_.back().item);
+    entries_.pop_back();
+    next_time_ = entries_.empty() ? kNever : entries_.front().time;
     return item;
   }
 
  private:
   struct Entry {
     Cycle time;
-    std::uint64_t sequence;
+    std::uint64_t rank;
     Item item;
-
-    bool operator>(const Entry& other) const {
-      return time != other.time ? time > other.time : sequence > other.sequence;
-    }
+  };
+  static constexpr auto is_later = [](const Entry& a, const Entry& b) {
+    return a.time != b.time ? a.time > b.time : a.rank > b.rank;
   };
 
   Cycle next_time_ = kNever;
-  std::priority_queue<Entry, std::vector<Entry>, std::greater<>> entries_;
-  std::uint64_t sequence_ = 0;
+  std::vector<Entry> entries_;  // a heap
+  std::uint64_t added_ = 0;
 };
 
 /// An Agenda for items that are mostly due within a few cycles. Those wait on a wheel with a line

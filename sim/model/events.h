@@ -23,6 +23,13 @@ enum class Cause : std::uint8_t {
   drain,  ///< The wave has ended, but its transfers have not.
 };
 
+/// One run of an instruction.
+struct Issue {
+  const Site* site = nullptr;
+  Cycle time = 0;
+  WaveIndex wave = 0;
+};
+
 /// An interval in which a wave could not issue. One wave's stalls never overlap.
 struct Stall {
   WaveIndex wave = 0;
@@ -31,7 +38,7 @@ struct Stall {
   Cause cause = Cause::wait;
   std::uint8_t row = 0;
   const Site* site = nullptr;
-  const Site* awaited = nullptr;  ///< The transfer or signal that ended it, if one did.
+  Issue awaited = {};  ///< The transfer or signal that ended it, if one did.
 };
 
 /// Many stalls of one instruction, of any waves. Reported once, when the run is over.
@@ -42,9 +49,11 @@ struct StallSum {
   const Site* site = nullptr;
 };
 
-/// A transfer, from its issue to its completion. Reported at issue.
+/// A transfer, from its issue to its completion. Reported once its end is known, which is no later
+/// than that end.
 struct Flight {
   WaveIndex wave = 0;
+  std::uint64_t number = 0;  ///< Among the wave's transfers.
   std::uint32_t unit = 0;
   Cycle begin = 0;
   Cycle end = 0;
@@ -99,6 +108,8 @@ class Listener {
  public:
   virtual ~Listener() = default;
   virtual void on(const Stall& stall) = 0;
+  /// The flight has no end yet.
+  virtual void on_issue(const Flight& flight) = 0;
   virtual void on(const Flight& flight) = 0;
   virtual void on(const WaveSpan& span) = 0;
   virtual void on(const WorkgroupSpan& span) = 0;

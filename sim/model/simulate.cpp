@@ -1,93 +1,119 @@
 #include "model/simulate.h"
 
+#include <spdlog/spdlog.h>
+
+#include <cstdlib>
+#include <deque>
+
 #include "config/occupancy.h"
-#include "model/memory/external_memory.h"
-#include "model/memory/l2_cache.h"
-#include "model/memory/memory.h"
+#include "model/memory/memory_binder.h"
+#include "model/names.h"
+#include "model/signal_dump.h"
 #include "model/unit/compute_unit.h"
 
 namespace inflight::model {
 namespace {
 
-/// One chip: as many units as the launch can use, a cache if it has one, and memory.
+/// One chip: as many units as the launch can use, and its memory side.
 class Device : public sc_core::sc_module {
  public:
+  /// `units` counts those of all devices so far.
   Device(const sc_core::sc_module_name& name, std::uint32_t index, const Context& context,
-         const MemoryBinder* own_memory)
-      : sc_module(name), dispatcher_(context.launch, index) {
-    const Machine& machine = context.machine;
-    using Socket = tlm_utils::multi_target_base<>;
-    Socket& memory =
-        own_memory != nullptr
-            ? static_cast<Socket&>(external_.emplace("memory", index, *own_memory).socket)
-            : memory_.emplace("memory", machine).socket;
-    if (machine.l2.size > 0) {
-      l2_ = std::make_unique<L2Cache>("l2", machine);
-      l2_->to_memory.bind(memory);
+         const Options& options, std::uint32_t& units)
+      : sc_module(name),
+        dispatcher_("dispatcher", context.timebase, context.machine, context.launch, index,
+                    context.workgroups_per_unit),
+        levels_(context.machine, dispatcher_.units().back() + 1, context.timebase,
+                context.transactions, options.own_memory) {
+    const std::uint32_t observed =
+        options.own_memory != nullptr ? options.own_memory->observed_units : options.observed_units;
+    for (const std::uint32_t number : dispatcher_.units()) {
+      units_.emplace_back(
+          object_name("unit", number).c_str(), context,
+          ComputeUnit::Place{units, number, dispatcher_, levels_, units < observed});
+      ++units;
     }
-    const std::uint32_t units = std::min(machine.units, context.launch.workgroups);
-    for (std::uint32_t i = 0; i < units; ++i) {
-      ComputeUnit& unit = units_.emplace_back(sc_core::sc_gen_unique_name("unit"),
-                                              index * units + i, context, dispatcher_);
-      l2_ ? unit.bind_memory(l2_->from_units) : unit.bind_memory(memory);
-    }
-    // Every unit gets one workgroup before any gets a second.
-    const std::uint64_t resident = std::min<std::uint64_t>(
-        context.launch.workgroups, std::uint64_t{units} * context.workgroups_per_unit);
-    for (std::uint64_t i = 0; i < resident; ++i) units_[i % units].fill_slot();
   }
 
   bool finished() const { return dispatcher_.all_finished(); }
-
+  ExternalMemory* external_memory() const { return levels_.external(); }
   void report(Listener& listener) const {
     for (const ComputeUnit& unit : units_) unit.report();
-    if (l2_) l2_->report(listener);
-    if (memory_) memory_->report(listener);
+    levels_.report(listener);
   }
 
  private:
   Dispatcher dispatcher_;
-  std::optional<Memory> memory_;
-  std::optional<ExternalMemory> external_;
-  std::unique_ptr<L2Cache> l2_;
+  Levels levels_;
   std::deque<ComputeUnit> units_;
 };
+
+/// SystemC would print into the report.
+void handle_report(const sc_core::sc_report& report, const sc_core::sc_actions& /*actions*/) {
+  if (report.get_severity() >= sc_core::SC_ERROR) throw report;
+  spdlog::log(
+      report.get_severity() == sc_core::SC_WARNING ? spdlog::level::warn : spdlog::level::debug,
+      "{}: {}", report.get_msg_type(), report.get_msg());
+}
+
+/// Someone else's memory may have a clock or a refresh, and then events never run out.
+void run_with_own_memory(const std::deque<Device>& devices, Timebase& timebase) {
+  constexpr Cycle kSlice = 4096;
+  constexpr Cycle kLongestSilence = Cycle{1} << 24;
+  const auto is_waiting = [](const Device& device) {
+    return device.external_memory()->is_waiting();
+  };
+  do {
+    sc_core::sc_start(timebase.time_of(kSlice));
+    timebase.rethrow_failure();
+    if (timebase.now() > timebase.latest() + kLongestSilence) {
+      throw std::runtime_error(
+          fmt::format("the memory has not answered for {} cycles", kLongestSilence));
+    }
+  } while (timebase.latest() >= timebase.now() || std::ranges::any_of(devices, is_waiting));
+}
 
 }  // namespace
 
 bool simulate(const Launch& launch, Execution& execution, const Machine& machine,
-              Listener& listener, const MemoryBinder* own_memory) {
-  // A kernel warning means that the model is miswired, and SystemC would print it into the report.
-  sc_core::sc_report_handler::set_actions(sc_core::SC_WARNING, sc_core::SC_THROW);
-  sc_core::sc_report_handler::set_actions(sc_core::SC_INFO, sc_core::SC_DO_NOTHING);
-
+              Listener& listener, const Options& options) {
+  sc_core::sc_report_handler::set_handler(handle_report);
+  Timebase timebase(machine.clock_hz);
+  Transactions transactions;
   IdVector<SpaceId, BankCosts> bank_costs(machine.spaces.begin(), machine.spaces.end());
-  std::exception_ptr failure;
-  SignalHub hub("hub", machine, failure);
-  Inlets inlets;
-  BarrierUnit::Directory barrier_units;
+  SignalHub hub("hub", timebase, machine);
+  Links links("links", timebase, machine.link, launch);
+  BarrierUnit::Directory barrier_units(launch.cluster > 1 ? launch.all_workgroups() : 0);
   StallSums sums(machine.pipes.size());
   const Context context{.machine = machine,
                         .launch = launch,
                         .workgroups_per_unit = occupancy_of(launch, machine).workgroups,
+                        .run_ahead = options.run_ahead,
                         .execution = execution,
+                        .timebase = timebase,
+                        .transactions = transactions,
                         .bank_costs = bank_costs,
                         .hub = hub,
-                        .inlets = inlets,
+                        .links = links,
                         .barrier_units = barrier_units,
                         .listener = listener,
-                        .sums = listener.accepts_sums() ? &sums : nullptr,
-                        .failure = failure};
+                        .sums = listener.accepts_sums() ? &sums : nullptr};
+
   std::deque<Device> devices;
-  for (std::uint32_t i = 0; i < launch.devices; ++i) {
-    devices.emplace_back(sc_core::sc_gen_unique_name("device"), i, context, own_memory);
+  for (std::uint32_t i = 0, units = 0; i < launch.devices; ++i)
+    devices.emplace_back(object_name("device", i).c_str(), i, context, options, units);
+  for (std::uint32_t i = 0; options.own_memory != nullptr && i < launch.devices; ++i) {
+    options.own_memory->bind(i, devices[i].external_memory()->onward.socket);
   }
+  std::optional<SignalDump> dump;
+  if (options.vcd) dump.emplace();
 
-  sc_core::sc_start();
-  if (failure) std::rethrow_exception(failure);
-
+  options.own_memory != nullptr ? run_with_own_memory(devices, timebase) : sc_core::sc_start();
+  timebase.rethrow_failure();
+  if (dump) dump->finish(options.vcd);
   sums.report(listener);
   for (const Device& device : devices) device.report(listener);
+  links.report(listener);
   return std::ranges::all_of(devices, &Device::finished);
 }
 

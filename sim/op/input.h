@@ -57,6 +57,9 @@ struct LaunchOptions {
   bool fill_chip = false;
   std::optional<std::uint64_t> shared_bytes;
   std::optional<std::uint32_t> devices;
+  /// For PTX, what only its assembler knows: a thread's registers, and the bytes that it spills.
+  std::optional<std::uint32_t> thread_registers;
+  std::optional<std::uint32_t> spilled_bytes;
   /// Pairs of parameters that are one buffer.
   std::vector<std::pair<std::string, std::string>> aliases;
   /// For Mosaic, what its text leaves out: the axis that cores share out, and how many operands are

@@ -48,7 +48,7 @@ void Profiler::on(const model::Stall& stall) {
   if (++stall_count_ % kProgressInterval == 0 && on_progress_) {
     on_progress_(static_cast<std::uint32_t>(workgroup_cycles_.size()), stall.end);
   }
-  add({stall.cause, stall.row, stall.site, stall.awaited, stall.end - stall.begin});
+  add({stall.cause, stall.row, stall.site, stall.awaited.site, stall.end - stall.begin});
 }
 
 void Profiler::on_sum(const model::StallSum& sum) {
@@ -68,7 +68,7 @@ inline void Profiler::add(const Bucket& stalls) {
   buckets.push_back(stalls);
 }
 
-void Profiler::on(const model::Flight& flight) {
+void Profiler::on_issue(const model::Flight& flight) {
   if (!flight.is_copy) return;
   if (flight.site->id >= is_copy_.size()) is_copy_.resize(flight.site->id + 1);
   is_copy_[flight.site->id] = true;
@@ -77,9 +77,13 @@ void Profiler::on(const model::Flight& flight) {
   for (; !unit.by_end.empty() && unit.by_end.top().first <= flight.begin; unit.by_end.pop()) {
     unit.bytes -= unit.by_end.top().second;
   }
-  unit.by_end.emplace(flight.end, flight.bytes);
   unit.bytes += flight.bytes;
   profile_.peak_bytes_in_flight = std::max(profile_.peak_bytes_in_flight, unit.bytes);
+}
+
+void Profiler::on(const model::Flight& flight) {
+  if (!flight.is_copy) return;
+  copies_[flight.unit].by_end.emplace(flight.end, flight.bytes);
   byte_cycles_ +=
       static_cast<double>(flight.bytes) * static_cast<double>(flight.end - flight.begin);
 }

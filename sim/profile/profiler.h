@@ -26,6 +26,7 @@ class Profiler : public model::Listener {
            std::function<void(std::uint32_t, Cycle)> on_progress = {});
 
   void on(const model::Stall& stall) override;
+  void on_issue(const model::Flight& flight) override;
   void on(const model::Flight& flight) override;
   void on(const model::WaveSpan& span) override;
   void on(const model::WorkgroupSpan& span) override;

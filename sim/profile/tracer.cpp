@@ -20,8 +20,7 @@ void Tracer::add(WaveIndex index, const Op& op) {
   } else if (const auto* commit = std::get_if<Commit>(&op.action)) {
     // A group is drawn from the issue of its last member, which the commit closely follows.
     const std::string& counter = machine_.counters[commit->counter].name;
-    const Timeline::Span group = std::exchange(wave.levels[counter].open_group, {});
-    if (group.end > 0) raise(counter, group, 1);
+    if (const auto group = std::exchange(wave.levels[counter].open_group, {})) raise(*group, 1);
   }
 }
 
@@ -35,10 +34,26 @@ void Tracer::on(const model::Stall& stall) {
                        awaited_by(stall)});
 }
 
+void Tracer::on_issue(const model::Flight& flight) {
+  if (flight.wave >= waves_.size()) return;
+  Wave& wave = waves_[flight.wave];
+  Issued& issued = wave.issued[flight.number] = {count(flight)};
+  if (!wave.is_drawn) return;
+  std::vector<Cycle>& ends = wave.lane_ends;
+  const auto free = std::ranges::find_if(ends, [&](Cycle end) { return end < flight.begin; });
+  issued.lane = static_cast<unsigned>(free - ends.begin());
+  (free == ends.end() ? ends.emplace_back() : *free) = UINT64_MAX;
+}
+
 void Tracer::on(const model::Flight& flight) {
   if (flight.wave >= waves_.size()) return;
-  count(flight);
-  if (waves_[flight.wave].is_drawn) draw(flight);
+  const Issued issued = waves_[flight.wave].issued.extract(flight.number).mapped();
+  if (Counted* const counted = issued.counted.get()) {
+    counted->span.end = std::max(counted->span.end, flight.end);
+    --counted->in_flight;
+    plan_fall(*counted);
+  }
+  if (issued.lane) draw(flight, *issued.lane);
 }
 
 void Tracer::on(const model::WaveSpan& span) {
@@ -47,26 +62,27 @@ void Tracer::on(const model::WaveSpan& span) {
   for (Timeline* const timeline : timelines_) timeline->add_wave({span.wave, span.begin, span.end});
 }
 
-void Tracer::count(const model::Flight& flight) {
+std::shared_ptr<Tracer::Counted> Tracer::count(const model::Flight& flight) {
   Wave& wave = waves_[flight.wave];
-  const Timeline::Span span{flight.wave, flight.begin, flight.end};
   const std::optional<CounterId> id = machine_.counter_of(flight.operation);
-  if (!id) {
-    const EngineId engine = machine_.operations[flight.operation].engine;
-    if (wave.is_drawn) raise(machine_.engines[engine].name, span, 1);
-  } else if (const Machine::Counter& counter = machine_.counters[*id]; counter.counts_groups) {
-    Timeline::Span& group = wave.levels[counter.name].open_group;
-    group = {span.wave, span.begin, std::max(group.end, span.end)};
-  } else {
-    raise(counter.name, span, wave.weight);
+  if (!id && !wave.is_drawn) return nullptr;
+  const std::string& name =
+      id ? machine_.counters[*id].name
+         : machine_.engines[machine_.operations[flight.operation].engine].name;
+  auto counted = std::make_shared<Counted>(Counted{name, {flight.wave, flight.begin}, 0, 1});
+  if (!id || !machine_.counters[*id].counts_groups) {
+    raise(*counted, id ? wave.weight : 1);
+    return counted;
   }
+  std::shared_ptr<Counted>& group = wave.levels[name].open_group;
+  if (!group) return group = counted;
+  group->span.begin = flight.begin;
+  ++group->in_flight;
+  return group;
 }
 
-void Tracer::draw(const model::Flight& flight) {
-  std::vector<Cycle>& ends = waves_[flight.wave].lane_ends;
-  const auto free = std::ranges::find_if(ends, [&](Cycle end) { return end < flight.begin; });
-  const auto lane = static_cast<unsigned>(free - ends.begin());
-  (lane == ends.size() ? ends.emplace_back() : ends[lane]) = flight.end;
+void Tracer::draw(const model::Flight& flight, unsigned lane) {
+  waves_[flight.wave].lane_ends[lane] = flight.end;
   const Timeline::Flight drawn{{flight.wave, flight.begin, flight.end},
                                flight.site->line,
                                lane,
@@ -80,11 +96,20 @@ void Tracer::draw(const model::Flight& flight) {
   if (recent.size() > kMaxRecent) recent.erase(recent.begin());
 }
 
-void Tracer::raise(std::string_view counter, const Timeline::Span& span, std::uint32_t weight) {
-  lower(span.wave, counter, span.begin);
-  Level& level = waves_[span.wave].levels[counter];
-  level.falls[span.end] += weight;
-  tell(Timeline::Count{span.wave, counter, span.begin, level.value += weight});
+void Tracer::raise(Counted& counted, std::uint32_t weight) {
+  const Timeline::Span& span = counted.span;
+  lower(span.wave, counted.counter, span.begin);
+  Level& level = waves_[span.wave].levels[counted.counter];
+  level.changed = span.begin;
+  counted.weight = weight;
+  tell(Timeline::Count{span.wave, counted.counter, span.begin, level.value += weight});
+  plan_fall(counted);
+}
+
+void Tracer::plan_fall(const Counted& counted) {
+  if (counted.weight == 0 || counted.in_flight > 0) return;
+  Level& level = waves_[counted.span.wave].levels[counted.counter];
+  level.falls[std::max(counted.span.end, level.changed)] += counted.weight;
 }
 
 void Tracer::lower(WaveIndex wave, std::string_view counter, Cycle until) {
@@ -96,7 +121,7 @@ void Tracer::lower(WaveIndex wave, std::string_view counter, Cycle until) {
 }
 
 const Timeline::Flight* Tracer::awaited_by(const model::Stall& stall) const {
-  const auto recent = recent_.find({stall.wave / waves_per_workgroup_, stall.awaited});
+  const auto recent = recent_.find({stall.wave / waves_per_workgroup_, stall.awaited.site});
   if (recent == recent_.end()) return nullptr;
   const bool may_be_anothers = stall.cause == Cause::barrier || stall.cause == Cause::semaphore;
   for (auto landed = std::make_reverse_iterator(recent->second.upper_bound(stall.end));

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <memory>
 #include <vector>
 
 #include "config/machine.h"
@@ -24,6 +25,7 @@ class Tracer final : public model::Listener {
   void add(WaveIndex index, const Op& op);
 
   void on(const model::Stall& stall) override;
+  void on_issue(const model::Flight& flight) override;
   void on(const model::Flight& flight) override;
   void on(const model::WaveSpan& span) override;
   void on(const model::WorkgroupSpan& /*span*/) override {}
@@ -31,25 +33,39 @@ class Tracer final : public model::Listener {
   void on(const model::Residency& /*residency*/) override {}
 
  private:
+  /// What a counter counts as one: a flight, or a group of them.
+  struct Counted {
+    std::string_view counter;
+    Timeline::Span span;
+    std::uint32_t weight = 0;  // 0 until it has raised the counter
+    std::uint32_t in_flight = 0;
+  };
+  struct Issued {
+    std::shared_ptr<Counted> counted;
+    std::optional<unsigned> lane;  // if it is drawn
+  };
   struct Level {
     std::map<Cycle, std::uint32_t> falls;
     std::uint32_t value = 0;
-    Timeline::Span open_group;
+    Cycle changed = 0;
+    std::shared_ptr<Counted> open_group;
   };
   struct Wave {
     std::uint8_t weight = 0;  // of its latest transfer
     bool is_drawn = false;    // likewise
     std::vector<Cycle> lane_ends;
     std::map<std::string_view, Level> levels;
+    std::map<std::uint64_t, Issued> issued;
   };
 
   template <typename Item>
   void tell(const Item& item) const {
     for (Timeline* const timeline : timelines_) timeline->add(item);
   }
-  void count(const model::Flight& flight);
-  void draw(const model::Flight& flight);
-  void raise(std::string_view counter, const Timeline::Span& span, std::uint32_t weight);
+  std::shared_ptr<Counted> count(const model::Flight& flight);
+  void draw(const model::Flight& flight, unsigned lane);
+  void raise(Counted& counted, std::uint32_t weight);
+  void plan_fall(const Counted& counted);
   void lower(WaveIndex wave, std::string_view counter, Cycle until);
   const Timeline::Flight* awaited_by(const model::Stall& stall) const;
 

@@ -29,6 +29,7 @@ struct Outcome {
   LaunchOptions options = {};
   std::shared_ptr<const Machine> chip = nullptr;
   std::vector<Assumption> assumptions = {};
+  bool hangs_in_model = false;
 
   /// The options that `--assume` chose.
   std::string assumed() const;

@@ -109,16 +109,18 @@ void add_check_and_timing(Outcome& outcome, check::Options options,
 
 void add_timing(Outcome& outcome, Execution& execution, const OnTimedProgress& on_progress,
                 const model::MemoryBinder* own_memory) {
-  check::Result& result = outcome.result;
-  if (!result.finished) return;
+  if (!outcome.result.finished) return;
   const spdlog::stopwatch watch;
   outcome.profile = run_timed_pass(outcome.program->launch(), execution, *outcome.machine,
-                                   on_progress, own_memory);
+                                   on_progress, {own_memory});
   spdlog::debug("ran the model in {:.3f} s", watch);
-  if (outcome.profile) return;
-  result.verdict = check::Verdict::deadlock;
-  result.findings.push_back({check::Severity::error, std::string(check::kind::kDeadlock), 0,
-                             "some waves never end in the order in which the model runs them"});
+  outcome.hangs_in_model = !outcome.profile;
+  // The verdict is the check's, and its findings say what is wrong with a kernel that is not clean.
+  if (outcome.hangs_in_model && outcome.result.verdict == check::Verdict::clean) {
+    throw InputError({outcome.program->source().name()},
+                     "the kernel is clean, but cannot be timed: some waves never end in the order "
+                     "in which the model starts workgroups");
+  }
 }
 
 }  // namespace inflight::replay

@@ -65,7 +65,8 @@ class TappedExecution final : public Execution {
 }  // namespace
 
 profile::LineTally watch_timed_pass(const Outcome& outcome, std::uint32_t workgroups,
-                                    const std::vector<profile::Timeline*>& timelines) {
+                                    const std::vector<profile::Timeline*>& timelines,
+                                    const model::VcdSink& vcd) {
   const Program& program = *outcome.program;
   const std::uint32_t waves = program.launch().waves;
   profile::Tracer tracer(*outcome.machine, waves, workgroups * waves, timelines);
@@ -76,18 +77,20 @@ profile::LineTally watch_timed_pass(const Outcome& outcome, std::uint32_t workgr
     tally.add(wave, op);
   };
   TappedExecution execution(program, on_op);
-  if (outcome.profile) model::simulate(program.launch(), execution, *outcome.machine, tracer);
+  if (outcome.profile) {
+    model::simulate(program.launch(), execution, *outcome.machine, tracer,
+                    {.observed_units = vcd ? workgroups : 0, .vcd = vcd});
+  }
   return tally;
 }
 
 std::optional<profile::Profile> run_timed_pass(
     const Launch& launch, Execution& execution, const Machine& machine,
-    const std::function<void(std::uint32_t, Cycle)>& on_progress,
-    const model::MemoryBinder* own_memory) {
+    const std::function<void(std::uint32_t, Cycle)>& on_progress, const model::Options& options) {
   const std::string answer = process::run_in_child([&] {
     profile::Profiler profiler(launch, machine, on_progress);
     std::string packed;
-    if (model::simulate(launch, execution, machine, profiler, own_memory)) {
+    if (model::simulate(launch, execution, machine, profiler, options)) {
       nlohmann::json::to_cbor(profiler.finish(), packed);
     }
     return packed;

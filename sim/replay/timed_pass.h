@@ -19,11 +19,12 @@ namespace inflight::replay {
 std::optional<profile::Profile> run_timed_pass(
     const Launch& launch, Execution& execution, const Machine& machine,
     const std::function<void(std::uint32_t, Cycle)>& on_progress = {},
-    const model::MemoryBinder* own_memory = nullptr);
+    const model::Options& options = {});
 
 /// Runs the model once more, for `timelines` of the first `workgroups`: a run that is not watched
 /// then pays nothing for them. A process can do so only once, so call it within run_in_child.
 profile::LineTally watch_timed_pass(const Outcome& outcome, std::uint32_t workgroups,
-                                    const std::vector<profile::Timeline*>& timelines);
+                                    const std::vector<profile::Timeline*>& timelines,
+                                    const model::VcdSink& vcd = {});
 
 }  // namespace inflight::replay

@@ -63,6 +63,9 @@ std::vector<check::Note> caveats(const replay::Outcome& outcome) {
                                     counted(result.unchecked_accesses, "global transfer"),
                                     inputs == 0 ? "" : ": " + outcome.program->remedy(inputs))});
   }
+  if (outcome.hangs_in_model)
+    notes.push_back(
+        {0, "there are no times: some waves never end in the order in which the model runs them"});
   if (!outcome.profile) return notes;
   if (!machine.validated) {
     notes.push_back({0, fmt::format("no hardware has validated {}: its cycles are for comparison, "

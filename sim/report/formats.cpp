@@ -15,10 +15,16 @@ constexpr Format kFormats[] = {
     {"sarif", sarif_report},
 };
 
+Picture signal_dump(const replay::Outcome& /*outcome*/, std::uint32_t /*shown_workgroups*/,
+                    OutputFile& file) {
+  return {.vcd = [&file](std::string_view text) { file.write(text); }};
+}
+
 constexpr PictureFormat kPictures[] = {
     {"--html", "Write a page with the listing, its stalls and a timeline", false, run_page},
     {"--timeline", "Write a timeline for Perfetto", true, perfetto},
     {"--stall-csv", "Write each instruction's stalls, in rocprofv3's columns", true, stall_csv},
+    {"--vcd", "Write the signals of scratchpads, barriers and counters", true, signal_dump},
 };
 
 }  // namespace

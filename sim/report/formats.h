@@ -28,7 +28,9 @@ struct Format {
 /// A file that is drawn from the model's events.
 struct Picture {
   std::shared_ptr<profile::Timeline> timeline;  ///< Null if it needs none.
-  std::function<void(const profile::LineTally&)> finish;
+  std::function<void(const profile::LineTally&)> finish = {};
+  std::function<void(std::string_view)> vcd =
+      {};  ///< Set if it is the dump of the model's signals.
 };
 
 struct PictureFormat {

@@ -14,7 +14,7 @@ namespace {
 using testing::StartsWith;
 
 profile::Profile profile_of(const std::string& trace, const std::string& flags = "") {
-  return test::run_text(trace, "--config gfx1250 " + flags).profile.value();
+  return test::run_text(trace, "--config gfx1250 --set l2.instances=1 " + flags).profile.value();
 }
 
 Cycle cycles_of(const std::string& trace, const std::string& flags = "") {
@@ -80,7 +80,7 @@ TEST_F(Timing, EachCycleOfMemoryLatencyIsPaidOnceATrip) {
 
 TEST_F(Timing, CachedDataPaysTheCachesLatencyInstead) {
   const double expected =
-      copy_time(128) - static_cast<double>(chip.memory.latency - chip.l2.latency);
+      copy_time(128) - static_cast<double>(chip.memory.latency - chip.l2()->latency);
   EXPECT_DOUBLE_EQ(cycles_a_trip(kStream, "--set memory.resident=l2"), expected);
   EXPECT_DOUBLE_EQ(cycles_a_trip(test::replaced(kStream, "a[workgroup, i]", "a[0, 0]")), expected);
 }
@@ -214,7 +214,7 @@ workgroup 1:
 copy.async tile, a
 )";
   const Machine h100 = *test::check_text("chip h100").machine;
-  const Cycle window = h100.l2.merge_window;
+  const Cycle window = h100.l2()->merge_window;
   const auto with_gap = [&](Cycle gap) {
     return cycles_of(trace, fmt::format("--set memory.resident=l2 --set l2.array_bandwidth=2 "
                                         "--set l2.merge_window={} -D GAP={}",

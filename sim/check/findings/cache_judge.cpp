@@ -20,7 +20,7 @@ CacheJudge::CacheJudge(const Machine& machine, const Wording& wording, Findings&
   constexpr std::uint32_t kUsualLine = 128;
   if (std::ranges::any_of(machine.operations,
                           [](const Operation& row) { return !row.cache.empty(); }))
-    line_ = machine.l2.size > 0 ? machine.l2.line : kUsualLine;
+    line_ = machine.l2() != nullptr ? machine.l2()->line : kUsualLine;
 }
 
 MemoryScope CacheJudge::distance(const Access& write, const Access& later) const {

@@ -10,44 +10,73 @@ namespace inflight::model {
 CacheTags::CacheTags(const Machine::Cache& config)
     : line_bits_(static_cast<unsigned>(std::countr_zero(config.line))),
       merge_window_(config.merge_window),
-      blocks_(
-          round_up(divide_up(config.size, std::uint64_t{config.line} * kLinesPerBlock), kWays)) {}
+      blocks_(round_up(
+          divide_up(config.size, std::uint64_t{config.line} * kLinesPerBlock * config.instances),
+          kWays)),
+      misses_(std::make_unique_for_overwrite<MissId[]>(blocks_.size() * kLinesPerBlock)) {}
 
-CacheTags::Lookup CacheTags::access(const Footprint& footprint, Cycle now) {
-  Lookup lookup;
-  missed_.clear();
-  prefetch(footprint);
+const CacheTags::Lookup& CacheTags::look_up(const Access& access, Cycle now, RecentMisses recent,
+                                            bool fetches) {
+  lookup_.lines = lookup_.missed_lines = lookup_.merged_lines = 0;
+  lookup_.missed.clear();
+  lookup_.awaited.clear();
+  if (!access.is_located) {
+    lookup_.lines = lookup_.missed_lines = divide_up(access.bytes, std::uint64_t{1} << line_bits_);
+    lookup_.missed.push_back({0, lookup_.lines << line_bits_});
+    return lookup_;
+  }
+
+  prefetch(access);
   std::uint64_t next_line = 0;
-  for (const ByteRange& run : footprint.shape->runs) {
-    next_line = std::max(next_line, (footprint.base + run.begin) >> line_bits_);
-    const std::uint64_t end_line = ((footprint.base + run.end - 1) >> line_bits_) + 1;
+  for (const ByteRange& run : access.runs) {
+    next_line = std::max(next_line, (access.base + run.begin) >> line_bits_);
+    const std::uint64_t end_line = ((access.base + run.end - 1) >> line_bits_) + 1;
     while (next_line < end_line) {
       const std::uint64_t first = next_line % kLinesPerBlock;
       const std::uint64_t count = std::min(end_line - next_line, kLinesPerBlock - first);
       const auto wanted = static_cast<std::uint16_t>(((1U << count) - 1) << first);
       Block& block = find(next_line / kLinesPerBlock);
-      if (block.filled <= now && (missed_.empty() || missed_.back() != &block)) block.arriving = 0;
-      if ((wanted & block.arriving) != 0) lookup.filled = std::max(lookup.filled, block.filled);
+      if (recent.contains(block.latest_miss)) note_arriving(block, wanted & block.present, recent);
       if (const auto missing = static_cast<std::uint16_t>(wanted & ~block.present)) {
-        lookup.missed_lines += static_cast<unsigned>(std::popcount(missing));
-        block.present |= missing;
-        block.arriving |= missing;
-        missed_.push_back(&block);
+        bring_in(block, missing, fetches ? recent.next() : recent.first - 1);
+        if (fetches) block.latest_miss = recent.next();
       }
       if (now > block.asked_at + merge_window_) block.asked_for = 0;
       if ((wanted & ~block.asked_for) != 0) block.asked_at = now;
-      lookup.merged_lines +=
+      lookup_.merged_lines +=
           static_cast<unsigned>(std::popcount<std::uint16_t>(wanted & block.asked_for));
       block.asked_for |= wanted;
-      lookup.lines += count;
+      lookup_.lines += count;
       next_line += count;
     }
   }
-  return lookup;
+  return lookup_;
 }
 
-void CacheTags::fill_at(Cycle cycle) {
-  for (Block* block : missed_) block->filled = std::max(block->filled, cycle);
+void CacheTags::note_arriving(const Block& block, std::uint16_t lines, RecentMisses recent) {
+  const MissId* const misses = misses_of(block);
+  for (unsigned left = lines; left != 0; left &= left - 1) {
+    const MissId miss = misses[std::countr_zero(left)];
+    if (recent.contains(miss) && (lookup_.awaited.empty() || lookup_.awaited.back() != miss)) {
+      lookup_.awaited.push_back(miss);
+    }
+  }
+}
+
+void CacheTags::bring_in(Block& block, std::uint16_t lines, MissId miss) {
+  block.present |= lines;
+  for (unsigned left = lines; left != 0;) {
+    const auto first = static_cast<unsigned>(std::countr_zero(left));
+    const auto count = static_cast<unsigned>(std::countr_one(left >> first));
+    left &= ~0U << (first + count);
+    std::fill_n(misses_of(block) + first, count, miss);
+    lookup_.missed_lines += count;
+    const Address begin = (block.tag * kLinesPerBlock + first) << line_bits_;
+    if (lookup_.missed.empty() || lookup_.missed.back().end != begin) {
+      lookup_.missed.push_back({begin, begin});
+    }
+    lookup_.missed.back().end += Address{count} << line_bits_;
+  }
 }
 
 std::span<CacheTags::Block, CacheTags::kWays> CacheTags::set_of(std::uint64_t tag) {
@@ -56,9 +85,9 @@ std::span<CacheTags::Block, CacheTags::kWays> CacheTags::set_of(std::uint64_t ta
   return std::span(blocks_).subspan((hash * (blocks_.size() / kWays) >> 32) * kWays).first<kWays>();
 }
 
-void CacheTags::prefetch(const Footprint& footprint) {
-  for (const ByteRange& run : footprint.shape->runs) {
-    const std::span set = set_of(((footprint.base + run.begin) >> line_bits_) / kLinesPerBlock);
+void CacheTags::prefetch(const Access& access) {
+  for (const ByteRange& run : access.runs) {
+    const std::span set = set_of(((access.base + run.begin) >> line_bits_) / kLinesPerBlock);
     for (const Block& way : set) __builtin_prefetch(&way);
   }
 }

@@ -1,41 +1,63 @@
 #pragma once
 
-#include <tlm_utils/multi_passthrough_target_socket.h>
-#include <tlm_utils/simple_initiator_socket.h>
-
-#include <functional>
-#include <vector>
+#include <deque>
+#include "model/memory/initiator.h"
+#include "model/memory/memory_binder.h"
+#include "model/memory/target.h"
 
 namespace inflight::model {
 
-/// Binds each device's socket to a memory that someone else has modelled.
-struct MemoryBinder {
-  std::function<void(unsigned device, tlm::tlm_initiator_socket<>&)> bind;
-};
-
-/// Stands in place of Memory, and lets any ordinary TLM-2.0 target serve: that gets a single
-/// initiator, and transactions with a data pointer.
-class ExternalMemory : public sc_core::sc_module {
+/// Stands in place of Memory, and lets any TLM-2.0 target serve. That gets a single initiator, and
+/// a plain transaction for each contiguous piece of a request.
+class ExternalMemory final : public Target, private Initiator::Client {
  public:
-  tlm_utils::multi_passthrough_target_socket<ExternalMemory> socket{"socket"};
+  Initiator onward;
 
-  ExternalMemory(const sc_core::sc_module_name& name, unsigned device, const MemoryBinder& binder)
-      : sc_module(name) {
-    socket.register_b_transport(this, &ExternalMemory::b_transport);
-    binder.bind(device, onward_);
-  }
+  ExternalMemory(const sc_core::sc_module_name& name, Timebase& timebase,
+                 const MemoryBinder& binder);
+
+  /// Whether the target owes a response.
+  bool is_waiting() const { return unanswered_ > 0; }
+  Cycle least_latency(tlm::tlm_command /*command*/) const override { return 0; }
+  void report(Listener& /*listener*/) const override {}
 
  private:
-  void b_transport(int /*initiator*/, tlm::tlm_generic_payload& payload, sc_core::sc_time& delay) {
-    data_.resize(std::max<std::size_t>(data_.size(), payload.get_data_length()));
-    payload.set_data_ptr(data_.data());
-    onward_->b_transport(payload, delay);
-    if (payload.is_response_ok()) return;
-    throw std::runtime_error("the memory answered " + payload.get_response_string());
-  }
+  /// Each has a stack of its own.
+  static constexpr std::size_t kMaxCallers = 8192;
 
-  tlm_utils::simple_initiator_socket<ExternalMemory> onward_{"onward"};
-  std::vector<unsigned char> data_;
+  enum class Transport : std::uint8_t { untried, blocking, non_blocking };
+
+  struct Job {
+    Request request;
+    sc_core::sc_time done;
+    std::uint64_t pieces = 0;  // still unanswered
+  };
+
+  Cycle accepts_at() const override { return unaccepted_ == 0 ? 0 : kNever; }
+  void serve(const Request& request, const Access& access, Cycle now) override;
+  void on_accepted(Transaction& transaction, const sc_core::sc_time& time) override;
+  void on_response(Transaction& transaction, const sc_core::sc_time& time) override;
+
+  /// The first piece of `bytes`, where the target has it.
+  ByteRange piece_of(ByteRange bytes) const;
+  /// Finds a thread for the next call: the target may keep each one waiting.
+  void summon_caller();
+  void run_caller();
+  void call(Transaction& transaction);
+  /// Returns false if the target turns out to have no blocking transport.
+  bool try_blocking(Transaction& transaction, sc_core::sc_time& delay);
+
+  Transport transport_;
+  std::uint32_t burst_bytes_;
+  std::uint64_t size_;
+  Transactions transactions_;
+  Pool<Job> jobs_;
+  std::uint64_t unaccepted_ = 0;
+  std::uint64_t unanswered_ = 0;
+  std::deque<Transaction*> uncalled_;
+  std::size_t callers_ = 0;
+  bool has_summoned_ = false;
+  std::vector<sc_core::sc_event*> idle_callers_;
 };
 
 }  // namespace inflight::model

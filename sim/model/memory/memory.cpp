@@ -1,50 +1,43 @@
 #include "model/memory/memory.h"
 
-#include "model/memory/transaction.h"
-
 #include <algorithm>
 #include <cmath>
 
 namespace inflight::model {
 
-Memory::Memory(const sc_core::sc_module_name& name, const Machine& machine)
-    : sc_module(name),
+Memory::Memory(const sc_core::sc_module_name& name, Timebase& timebase, const Machine& machine)
+    : Target(name, timebase, step::kMemory, machine.memory.backlog.has_value()),
       config_(machine.memory),
-      posts_writes_(machine.l2.size > 0),
-      time_(machine.clock_hz) {
-  socket.register_b_transport(this, &Memory::b_transport);
-}
+      posts_writes_(!machine.caches.empty()) {}
 
-void Memory::b_transport(int /*initiator*/, tlm::tlm_generic_payload& payload,
-                         sc_core::sc_time& delay) {
-  const Cycle now = time_.now();
-  const std::uint64_t bytes = payload.get_extension<FootprintExtension>()->bytes;
+void Memory::serve(const Request& request, const Access& access, Cycle now) {
+  const bool reads = request.payload->is_read();
   const double load = load_at(now);
-  const double jitter = payload.is_read() ? jitter_for(bytes, load) : 0;
+  const double jitter = reads ? jitter_for(access, load) : 0;
   const auto extra = static_cast<Cycle>(load * static_cast<double>(config_.load_latency) + jitter);
-  Cycle done =
-      bandwidth_.book(now, time_.after(delay), static_cast<double>(bytes) / config_.bandwidth);
+  Cycle done = bandwidth_.serve(now, static_cast<double>(access.bytes) / config_.bandwidth);
   // Behind a cache, a write is acknowledged by the cache.
-  if (payload.is_read() || !posts_writes_) done += config_.latency + extra;
-  bytes_ += bytes;
-  delay = time_.until(done);
-  payload.set_response_status(tlm::TLM_OK_RESPONSE);
+  if (reads || !posts_writes_) done += config_.latency + extra;
+  bytes_ += access.bytes;
+  respond(request, done);
 }
 
-double Memory::jitter_for(std::uint64_t bytes, double load) {
+double Memory::jitter_for(const Access& access, double load) const {
   constexpr double kPieceBytes = 512;
   // Only the last pieces of a long read can be the ones that end it.
   constexpr double kMostPieces = 32;
   const double mean = std::lerp(static_cast<double>(config_.jitter),
                                 static_cast<double>(config_.loaded_jitter), load * load);
   if (mean == 0) return 0;
-  // SplitMix64, so that runs repeat exactly, with any standard library.
-  std::uint64_t bits = ++draws_ * 0x9e3779b97f4a7c15;
+  // SplitMix64 of the transfer's name, so that a transfer has the same luck in every run, whatever
+  // else has changed.
+  std::uint64_t bits = (access.origin + 1) * 0x9e3779b97f4a7c15;
   bits = (bits ^ bits >> 30) * 0xbf58476d1ce4e5b9;
   bits = (bits ^ bits >> 27) * 0x94d049bb133111eb;
   const double uniform = static_cast<double>(bits >> 32) / 0x1p32;
   // The largest of several exponential delays.
-  const double pieces = std::clamp(static_cast<double>(bytes) / kPieceBytes, 1.0, kMostPieces);
+  const double pieces =
+      std::clamp(static_cast<double>(access.bytes) / kPieceBytes, 1.0, kMostPieces);
   return -mean * std::log1p(-std::pow(uniform, 1 / pieces));
 }
 

@@ -1,34 +1,31 @@
 #pragma once
 
-#include <tlm_utils/multi_passthrough_target_socket.h>
-
 #include "config/machine.h"
-#include "model/events.h"
 #include "model/memory/bandwidth.h"
-#include "model/timebase.h"
+#include "model/memory/target.h"
 
 namespace inflight::model {
 
 /// Off-chip memory: one bandwidth, and a latency that varies and rises with load.
-class Memory : public sc_core::sc_module {
+class Memory final : public Target {
  public:
-  tlm_utils::multi_passthrough_target_socket<Memory> socket{"socket"};
+  Memory(const sc_core::sc_module_name& name, Timebase& timebase, const Machine& machine);
 
-  Memory(const sc_core::sc_module_name& name, const Machine& machine);
-  void report(Listener& listener) const;
+  Cycle least_latency(tlm::tlm_command command) const override {
+    return 1 + (command == tlm::TLM_WRITE_COMMAND && posts_writes_ ? 0 : config_.latency);
+  }
+  void report(Listener& listener) const override;
 
  private:
-  void b_transport(int initiator, tlm::tlm_generic_payload& payload, sc_core::sc_time& delay);
-  /// The share of the bandwidth that was asked for in the last whole window.
+  Cycle accepts_at() const override { return bandwidth_.drained_to(*config_.backlog); }
+  void serve(const Request& request, const Access& access, Cycle now) override;
+  /// The share of the bandwidth that has been asked for lately.
   double load_at(Cycle now);
-
   /// How much later than the least latency the slowest piece of a read arrives.
-  double jitter_for(std::uint64_t bytes, double load);
+  double jitter_for(const Access& access, double load) const;
 
   const Machine::Memory& config_;
-  std::uint64_t draws_ = 0;
   bool posts_writes_;
-  Timebase time_;
   Bandwidth bandwidth_;
   std::uint64_t bytes_ = 0;
   Cycle window_begin_ = 0;

@@ -1,51 +1,55 @@
 #pragma once
 
+#include <span>
 #include <tlm>
-
-#include "model/timebase.h"
+#include "model/pool.h"
 #include "op/footprint.h"
 
 namespace inflight::model {
 
-/// Says exactly which bytes a transaction touches. A target may ignore it, and go by the
-/// transaction's address (that of the first byte) and length (the number of bytes).
-struct FootprintExtension : tlm::tlm_extension<FootprintExtension> {
-  Footprint footprint;
-  std::uint64_t bytes = 0;  ///< The transaction's length, which TLM's own field cuts to 4 GiB.
+/// The bytes that one request touches.
+struct Access {
+  Address base = 0;
+  std::span<const ByteRange> runs;  ///< From `base`; ascending and apart.
+  std::uint64_t bytes = 0;
+  bool is_located = true;  ///< If not, the addresses only stand in for unknown ones.
+  /// Names the transfer behind it, in a way that no change of timing changes.
+  std::uint64_t origin = 0;
+};
 
-  tlm::tlm_extension_base* clone() const override { return new FootprintExtension(*this); }
+/// Lets one transaction stand for a whole tile. A target that goes by the payload's address and
+/// length sees the tile's first run; ExternalMemory sends the others after it.
+struct AccessExtension : tlm::tlm_extension<AccessExtension> {
+  Access access;
+
+  tlm::tlm_extension_base* clone() const override { return new AccessExtension(*this); }
   void copy_from(const tlm::tlm_extension_base& other) override {
-    *this = static_cast<const FootprintExtension&>(other);
+    *this = static_cast<const AccessExtension&>(other);
   }
 };
 
-/// A reusable TLM-2.0 transaction. It carries timing only, so it has no data pointer.
-class Transaction {
- public:
-  Transaction() { payload_.set_extension(&extension_); }
-  Transaction(const Transaction&) = delete;
-  Transaction& operator=(const Transaction&) = delete;
-  ~Transaction() { payload_.clear_extension(&extension_); }
+/// What `payload` touches. If it has no extension, `run` becomes the one run of the result.
+Access access_of(const tlm::tlm_generic_payload& payload, ByteRange& run);
 
-  /// Sends `bytes` of `footprint` at `start`, and returns when the target says it is done.
-  template <typename Socket>
-  Cycle send(Socket& socket, const Timebase& time, tlm::tlm_command command,
-             const Footprint& footprint, std::uint64_t bytes, Cycle start) {
-    extension_.footprint = footprint;
-    extension_.bytes = bytes;
-    payload_.set_command(command);
-    payload_.set_address(footprint.base);
-    payload_.set_data_length(static_cast<unsigned>(std::min<std::uint64_t>(bytes, UINT32_MAX)));
-    payload_.set_streaming_width(payload_.get_data_length());
-    payload_.set_response_status(tlm::TLM_INCOMPLETE_RESPONSE);
-    sc_core::sc_time delay = time.until(start);
-    socket->b_transport(payload_, delay);
-    return time.after(delay);
-  }
+/// A payload that carries timing only: its data means nothing.
+struct Transaction : tlm::tlm_generic_payload {
+  static constexpr std::uint64_t kMaxLength = 1 << 20;
+
+  void* purpose = nullptr;             ///< The initiator's own.
+  bool wants_acknowledgement = false;  ///< Likewise.
+};
+
+/// The memory manager of transactions.
+class Transactions final : public tlm::tlm_mm_interface {
+ public:
+  /// Each returns a transaction with one reference.
+  Transaction& make(tlm::tlm_command command, ByteRange bytes, void* purpose);
+  Transaction& make(tlm::tlm_command command, const Access& access, void* purpose);
 
  private:
-  FootprintExtension extension_;
-  tlm::tlm_generic_payload payload_;
+  void free(tlm::tlm_generic_payload* payload) override;
+
+  Pool<Transaction> pool_;
 };
 
 }  // namespace inflight::model

@@ -1,73 +1,106 @@
 #include "model/unit/compute_unit.h"
 
+#include "model/names.h"
+
 namespace inflight::model {
-namespace {
 
-Cycle least_latency(const Machine& machine, const Launch& launch) {
-  const Cycle memory = machine.l2.size > 0 ? std::min(machine.l2.latency, machine.memory.latency)
-                                           : machine.memory.latency;
-  return std::min({memory, machine.sync.flag_latency,
-                   launch.cluster > 1 ? machine.sync.cluster_latency : kNever});
-}
-
-}  // namespace
-
-ComputeUnit::ComputeUnit(const sc_core::sc_module_name& name, std::uint32_t index,
-                         const Context& context, Dispatcher& dispatcher)
-    : sc_module(name),
-      index_(index),
+ComputeUnit::ComputeUnit(const sc_core::sc_module_name& name, const Context& context,
+                         const Place& place)
+    : TimedModule(name, context.timebase, step::kUnits),
       context_(context),
-      dispatcher_(dispatcher),
-      time_(context.machine.clock_hz),
-      lookahead_(least_latency(context.machine, context.launch)),
+      place_(place),
+      inbox_([this](Cycle time) { wake_at(time); }),
       simds_(context.machine.unit.simds, Simd(context.machine)),
-      links_("links", context.machine.link, context.inlets),
-      counters_("counters", context.machine),
-      barriers_("barriers", context.machine.sync, context.launch, context.barrier_units,
-                [this](Cycle time) { due_.notify(time_.until(time)); }),
-      sequencer_(context.machine, context.launch,
-                 {index, simds_, counters_, barriers_, engines_, context.hub}, context.listener,
-                 context.sums) {
+      counters_("counters", context.timebase, context.machine,
+                place.is_observed
+                    ? std::min(context.workgroups_per_unit, context.launch.workgroups) *
+                          context.launch.waves
+                    : 0),
+      barriers_("barriers", context.timebase,
+                {place.index, context.machine.sync, context.launch, context.barrier_units, inbox_},
+                place.is_observed),
+      transfers_({place.index, context.machine, context.launch, engines_, counters_, barriers_,
+                  context.hub, context.listener}),
+      sequencer_(context.machine,
+                 {place.index, simds_, counters_, barriers_, transfers_, inbox_, context.links,
+                  context.hub},
+                 context.listener, context.sums) {
   const Machine& machine = context.machine;
-  for (const SpaceId space : machine.spaces.ids()) {
+  for (const SpaceId id : machine.spaces.ids()) {
+    const Machine::Space& space = machine.spaces[id];
     scratchpads_.push_back(
-        space == SpaceId::global
-            ? nullptr
-            : std::make_unique<Scratchpad>(sc_core::sc_gen_unique_name("scratchpad"),
-                                           machine.spaces[space], context.bank_costs[space]));
+        id == SpaceId::global ? nullptr
+                              : std::make_unique<Scratchpad>(
+                                    object_name("scratchpad", space.name).c_str(), context.timebase,
+                                    space, context.bank_costs[id], place.is_observed));
   }
+  const DmaEngine::Wiring wiring{place.index,  context.timebase, context.transactions,
+                                 place.levels, context.links,    scratchpads_,
+                                 inbox_,       transfers_};
+  std::uint32_t number = 0;
   for (const Machine::Engine& engine : machine.engines) {
     engines_.emplace_back();
     for (std::uint32_t i = 0; i < engine.count; ++i) {
-      engines_.back().push_back(std::make_unique<DmaEngine>(sc_core::sc_gen_unique_name("engine"),
-                                                            engine, time_, scratchpads_, links_));
+      engines_.back().push_back(std::make_unique<DmaEngine>(
+          object_name("engine", engine.name, i).c_str(), engine, number++, wiring));
+      engines_.back().back()->socket.bind(place.levels.nearest_to(place.number).socket);
     }
   }
-  SC_METHOD(activate);
-  sensitive << due_;
+  place.dispatcher.attach(place.number, *this);
 }
 
-void ComputeUnit::fill_slot() {
-  slots_.emplace_back();
-  waves_.resize(slots_.size() * context_.launch.waves);
-  offer_slot(static_cast<std::uint32_t>(slots_.size() - 1), 0);
+Cycle ComputeUnit::run(Cycle now) {
+  inbox_.open(now, context_.run_ahead);
+  if (context_.launch.cluster > 1)
+    inbox_.stop_before(now + BarrierUnit::notice(context_.machine.sync));
+  if (place_.dispatcher.may_send_to(place_.number))
+    inbox_.stop_before(now + place_.dispatcher.notice());
+  for (;;) {
+    const Cycle turn = next_turn();
+    if (const Cycle next = std::min(turn, inbox_.next_time()); next > inbox_.horizon()) return next;
+    Wave* const interrupted = std::exchange(interrupted_, nullptr);
+    if (turn < inbox_.next_time()) {
+      run_turn(interrupted != nullptr ? *interrupted : ready_.take());
+    } else {
+      if (interrupted != nullptr) ready_.add(interrupted->time, *interrupted);
+      inbox_.deliver_next();
+    }
+  }
 }
 
-void ComputeUnit::offer_slot(std::uint32_t slot, Cycle time) {
-  const auto start = [this, slot](WorkgroupIndex workgroup, Cycle when) {
-    start_workgroup(slot, workgroup, when);
-  };
-  if (!dispatcher_.offer(time, start)) first_vacancy_ = std::min(first_vacancy_, time);
+[[gnu::always_inline]] inline void ComputeUnit::run_turn(Wave& wave) {
+  Sequencer::Status status = Sequencer::Status::needs_limit;
+  while (status == Sequencer::Status::needs_limit) {
+    status = sequencer_.run(
+        wave, std::min({ready_.next_time(), inbox_.next_time() - 1, inbox_.horizon()}));
+  }
+  if (status == Sequencer::Status::paused) {
+    wave.time > ready_.next_time() ? ready_.add(wave.time, wave) : void(interrupted_ = &wave);
+  } else if (status == Sequencer::Status::ended) {
+    end_wave(wave);
+  }
 }
 
-void ComputeUnit::start_workgroup(std::uint32_t slot, WorkgroupIndex workgroup, Cycle time) {
+void ComputeUnit::receive(WorkgroupIndex workgroup, Cycle time) {
   barriers_.admit(workgroup);
-  // Another unit may have made the room that its cluster was waiting for.
-  if (context_.launch.cluster > 1 && time > 0) due_.notify(time_.until(time));
+  arriving_.push_back(context_.execution.start(workgroup));
+  inbox_.post(time, rank_of(Inbox::kDispatcher, workgroup),
+              [this, workgroup](Cycle now) { start_workgroup(workgroup, now); });
+}
+
+void ComputeUnit::start_workgroup(WorkgroupIndex workgroup, Cycle time) {
   const Launch& launch = context_.launch;
+  const auto slot =
+      static_cast<std::uint32_t>(std::ranges::find(slots_, 0, &Slot::live_waves) - slots_.begin());
+  if (slot == slots_.size()) {
+    slots_.emplace_back();
+    waves_.resize(slots_.size() * launch.waves);
+  }
   slots_[slot] = {workgroup, time, time, launch.waves};
+  residency_.peak = std::max(residency_.peak, ++resident_);
+  full_since_ = time;
   std::uint32_t number = 0;
-  for (std::unique_ptr<Stream>& stream : context_.execution.start(workgroup)) {
+  for (std::unique_ptr<Stream>& stream : arriving_.front()) {
     const std::uint32_t wave_slot = slot * launch.waves + number;
     Wave& wave = waves_[wave_slot] = {.stream = std::move(stream),
                                       .time = time,
@@ -79,58 +112,45 @@ void ComputeUnit::start_workgroup(std::uint32_t slot, WorkgroupIndex workgroup, 
                                       .waker = this,
                                       .begin = time};
     counters_.reset(wave_slot);
+    transfers_.admit(wave);
     simds_[wave.simd].add_wave();
     ready_.add(time, wave);
   }
+  arriving_.pop_front();
 }
 
-void ComputeUnit::run() {
-  horizon_ = time_.now() + lookahead_;
-  while (next_time() <= horizon_) {
-    if (barriers_.next_arrival() <= ready_.next_time()) {
-      barriers_.deliver_next_arrival();
-    } else {
-      run_turn(ready_.take());
-    }
-  }
-  if (next_time() != kNever) due_.notify(time_.until(next_time()));
-}
-
-[[gnu::always_inline]] inline void ComputeUnit::run_turn(Wave& wave) {
-  switch (sequencer_.run(wave, std::min(next_time(), horizon_))) {
-    case Sequencer::Status::paused: ready_.add(wave.time, wave); break;
-    case Sequencer::Status::at_hub: horizon_ = std::min(horizon_, wave.time); break;
-    case Sequencer::Status::ended: end_wave(wave); break;
-    default: break;
-  }
-}
-
-void ComputeUnit::wake(Wave& wave, Cycle time, std::int64_t value, const Site* by) {
-  const bool by_hub = !std::holds_alternative<AwaitPhase>(wave.op->action);
+void ComputeUnit::wake(Wave& wave, Cycle time, std::int64_t value, const Issue& by) {
   sequencer_.unblock(wave, time, value, by);
   ready_.add(wave.time, wave);
-  if (by_hub) due_.notify(time_.until(wave.time));
+}
+
+void ComputeUnit::answer(Wave& wave, Cycle time, std::int64_t value, const Issue& by) {
+  inbox_.post_expected(context_.hub.notice(*wave.op), time, rank_of(Inbox::kHub, wave.slot),
+                       [this, &wave, value, by](Cycle now) { wake(wave, now, value, by); });
+}
+
+void ComputeUnit::retry(Wave& wave, Cycle now) {
+  if (wave.held != Wave::Held::no && sequencer_.retry(wave, now)) ready_.add(wave.time, wave);
 }
 
 void ComputeUnit::end_wave(Wave& wave) {
-  const std::uint32_t number = wave.slot / context_.launch.waves;
-  Slot& slot = slots_[number];
+  Slot& slot = slots_[wave.slot / context_.launch.waves];
   slot.end = std::max(slot.end, wave.time);
   simds_[wave.simd].remove_wave();
   const std::unique_ptr<Stream> ended = std::move(wave.stream);
   if (--slot.live_waves > 0) return;
-  context_.listener.on(WorkgroupSpan{slot.workgroup, index_, slot.begin, slot.end});
-  barriers_.dismiss(slot.end, wave, *wave.op->site);
-  dispatcher_.finish_one();
-  offer_slot(number, slot.end);
+  context_.listener.on(WorkgroupSpan{slot.workgroup, place_.index, slot.begin, slot.end});
+  if (resident_-- == context_.workgroups_per_unit) residency_.full_cycles += slot.end - full_since_;
+  barriers_.dismiss(slot.end, wave);
+  const Cycle last = slot.end - (wave.op->continues ? 0 : 1);
+  place_.dispatcher.finish(place_.number, slot.workgroup, last);
+  if (place_.dispatcher.may_send_to(place_.number))
+    inbox_.stop_before(last + place_.dispatcher.notice());
 }
 
 void ComputeUnit::report() const {
   Listener& listener = context_.listener;
-  const auto resident =
-      std::ranges::count_if(slots_, [](const Slot& slot) { return slot.end > 0; });
-  listener.on(Residency{static_cast<std::uint32_t>(resident),
-                        resident == context_.workgroups_per_unit ? first_vacancy_ : 0});
+  listener.on(residency_);
   for (const Simd& simd : simds_) {
     for (const PipeId pipe : context_.machine.pipes.ids()) {
       listener.on(Usage{Usage::Kind::pipe, context_.machine.pipes[pipe].name,
@@ -143,7 +163,6 @@ void ComputeUnit::report() const {
   for (const auto& scratchpad : scratchpads_) {
     if (scratchpad) scratchpad->report(listener);
   }
-  links_.report(listener);
 }
 
 }  // namespace inflight::model

@@ -5,7 +5,6 @@
 #include <vector>
 
 #include "model/dispatcher.h"
-#include "model/unit/dma_engine.h"
 #include "model/unit/sequencer.h"
 
 namespace inflight::model {
@@ -15,32 +14,33 @@ struct Context {
   const Machine& machine;
   const Launch& launch;
   std::uint32_t workgroups_per_unit;
+  Cycle run_ahead;
   Execution& execution;
+  Timebase& timebase;
+  Transactions& transactions;
   IdVector<SpaceId, BankCosts>& bank_costs;
   SignalHub& hub;
-  Inlets& inlets;
+  Links& links;
   BarrierUnit::Directory& barrier_units;
   Listener& listener;
   StallSums* sums;
-  std::exception_ptr& failure;
 };
 
-/// One unit. Its single process interleaves its waves, earliest first, and runs ahead of SystemC
-/// time by at most the least memory latency: nothing that another unit does can reach it sooner.
-class ComputeUnit : public sc_core::sc_module, private Waker {
+/// One unit. Its single process interleaves its waves and the messages of its inbox, earliest
+/// first. It runs ahead of SystemC time as far as no message can still come, so how far changes
+/// nothing.
+class ComputeUnit final : public TimedModule, private Waker, private Dispatcher::Unit {
  public:
-  SC_HAS_PROCESS(ComputeUnit);
-  ComputeUnit(const sc_core::sc_module_name& name, std::uint32_t index, const Context& context,
-              Dispatcher& dispatcher);
+  struct Place {
+    std::uint32_t index;   ///< Dense, over all devices.
+    std::uint32_t number;  ///< On its device.
+    Dispatcher& dispatcher;
+    Levels& levels;
+    bool is_observed;
+  };
 
-  template <typename Socket>
-  void bind_memory(Socket& socket) {
-    for (auto& instances : engines_) {
-      for (auto& engine : instances) engine->to_memory.bind(socket);
-    }
-  }
-  /// Offers the dispatcher a slot that has not been used yet.
-  void fill_slot();
+  ComputeUnit(const sc_core::sc_module_name& name, const Context& context, const Place& place);
+
   void report() const;
 
  private:
@@ -51,38 +51,42 @@ class ComputeUnit : public sc_core::sc_module, private Waker {
     Cycle end = 0;
     std::uint32_t live_waves = 0;
   };
+  using Streams = std::vector<std::unique_ptr<Stream>>;
 
-  void activate() {
-    run_process(context_.failure, [this] { run(); });
-  }
-  void run();
+  Cycle run(Cycle now) override;
   void run_turn(Wave& wave);
-  void offer_slot(std::uint32_t slot, Cycle time);
-  void start_workgroup(std::uint32_t slot, WorkgroupIndex workgroup, Cycle time);
+  Cycle next_turn() const {
+    return interrupted_ != nullptr ? interrupted_->time : ready_.next_time();
+  }
+
+  void receive(WorkgroupIndex workgroup, Cycle time) override;
+  void start_workgroup(WorkgroupIndex workgroup, Cycle time);
   void end_wave(Wave& wave);
-  void wake(Wave& wave, Cycle time, std::int64_t value, const Site* by) override;
-  Cycle next_time() const { return std::min(ready_.next_time(), barriers_.next_arrival()); }
+  void wake(Wave& wave, Cycle time, std::int64_t value, const Issue& by) override;
+  void answer(Wave& wave, Cycle time, std::int64_t value, const Issue& by) override;
+  void retry(Wave& wave, Cycle now) override;
 
-  std::uint32_t index_;
   const Context& context_;
-  Dispatcher& dispatcher_;
-  Timebase time_;
-  Cycle lookahead_;
-  Cycle horizon_ = 0;
-  sc_core::sc_event due_;
-
+  Place place_;
+  Inbox inbox_;
   std::vector<Simd> simds_;
   Scratchpads scratchpads_;
-  Links links_;
-  IdVector<EngineId, std::vector<std::unique_ptr<DmaEngine>>> engines_;
+  Engines engines_;
   CounterFile counters_;
   BarrierUnit barriers_;
+  TransferTracker transfers_;
   Sequencer sequencer_;
 
+  std::deque<Streams> arriving_;
   std::vector<Slot> slots_;
   std::deque<Wave> waves_;
   ShortAgenda<Wave> ready_;
-  Cycle first_vacancy_ = kNever;
+  /// A wave that has paused although no other is due before it. It keeps its turn, as it would have
+  /// with a longer run-ahead.
+  Wave* interrupted_ = nullptr;
+  std::uint32_t resident_ = 0;
+  Cycle full_since_ = 0;
+  Residency residency_;
 };
 
 }  // namespace inflight::model

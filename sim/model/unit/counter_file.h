@@ -1,69 +1,75 @@
 #pragma once
 
-#include <systemc>
 #include <vector>
 
 #include "config/machine.h"
+#include "model/observed_module.h"
 #include "model/unit/outstanding.h"
+#include "op/op.h"
 
 namespace inflight::model {
 
-/// The counters of a unit's waves, and each wave's queues into the engines.
-/// A transfer's completion time is known at issue, so a wait is a look-up and needs no event.
-class CounterFile : public sc_core::sc_module {
+/// The counters of a unit's waves. An observed one has a port for each counter of each wave slot.
+class CounterFile final : public ObservedModule {
  public:
-  /// Why, and until when, a transfer cannot issue.
-  struct Hold {
-    Outstanding::Entry until;
-    Cause cause = Cause::queue_full;
-    std::uint8_t row = 0;
-  };
+  using Entry = Outstanding::Entry;
 
-  CounterFile(const sc_core::sc_module_name& name, const Machine& machine)
-      : sc_module(name), machine_(machine) {}
+  CounterFile(const sc_core::sc_module_name& name, Timebase& timebase, const Machine& machine,
+              std::uint32_t observed_slots);
 
   void reset(std::uint32_t slot);
-  Hold room_for(std::uint32_t slot, const Transfer& transfer) const;
-  /// Returns when the transfer reports completion, which its order may delay beyond `done`.
-  Cycle issue(std::uint32_t slot, const Transfer& transfer, Cycle now, Outstanding::Entry done);
-  /// The transfer, of an operation with `reads_as`, has read its source at `read`.
-  void note_source_read(std::uint32_t slot, const Transfer& transfer, Cycle now,
-                        Outstanding::Entry read);
-  /// Raises a counter with a `hold`, which runs from the time given.
-  void hold(std::uint32_t slot, QueueId queue, Cycle now, Outstanding::Entry from);
-  void set(std::uint32_t slot, const Interlock& interlock);
-  void commit(std::uint32_t slot, CounterId counter, Cycle now);
-  Outstanding::Entry wait(std::uint32_t slot, const Wait& wait) const {
+  /// When a transfer of that weight would not overflow the counter.
+  Entry room_for(std::uint32_t slot, CounterId counter, std::uint32_t weight) const {
+    return waves_[slot].counters[counter].room_for(weight);
+  }
+  Entry wait(std::uint32_t slot, const Wait& wait) const {
     return waves_[slot].counters[wait.counter].at_most(wait.count);
   }
-  Cycle latest_done(std::uint32_t slot, OperationId operation) const {
-    return waves_[slot].operation_done[operation];
-  }
-  Outstanding::Entry all_done(std::uint32_t slot) const { return waves_[slot].last; }
 
-  std::vector<Fill> counter_fills(std::uint32_t slot) const { return fills(waves_[slot].counters); }
-  std::vector<Fill> queue_fills(std::uint32_t slot) const {
-    return fills(waves_[slot].engine_queues);
+  /// Counts an operation. If it is done at kNever, `settle` must follow, with the number returned.
+  std::uint64_t count(std::uint32_t slot, CounterId counter, std::uint32_t weight,
+                      const Entry& done);
+  void settle(std::uint32_t slot, CounterId counter, std::uint32_t weight, std::uint64_t group,
+              const Entry& done);
+  void commit(std::uint32_t slot, CounterId counter, const Issue& issue);
+
+  /// Whether a counter with a `hold` counts at all. An interlock stalls the wave only where it
+  /// must, and the ready times of registers see to that.
+  bool is_raised(std::uint32_t slot, CounterId counter) const {
+    return machine_.counters[counter].guard <= Machine::Counter::Guard::replay ||
+           (waves_[slot].unlocked >> index_of(counter) & 1) != 0;
   }
+  /// Raises such a counter. Its hold runs from the time given.
+  void hold(std::uint32_t slot, CounterId counter, Entry from);
+  void set(std::uint32_t slot, const Interlock& interlock);
+
+  std::vector<Fill> fills(std::uint32_t slot) const;
 
  private:
+  struct Group {
+    Entry last;  // of its members so far, and once it is committed of that too
+    std::uint32_t open = 0;
+  };
+  /// A group completes after all before it. These are the ones whose time is not known; the last
+  /// has not been committed.
+  struct Groups {
+    std::uint64_t first = 0;
+    std::vector<Group> unsettled = std::vector<Group>(1);
+  };
   struct WaveCounters {
     IdVector<CounterId, Outstanding> counters;
-    IdVector<EngineId, Outstanding> engine_queues;
-    IdVector<QueueId, Cycle> order_done;
-    IdVector<OperationId, Cycle> operation_done;
-    /// For a counter of groups, the last to complete of all the operations so far.
-    IdVector<CounterId, Outstanding::Entry> last_in_groups;
-    Outstanding::Entry last;
+    IdVector<CounterId, Groups> groups;
     /// Bit n is set while the interlock of counter n is off.
     std::uint64_t unlocked = 0;
   };
 
-  bool is_raised(const WaveCounters& wave, CounterId counter) const;
-
-  Cycle count(WaveCounters& wave, QueueId queue, std::uint32_t weight, Cycle now,
-              Outstanding::Entry done) const;
-  static std::vector<Fill> fills(const std::vector<Outstanding>& all);
+  void raise(std::uint32_t slot, CounterId counter, std::uint32_t weight, Cycle now,
+             const Entry& done);
+  void lower(std::uint32_t slot, CounterId counter, std::uint32_t weight, const Entry& done);
+  void settle_groups(std::uint32_t slot, CounterId counter);
+  std::size_t port_of(std::uint32_t slot, CounterId counter) const {
+    return slot * machine_.counters.size() + index_of(counter);
+  }
 
   const Machine& machine_;
   std::vector<WaveCounters> waves_;

@@ -3,35 +3,59 @@
 #include <algorithm>
 #include <vector>
 
+#include "model/agenda.h"
 #include "model/events.h"
 
 namespace inflight::model {
 
-/// The operations that a counter or a queue holds, each with the time at which it will leave.
+/// The operations that a counter or a queue holds. Some are known to leave at a certain time; the
+/// others are open until the memory side has answered.
 class Outstanding {
  public:
   struct Entry {
     Cycle done = 0;
-    const Site* site = nullptr;
+    Issue issue = {};
   };
 
   explicit Outstanding(std::uint32_t capacity) : capacity_(capacity) {}
 
-  /// The departure after which at most `count` remain. Its time is past if that is already so.
+  /// The departure after which at most `count` remain. Its time is past if that is already so, and
+  /// kNever if it is that of an open one.
   Entry at_most(std::uint32_t count) const {
-    return size() > count ? entries_[entries_.size() - count - 1] : Entry{};
+    if (open_ > count) return {kNever};
+    count -= open_;
+    return known() > count ? entries_[entries_.size() - count - 1] : Entry{};
   }
   Entry room_for(std::uint32_t weight) const {
     return at_most(capacity_ - std::min(weight, capacity_));
   }
 
-  /// There must be room.
-  void add(Cycle now, Entry entry, std::uint32_t weight = 1) {
-    while (size() > 0 && entries_[gone_].done <= now) ++gone_;
-    if (gone_ >= kWorthMoving + size()) {
+  /// There must be room. The entry is open if it is done at kNever.
+  void add(Cycle now, const Entry& entry, std::uint32_t weight = 1) {
+    while (known() > 0 && entries_[gone_].done <= now) ++gone_;
+    if (gone_ >= kWorthMoving + known()) {
       entries_.erase(entries_.begin(), entries_.begin() + static_cast<std::ptrdiff_t>(gone_));
       gone_ = 0;
     }
+    entry.done == kNever ? void(open_ += weight) : insert(entry, weight);
+    fill_.peak = std::max(fill_.peak, known() + open_);
+    if (known() + open_ < capacity_) return;
+    known() > 0 ? fill_.full_cycles += entries_[gone_].done - now : full_since_ = now;
+  }
+  /// Gives an open entry its time.
+  void settle(const Entry& entry, std::uint32_t weight = 1) {
+    open_ -= weight;
+    insert(entry, weight);
+    fill_.full_cycles += entry.done - std::min(entry.done, std::exchange(full_since_, kNever));
+  }
+
+  const Fill& fill() const { return fill_; }
+
+ private:
+  static constexpr std::size_t kWorthMoving = 8;
+
+  std::uint32_t known() const { return static_cast<std::uint32_t>(entries_.size() - gone_); }
+  void insert(const Entry& entry, std::uint32_t weight) {
     for (; weight > 0; --weight) {
       std::size_t place = entries_.size();
       entries_.emplace_back();
@@ -40,20 +64,13 @@ class Outstanding {
       }
       entries_[place] = entry;
     }
-    fill_.peak = std::max(fill_.peak, static_cast<std::uint32_t>(size()));
-    if (size() >= capacity_) fill_.full_cycles += entries_[gone_].done - now;
   }
 
-  const Fill& fill() const { return fill_; }
-
- private:
-  static constexpr std::size_t kWorthMoving = 8;
-
-  std::size_t size() const { return entries_.size() - gone_; }
-
   std::uint32_t capacity_;
+  std::uint32_t open_ = 0;
   std::size_t gone_ = 0;        // entries at the front that have left
   std::vector<Entry> entries_;  // in order of departure
+  Cycle full_since_ = kNever;   // while it is full of open ones
   Fill fill_;
 };
 

@@ -1,50 +1,39 @@
 #pragma once
 
-#include <systemc>
 #include <vector>
 
+#include "config/machine.h"
 #include "model/events.h"
-#include "model/memory/bandwidth.h"
+#include "model/observed_module.h"
 #include "model/unit/bank_costs.h"
+#include "model/unit/calendar.h"
 
 namespace inflight::model {
 
-/// A unit's banked on-chip memory. SIMDs take turns at its ports.
-class Scratchpad : public sc_core::sc_module {
+/// A unit's banked on-chip memory. SIMDs take turns at its ports. If it is observed, it tells how
+/// many accesses each of those has before it.
+class Scratchpad final : public ObservedModule {
  public:
-  Scratchpad(const sc_core::sc_module_name& name, const Machine::Space& config, BankCosts& costs)
-      : sc_module(name), config_(config), costs_(costs), ports_(config.ports) {}
+  Scratchpad(const sc_core::sc_module_name& name, Timebase& timebase, const Machine::Space& config,
+             BankCosts& costs, bool is_observed);
 
   /// Serves `bytes` from `start` on, and returns when that ends.
-  Cycle serve(const Footprint& bytes, std::uint32_t simd, Cycle now, Cycle start) {
-    Port& port = ports_[simd % ports_.size()];
-    port.bytes += bytes.bytes();
-    return port.bandwidth.book(now, start, static_cast<double>(costs_.cycles(*bytes.shape)));
-  }
-
+  Cycle serve(const Footprint& bytes, std::uint32_t simd, Cycle now, Cycle start);
   /// Takes in data that streams in until `arrival`, and returns when the last of it is stored.
-  Cycle receive(const Footprint& bytes, std::uint32_t simd, Cycle now, Cycle arrival) {
-    if (config_.has_fill_port) return arrival;
-    const Cycle lead = std::min(costs_.cycles(*bytes.shape), arrival - now);
-    return serve(bytes, simd, now, arrival - lead);
-  }
-
-  void report(Listener& listener) const {
-    for (const Port& port : ports_) {
-      listener.on(
-          Usage{Usage::Kind::scratchpad, config_.name, port.bandwidth.busy_cycles(), port.bytes});
-    }
-  }
+  Cycle receive(const Footprint& bytes, std::uint32_t simd, Cycle now, Cycle arrival);
+  void report(Listener& listener) const;
 
  private:
-  struct Port {
-    Bandwidth bandwidth;
+  struct DataPort {
+    Calendar calendar;
     std::uint64_t bytes = 0;
   };
 
   const Machine::Space& config_;
   BankCosts& costs_;
-  std::vector<Port> ports_;
+  std::vector<DataPort> ports_;
+  /// The unit learns of a stream only at its end, so bookings are remembered for this long.
+  Cycle hindsight_ = 0;
 };
 
 }  // namespace inflight::model

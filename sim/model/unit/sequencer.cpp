@@ -1,7 +1,5 @@
 #include "model/unit/sequencer.h"
 
-#include "model/unit/dma_engine.h"
-
 namespace inflight::model {
 namespace {
 
@@ -30,7 +28,7 @@ using Status = Sequencer::Status;
   return std::visit([&](const auto& any) { return this->on(wave, any); }, action);
 }
 
-[[gnu::noinline]] void Sequencer::await_operands(Wave& wave) {
+[[gnu::noinline]] bool Sequencer::await_operands(Wave& wave) {
   Cycle ready = 0;
   for (const RegisterRange range : wave.op->reads) {
     for (unsigned number = range.first; number < range.end(); ++number) {
@@ -39,9 +37,56 @@ using Status = Sequencer::Status;
   }
   if (std::holds_alternative<Alias>(wave.op->action)) {
     set_ready(wave, ready);
-  } else {
-    stall(wave, ready, Cause::dependency);
+    return true;
   }
+  if (ready >= Wave::kFirstTicket) return false;
+  stall(wave, ready, Cause::dependency);
+  return true;
+}
+
+[[gnu::noinline]] bool Sequencer::redeem_operands(Wave& wave) {
+  wave.held = Wave::Held::for_operands;
+  for (const RegisterRange range : wave.op->reads) {
+    for (unsigned number = range.first; number < range.end(); ++number) {
+      Cycle& ready = wave.register_ready[number];
+      if (ready < Wave::kFirstTicket) continue;
+      const Cycle time = path_.transfers.redeem(wave, ready);
+      if (time == kNever) return false;
+      ready = time;
+    }
+  }
+  wave.held = Wave::Held::no;
+  return await_any_operands(wave);
+}
+
+TransferTracker::Hold Sequencer::hold_on(const Wave& wave) const {
+  if (const auto* transfer = std::get_if<Transfer>(&wave.op->action))
+    return path_.transfers.room_for(wave, *transfer);
+  if (const auto* wait = std::get_if<Wait>(&wave.op->action))
+    return {path_.counters.wait(wave.slot, *wait), Cause::wait,
+            static_cast<std::uint8_t>(wait->counter)};
+  return {path_.transfers.all_done(wave), Cause::drain};
+}
+
+[[gnu::always_inline]] inline bool Sequencer::sit_out(Wave& wave,
+                                                      const TransferTracker::Hold& hold) {
+  if (hold.until.done == kNever) {
+    wave.held = Wave::Held::for_op;
+    return false;
+  }
+  stall(wave, hold.until.done, hold.cause, hold.row, hold.until.issue);
+  return true;
+}
+
+bool Sequencer::retry(Wave& wave, Cycle now) {
+  if (wave.held == Wave::Held::for_operands) return redeem_operands(wave);
+  TransferTracker::Hold hold = hold_on(wave);
+  if (hold.until.done == kNever) return false;
+  hold.until.done = std::max(hold.until.done, now);
+  wave.held = Wave::Held::no;
+  sit_out(wave, hold);
+  if (std::holds_alternative<Wait>(wave.op->action)) retire(wave);
+  return true;
 }
 
 [[gnu::always_inline]] inline void Sequencer::take_issue_slot(Wave& wave) {
@@ -72,8 +117,9 @@ Status Sequencer::on(Wave& wave, const Compute& compute) {
 
 [[gnu::noinline]] void Sequencer::count_result(Wave& wave, PipeId pipe, Cycle start) {
   if (const auto queue = machine_.pipes[pipe].also_holds)
-    path_.counters.hold(wave.slot, *queue, start,
-                        {path_.simds[wave.simd].results_at(pipe), wave.op->site});
+    path_.counters.hold(
+        wave.slot, machine_.queues[*queue].counter,
+        {path_.simds[wave.simd].results_at(pipe), {wave.op->site, start, wave.index}});
 }
 
 Status Sequencer::on(Wave& wave, const Interlock& interlock) {
@@ -86,61 +132,25 @@ Status Sequencer::on(Wave& wave, const Interlock& interlock) {
 
 Status Sequencer::on(Wave& wave, const Transfer& transfer) {
   if (transfer.extends) return retire(wave);
-  if (const auto hold = path_.counters.room_for(wave.slot, transfer); hold.until.done > wave.time) {
-    stall(wave, hold.until.done, hold.cause, hold.row, hold.until.site);
-    return Status::running;
-  }
-  const Machine::Operation& operation = machine_.operations[transfer.operation];
-  const auto& engines = path_.engines[operation.engine];
-  DmaEngine& engine = *engines[wave.simd % engines.size()];
-  if (engine.accepts_at() > wave.time) {
-    stall(wave, engine.accepts_at(), Cause::queue_full,
-          static_cast<std::uint8_t>(operation.engine));
-    return Status::running;
+  if (const auto hold = path_.transfers.room_for(wave, transfer); hold.until.done > wave.time) {
+    return sit_out(wave, hold) ? Status::running : Status::blocked;
   }
   issue(wave);
-  const Cycle now = wave.time;
-  const Site& site = *wave.op->site;
-  const bool is_in_cluster = reaches_into_cluster(wave, transfer.source) ||
-                             reaches_into_cluster(wave, transfer.destination);
-  DmaEngine::Times times = engine.submit(transfer, wave.simd, now, is_in_cluster);
-  // An arrival at another's barrier pays for the trip itself.
-  if (is_in_cluster && !transfer.barrier) times.done += machine_.sync.cluster_latency;
-  const Cycle done = path_.counters.issue(wave.slot, transfer, now, {times.done, &site});
-  set_ready(wave, operation.queue ? 0 : done);
-  if (operation.reads_as) {
-    // The engine reads no faster than the destination accepts.
-    path_.counters.note_source_read(wave.slot, transfer, now, {times.done, &site});
-  }
-  if (transfer.barrier) {
-    const auto pay = [&](const Transfer& one) {
-      path_.barriers.arrive(done, wave, state::payment_by(one), site);
-    };
-    transfer.multicast == 0
-        ? pay(transfer)
-        : state::for_each_destination(transfer, launch_.first_in_cluster(wave.workgroup), pay);
-  }
-
-  const auto amount = static_cast<std::int64_t>(transfer.signalled());
-  if (transfer.done) path_.hub.signal(done, {.variable = *transfer.done, .value = amount}, site);
-  if (transfer.sent)
-    path_.hub.signal(times.source_read, {.variable = *transfer.sent, .value = amount}, site);
-  listener_.on(Flight{wave.index, path_.unit, now, done, &site, transfer.operation,
-                      transfer.bytes(), transfer.is_copy()});
-  wave.time += operation.issue_cycles - 1;
-  wave.issue_cycles += operation.issue_cycles - 1;
+  const Cycle next_message = path_.inbox.next_time();
+  const Cycle horizon = path_.inbox.horizon();
+  set_ready(wave, path_.transfers.issue(wave, transfer));
+  const Cycle further = machine_.operations[transfer.operation].issue_cycles - 1;
+  wave.time += further;
+  wave.issue_cycles += further;
   retire(wave);
-  return transfer.barrier ? Status::paused : Status::running;
-}
-
-bool Sequencer::reaches_into_cluster(const Wave& wave, const Footprint& bytes) const {
-  return bytes.peer && launch_.cluster > 1 &&
-         launch_.first_in_cluster(*bytes.peer) == launch_.first_in_cluster(wave.workgroup);
+  const bool limit_stands =
+      path_.inbox.next_time() == next_message && path_.inbox.horizon() == horizon;
+  return limit_stands ? Status::running : Status::needs_limit;
 }
 
 Status Sequencer::on(Wave& wave, const Commit& commit) {
   issue(wave);
-  path_.counters.commit(wave.slot, commit.counter, wave.time);
+  path_.counters.commit(wave.slot, commit.counter, wave.issue());
   return retire(wave);
 }
 
@@ -164,17 +174,17 @@ Status Sequencer::on(Wave& wave, const Allocate& allocate) {
 
 Status Sequencer::on(Wave& wave, const Wait& wait) {
   issue(wave);
-  const Outstanding::Entry last = path_.counters.wait(wave.slot, wait);
-  stall(wave, last.done, Cause::wait, static_cast<std::uint8_t>(wait.counter), last.site);
-  return retire(wave);
+  const TransferTracker::Hold hold{path_.counters.wait(wave.slot, wait), Cause::wait,
+                                   static_cast<std::uint8_t>(wait.counter)};
+  return sit_out(wave, hold) ? retire(wave) : Status::blocked;
 }
 
 Status Sequencer::on(Wave& wave, const Arrive& arrival) {
   issue(wave);
-  const Cycle time =
-      arrival.after ? path_.counters.latest_done(wave.slot, *arrival.after) : wave.time;
   wave.stream->observe(
-      static_cast<std::int64_t>(path_.barriers.arrive(time, wave, arrival, *wave.op->site)));
+      static_cast<std::int64_t>(path_.barriers.note_arrival(wave, arrival.barrier)));
+  arrival.after ? path_.transfers.arrive_after(wave, arrival)
+                : path_.barriers.arrive(wave, arrival);
   retire(wave);
   return Status::paused;  // the arrival may have given the unit something earlier to do
 }
@@ -182,12 +192,12 @@ Status Sequencer::on(Wave& wave, const Arrive& arrival) {
 Status Sequencer::on(Wave& wave, const AwaitPhase& await) {
   issue(wave);
   path_.barriers.await(wave, await);
-  return Status::at_barrier;
+  return Status::blocked;
 }
 
 Status Sequencer::on(Wave& wave, const ManageBarrier& manage) {
   issue(wave);
-  const std::uint64_t phases = path_.barriers.manage(wave, manage, *wave.op->site);
+  const std::uint64_t phases = path_.barriers.manage(wave, manage);
   if (manage.action == ManageBarrier::Action::peek || manage.action == ManageBarrier::Action::count)
     wave.stream->observe(static_cast<std::int64_t>(phases));
   retire(wave);
@@ -200,15 +210,17 @@ Status Sequencer::on(Wave& wave, const Signal& signal) {
   issue(wave);
   const bool is_remote = signal.variable.kind == SyncVariable::Kind::semaphore &&
                          signal.variable.owner != wave.workgroup;
-  const Cycle trip = machine_.sync.flag_latency + (is_remote ? machine_.link.latency : 0);
-  path_.hub.signal(wave.time + trip, signal, *wave.op->site);
+  const Cycle trip = machine_.sync.flag_latency +
+                     (is_remote ? path_.links.latency(wave.workgroup, signal.variable.owner) : 0);
+  path_.hub.signal(wave.time + trip, path_.unit, signal, wave.issue());
   return retire(wave);
 }
 
 Status Sequencer::ask_hub(Wave& wave) {
   issue(wave);
-  path_.hub.serve(wave);
-  return Status::at_hub;
+  path_.inbox.expect(wave.time, path_.hub.notice(*wave.op));
+  path_.hub.serve(path_.unit, wave);
+  return Status::blocked;
 }
 
 Status Sequencer::on(Wave& wave, const Sleep& sleep) {
@@ -218,19 +230,17 @@ Status Sequencer::on(Wave& wave, const Sleep& sleep) {
 }
 
 Status Sequencer::on(Wave& wave, const End& /*end*/) {
-  if (const auto last = path_.counters.all_done(wave.slot); last.done > wave.time) {
-    stall(wave, last.done, Cause::drain, 0, last.site);
-    return Status::running;
+  if (const auto hold = hold_on(wave); hold.until.done > wave.time) {
+    return sit_out(wave, hold) ? Status::running : Status::blocked;
   }
   issue(wave);
-  path_.barriers.manage(wave, {.action = ManageBarrier::Action::leave}, *wave.op->site);
+  path_.barriers.manage(wave, {.action = ManageBarrier::Action::leave});
   listener_.on(WaveSpan{wave.index, wave.begin, wave.time, wave.issue_cycles, wave.compute_cycles,
-                        path_.counters.counter_fills(wave.slot),
-                        path_.counters.queue_fills(wave.slot)});
+                        path_.counters.fills(wave.slot), path_.transfers.queue_fills(wave)});
   return Status::ended;
 }
 
-void Sequencer::unblock(Wave& wave, Cycle time, std::int64_t value, const Site* by) {
+void Sequencer::unblock(Wave& wave, Cycle time, std::int64_t value, const Issue& by) {
   const Op::Action& action = wave.op->action;
   const auto* await = std::get_if<AwaitValue>(&action);
   Cause cause = std::holds_alternative<AwaitPhase>(action) ? Cause::barrier : Cause::flag;

@@ -1,18 +1,14 @@
 #pragma once
 
-#include <memory>
 #include <vector>
 
 #include "model/signal_hub.h"
-#include "model/unit/barrier_unit.h"
-#include "model/unit/counter_file.h"
 #include "model/unit/simd.h"
 #include "model/unit/stall_sums.h"
+#include "model/unit/transfer_tracker.h"
 #include "op/program.h"
 
 namespace inflight::model {
-
-class DmaEngine;
 
 /// What a unit's instructions run on.
 struct Datapath {
@@ -20,7 +16,9 @@ struct Datapath {
   std::vector<Simd>& simds;
   CounterFile& counters;
   BarrierUnit& barriers;
-  IdVector<EngineId, std::vector<std::unique_ptr<DmaEngine>>>& engines;
+  TransferTracker& transfers;
+  Inbox& inbox;
+  const Links& links;
   SignalHub& hub;
 };
 
@@ -29,34 +27,47 @@ class Sequencer {
  public:
   enum class Status : std::uint8_t {
     running,
-    paused,      ///< Others must have their turn before the wave's time.
-    at_barrier,  ///< Its Waker will be called; perhaps it already has been.
-    at_hub,
+    paused,       ///< Others must have their turn before the wave's time.
+    needs_limit,  ///< It goes on, but what it has just done may have brought the limit nearer.
+    blocked,      ///< Its Waker will be called; perhaps it already has been.
     ended,
     lost,  ///< Its front end gave up.
   };
 
   /// `sums` is null if the listener must hear of each stall.
-  Sequencer(const Machine& machine, const Launch& launch, Datapath datapath, Listener& listener,
-            StallSums* sums)
-      : machine_(machine), launch_(launch), path_(datapath), listener_(listener), sums_(sums) {}
+  Sequencer(const Machine& machine, Datapath datapath, Listener& listener, StallSums* sums)
+      : machine_(machine), path_(datapath), listener_(listener), sums_(sums) {}
 
   /// Runs the wave until it blocks, or until it would touch something shared after `limit`.
   Status run(Wave& wave, Cycle limit);
   /// Finishes the Op that the wave was blocked on.
-  void unblock(Wave& wave, Cycle time, std::int64_t value, const Site* by);
+  void unblock(Wave& wave, Cycle time, std::int64_t value, const Issue& by);
+  /// For a wave that is held by an open transfer. Returns whether it can go on.
+  bool retry(Wave& wave, Cycle now);
 
  private:
   bool is_compact(const Op& op) const { return op.compact && sums_ != nullptr; }
-  void await_operands(Wave& wave, const CompactCompute& compute);
+  /// Each returns false if some operand is a ticket.
+  bool await_operands(Wave& wave, const CompactCompute& compute);
+  bool await_operands(Wave& wave);
+  bool await_any_operands(Wave& wave) {
+    return is_compact(*wave.op) ? await_operands(wave, *wave.op->compact) : await_operands(wave);
+  }
+  /// Puts times in place of the operands' tickets, and awaits them. Returns false if one has none
+  /// yet.
+  bool redeem_operands(Wave& wave);
+  /// What holds a Transfer, a Wait or an End.
+  TransferTracker::Hold hold_on(const Wave& wave) const;
+  /// Returns false if it cannot be told for how long.
+  bool sit_out(Wave& wave, const TransferTracker::Hold& hold);
+
   void execute(Wave& wave, Simd& simd, const CompactCompute& compute);
 
-  void await_operands(Wave& wave);
   Status execute(Wave& wave, Cycle limit);
   void take_issue_slot(Wave& wave);
   void issue(Wave& wave);
   void stall(Wave& wave, Cycle until, Cause cause, std::uint8_t row = 0,
-             const Site* awaited = nullptr) {
+             const Issue& awaited = {}) {
     if (until <= wave.time) return;
     listener_.on(Stall{wave.index, wave.time, until, cause, row, wave.op->site, awaited});
     wave.time = until;
@@ -87,10 +98,9 @@ class Sequencer {
   void count_result(Wave& wave, PipeId pipe, Cycle start);
   static Status on(Wave& wave, const Alias& /*alias*/) { return retire(wave); }
   Status ask_hub(Wave& wave);
-  bool reaches_into_cluster(const Wave& wave, const Footprint& bytes) const;
 
   const Machine& machine_;
-  const Launch& launch_;
+
   Datapath path_;
   Listener& listener_;
   StallSums* sums_;
@@ -105,7 +115,7 @@ inline Sequencer::Status Sequencer::run(Wave& wave, Cycle limit) {
   for (;;) {
     while (wave.op == nullptr) {
       wave.op = &wave.stream->next();
-      is_compact(*wave.op) ? await_operands(wave, *wave.op->compact) : await_operands(wave);
+      if (!await_any_operands(wave) && !redeem_operands(wave)) return Status::blocked;
     }
     if (is_compact(*wave.op)) {
       if (wave.time > limit_on_simd) return Status::paused;
@@ -116,16 +126,19 @@ inline Sequencer::Status Sequencer::run(Wave& wave, Cycle limit) {
   }
 }
 
-inline void Sequencer::await_operands(Wave& wave, const CompactCompute& compute) {
+inline bool Sequencer::await_operands(Wave& wave, const CompactCompute& compute) {
   Cycle ready = 0;
   for (const RegisterSlot slot : compute.reads) ready = std::max(ready, wave.register_ready[slot]);
   if (compute.is_alias) {
     for (const RegisterSlot slot : compute.writes) wave.register_ready[slot] = ready;
     retire(wave);
-    return;
+    return true;
   }
+  if (ready >= Wave::kFirstTicket) [[unlikely]]
+    return false;
   wave.fetched = wave.time;
   wave.time = std::max(ready, wave.time);
+  return true;
 }
 
 inline void Sequencer::execute(Wave& wave, Simd& simd, const CompactCompute& compute) {

@@ -13,7 +13,8 @@ std::optional<Footprint> multicast_share(const Wave& wave, const Footprint& byte
   if (bytes.empty() || std::popcount(mask) < 2 || (mask >> rank & 1) == 0) return std::nullopt;
 
   // With fewer lines than workgroups some share one, for each must wait for memory.
-  const std::uint64_t line = std::max(wave.target().machine.l2.line, 1U);
+  const Machine::Cache* const l2 = wave.target().machine.l2();
+  const std::uint64_t line = l2 != nullptr ? l2->line : 1;
   const std::uint64_t size = round_up(divide_up(bytes.bytes(), std::popcount(mask)), line);
   const std::uint64_t begin =
       std::popcount(mask & simt::low_bits(rank)) % divide_up(bytes.bytes(), size) * size;
