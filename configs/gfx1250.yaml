@@ -35,16 +35,17 @@ pipes:
       f32: {value: 128, derived: "32 lanes, a packed FMA each"}
   transcendental:
     cycles: {value: 2, estimated: half the vector rate}
-    latency: {value: 7, estimated: the vector latency and its own two cycles}
+    latency: {value: 7, estimated: "with its first cycle, the 8 of LLVM's AMDGPUSim model"}
     also_holds: va_vdst
   matrix:
-    cycles: {value: 8, estimated: the shortest WMMA in LLVM's scheduling model}
+    cycles: {value: 4, estimated: "the shortest WMMA on B0 silicon, in llvm-project pull request 202522"}
     latency: {value: 1, estimated: a dependent WMMA follows with no gap}
     also_holds: va_vdst
     flops:
       f16: {value: 2048, derived: 16x16x32 in 8 cycles gives the white paper's peak}
-      f8: {value: 8192, estimated: "LLVM: 16x16x128 in 8 cycles"}
-      f4: {value: 16384, estimated: "LLVM: 32x16x128 in 8 cycles"}
+      f8: {value: 8192, derived: "16x16x64 in 4 cycles gives the 20.13 PFLOPS of Hot Chips 2026"}
+      f6: {value: 8192, estimated: "LLVM: 16x16x128 in 8 cycles"}
+      f4: {value: 16384, derived: "16x16x128 in 4 cycles gives the 40.26 PFLOPS of Hot Chips 2026"}
       i8: {value: 2048, estimated: "LLVM: 16x16x64 in 16 cycles"}
       f32: {value: 128, estimated: the vector rate}
 
@@ -65,7 +66,7 @@ counters:
   tensor: {max: {value: 63, published: ISA guide 5.7.1}}
   x:
     max: {value: 63, published: ISA guide 5.7.1}
-    hold: {value: 16, estimated: an address translation that hits}
+    hold: {value: 36, estimated: LLVM's AMDGPUSim model}
     guards: replay
     # LLVM leaves the addresses and descriptors of copies unguarded. A prefetch changes no data.
     spares: [async_load, async_store, tensor, prefetch]
@@ -91,7 +92,7 @@ engines:
     queue_depth: {value: 3, published: "ROCm/aiter, opus.hpp"}
     simd_queue_depth: {value: 6, published: "ROCm/aiter, opus.hpp"}
     frees_slot: {value: acknowledged, published: "ROCm/aiter, opus.hpp"}
-    acknowledge_latency: {value: 16, estimated: as the x counter's hold}
+    acknowledge_latency: {value: 36, estimated: as the x counter's hold}
     bandwidth: {value: 256, estimated: bounded by its LDS port}
     latency: {value: 40, estimated: as vector memory}
   ds:
@@ -157,6 +158,9 @@ ordering:
   tensor-order: {space: lds, earlier: [tensor], later: [tensor], is: error}
   ds-across-barrier: {space: lds, across: barrier, earlier: [ds], later: [ds], is: error}
 
+dispatch:
+  partitions: {value: 8, estimated: "workgroups go round the eight XCDs, as on gfx942"}
+
 l2:
   instances: {value: 2, estimated: "one on each cache die; AMDGPUUsage says only that there may be several"}
   size: {value: 192 MiB, published: white paper}
@@ -165,7 +169,7 @@ l2:
   latency: {value: 280, estimated: "with the engine's, the 320 of LLVM's scheduling model"}
 
 memory:
-  bandwidth: {value: 23.3 TB/s, published: white paper}
+  bandwidth: {value: 14.8 TB/s, measured: "ROCm/aiter commit e4048607a5; the white paper's peak is 23.3"}
   latency:
     value: 960
     estimated: "with the engine's, the 1,000 of ROCm blog gluon-attention-decode-mi450"

@@ -1,5 +1,5 @@
 # Keys are explained in docs/configs.md. Times are SM cycles.
-# "primitives" and "sequences" are programs in traces/ptx/h100, run on an H100 80GB HBM3. What
+# "primitives", "pipes" and "sequences" are programs in traces/ptx/h100, run on an H100 80GB HBM3. What
 # cannot be timed alone is fitted to the calibration kernels of docs/accuracy.md.
 version: 1
 description: NVIDIA H100 SXM (Hopper)
@@ -7,6 +7,8 @@ isa: sm_90a
 validated: true
 
 clock: {value: 1.98 GHz, measured: primitives}
+clock_step: {value: 0.08, measured: "the mean clock during Triton's GEMMs and attention"}
+clock_droop: {value: 0.06, measured: the same}
 units: {value: 132, published: Hopper white paper}
 
 unit:
@@ -36,6 +38,9 @@ pipes:
   integer:
     cycles: {value: 1, derived: "two half-rate pipes, ALU and IMAD, take integer work"}
     latency: {value: 4, measured: primitives}
+  logic:
+    cycles: {value: 2, measured: "pipes: floating-point minima, comparisons and conversions"}
+    latency: {value: 4, estimated: as the integer pipe}
   vector:
     cycles: {value: 1, measured: primitives}
     latency: {value: 4, measured: primitives}
@@ -102,6 +107,7 @@ engines:
   tensor_core:
     count: {value: 4, published: Hopper white paper}
     queue_depth: {value: 64, estimated: no limit showed}
+    issue_share: {value: 0.5, measured: "pipes: beside wgmmas, other instructions take 1.8 times as long"}
     backlog: {value: 320, fitted: calibration kernels}
     bandwidth: {value: 128, derived: shared memory feeds it}
     latency: {value: 64, derived: "primitives: a wait after 16 wgmma adds 5 cycles to each"}
@@ -153,14 +159,20 @@ ordering:
     later: [tensor]
     is: warning
 
+dispatch:
+  latency: {value: 323, measured: pipes}
+  launch: {value: 2900, fitted: "whole launches; an empty kernel takes 2,277"}
+  interval: {value: 1.2, measured: "empty kernels: 0.6 ns for each workgroup"}
+
 l2:
-  size: {value: 50 MiB, published: Hopper white paper}
-  line: {value: 128, published: CUDA programming guide}
-  bandwidth: {value: 8448, estimated: 64 bytes a cycle for each SM; a GEMM draws 7600}
+  size: {value: 25 MiB, fitted: "whole launches; of the white paper's 50 MiB, each half keeps its own copy of a line"}
+  line: {value: 64, fitted: "whole launches: a row of 64 bytes moves only its two sectors"}
+  bandwidth: {value: 6600, fitted: whole launches}
   array_bandwidth: {value: 3813, measured: "primitives, with distinct data for each SM"}
   merge_window: {value: 2000, estimated: long enough for the workgroups of a GEMM}
   write_bandwidth: {value: 2054, measured: primitives}
   latency: {value: 275, derived: "primitives: 297, less the engine's"}
+  writes: {value: back, published: CUDA programming guide}
   write_latency: {value: 0, measured: "primitives: a bulk store is complete as soon as it is read"}
 
 memory:

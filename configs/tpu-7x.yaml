@@ -5,6 +5,7 @@ extends: tpu-v6e
 description: Google TPU 7x (Ironwood), one of its two TensorCores
 
 clock: {value: 2.2 GHz, estimated: half of what the peak rate and 4 MXUs of 256 x 256 imply}
+clock_droop: {value: 0.22, fitted: the times in docs/accuracy.md}
 
 pipes:
   matrix:
@@ -27,7 +28,7 @@ scratchpads:
 
 memory:
   bandwidth: {value: 3700 GB/s, derived: "half of JAX's 7,400 GB/s"}
-  latency: {value: 1232, estimated: as long as on v5e}
+  latency: {value: 2000, fitted: the times in docs/accuracy.md}
 
 link:
   topology: {value: torus3d, published: scaling book}

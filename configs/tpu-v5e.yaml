@@ -7,6 +7,7 @@ isa: mosaic
 validated: false
 
 clock: {value: 1.5 GHz, published: scaling book}
+clock_droop: {value: 0.04, fitted: "the times in docs/accuracy.md; it stands for all that keeps a long run below the peak"}
 units: {value: 1, published: JAX (TensorCores)}
 
 unit:
@@ -17,6 +18,8 @@ unit:
   max_workgroup_waves: {value: 1, published: "JAX: a core is one thread"}
   vector_registers: {value: 64, published: scaling book}
   issue_width: {value: 1, estimated: a bundle a cycle}
+  unhidden_work: {value: 0.15, fitted: the times in docs/accuracy.md}
+  spill_bandwidth: {value: 4096, estimated: one store of a register a cycle}
   branch_latency: {value: 4, estimated: a few delay slots}
 
 pipes:
@@ -39,6 +42,8 @@ pipes:
   matrix:
     cycles: {value: 8, estimated: the eight rows of one vector register}
     latency: {value: 1, estimated: hidden by the compiler's schedule}
+    width: {value: 128, published: scaling book}
+    weight_rows: {value: 128, estimated: a row of weights loads as fast as a row of operands streams}
     flops:
       f32: {value: 21845, estimated: six bf16 passes}
       f16: {value: 131072, derived: 4 MXUs of 128 x 128 give JAX's 197 TFLOP/s for bf16}
@@ -59,7 +64,7 @@ scratchpads:
 engines:
   ds:
     count: {value: 1, estimated: the core's loads and stores}
-    queue_depth: {value: 8, estimated: how far the compiler moves them past arithmetic}
+    queue_depth: {value: 4096, estimated: the compiler spreads them through the arithmetic}
     bandwidth: {value: 12288, derived: that of VMEM}
     latency: {value: 0, estimated: hidden by the compiler's schedule}
   dma:
@@ -85,6 +90,9 @@ operations:
   async_store: {engine: dma}
   low_priority_copy: {engine: low_priority_dma}
   remote_copy: {engine: remote_dma}
+
+dispatch:
+  launch: {value: 7500, fitted: "loosely, since the shortest time in docs/accuracy.md is 174 us"}
 
 windows:
   buffers: {value: 2, published: JAX}

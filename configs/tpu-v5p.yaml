@@ -4,6 +4,7 @@ extends: tpu-v4
 description: Google TPU v5p, both TensorCores as one device
 
 clock: {value: 1.75 GHz, derived: JAX's 459 TFLOP/s from 8 MXUs of 128 x 128}
+clock_droop: {value: 0.08, fitted: the times in docs/accuracy.md}
 
 pipes:
   matrix:

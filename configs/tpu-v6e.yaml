@@ -4,13 +4,18 @@ extends: tpu-v5p
 description: Google TPU v6e (Trillium)
 
 clock: {value: 1.75 GHz, estimated: half of what the peak rate and 2 MXUs of 256 x 256 imply}
+clock_droop: {value: 0.13, fitted: the times in docs/accuracy.md}
 units: {value: 1, published: JAX (TensorCores)}
+
+unit:
+  unhidden_work: {value: 0.2, fitted: the times in docs/accuracy.md}
 
 coprocessor:
   units: {value: 2, published: JAX (SparseCores)}
 
 pipes:
   matrix:
+    width: {value: 256, published: scaling book}
     flops:
       f32: {value: 87619, estimated: six bf16 passes}
       f16: {value: 525714, derived: JAX's 920 TFLOP/s for bf16}

@@ -50,7 +50,7 @@ inflight_folder(frontend/amdgpu PARTS alu asm decode memory object sync terms
                 USES text process op config state explore launch frontend/simt
                 LINKS yaml-cpp PkgConfig::LibElf PkgConfig::Decompressors)
 inflight_folder(frontend/ptx PARTS async exec lanes parse ptxas terms
-                USES text op config state explore launch frontend/simt)
+                USES text op config state explore launch frontend/simt LINKS PkgConfig::LibElf)
 inflight_folder(frontend/mosaic USES text op config state explore launch frontend/simt)
 inflight_folder(frontend/trace USES text op config state explore launch frontend/simt)
 

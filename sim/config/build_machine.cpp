@@ -4,6 +4,7 @@
 
 #include <bit>
 
+#include "config/idle_keys.h"
 #include "config/typed_settings.h"
 #include "text/strings.h"
 
@@ -16,12 +17,15 @@ class Builder : private TypedSettings {
  public:
   using TypedSettings::TypedSettings;
 
+  using TypedSettings::was_read;
+
   Machine build() {
     machine_.name = settings().name();
     machine_.description = text_or("description", "");
     machine_.isa = lower_case(text_or("isa", ""));
     machine_.validated = is("validated", "true");
     machine_.clock_hz = number("clock");
+    machine_.clock_step = number_or("clock_step", 0);
     machine_.clock_droop = number_or("clock_droop", 0);
     machine_.error = number_or("error", 0);
     machine_.units = count("units");
@@ -150,7 +154,8 @@ class Builder : private TypedSettings {
                                   .interval = count_or(path + ".interval", 0),
                                   .backlog = optional_count(path + ".backlog"),
                                   .write_bandwidth = number_or(path + ".write_bandwidth", 0),
-                                  .simd_queue_depth = optional_count(path + ".simd_queue_depth")});
+                                  .simd_queue_depth = optional_count(path + ".simd_queue_depth"),
+                                  .issue_share = number_or(path + ".issue_share", 0)});
       if (is(path + ".frees_slot", "acknowledged")) {
         machine_.engines.back().acknowledgement = count_or(path + ".acknowledge_latency", 0);
       }
@@ -261,7 +266,8 @@ class Builder : private TypedSettings {
                          .merge_window = count_or(path + ".merge_window", 0),
                          .write_bandwidth = number_or(path + ".write_bandwidth", bandwidth),
                          .backlog = optional_count(path + ".backlog"),
-                         .always_hits = is("memory.resident", name) && name == "l2"};
+                         .always_hits = is("memory.resident", name) && name == "l2",
+                         .writes_back = is(path + ".writes", "back")};
     if (!std::has_single_bit(cache.line)) fail(path + ".line", "it must be a power of two");
     if (!machine_.caches.empty() && machine_.caches.back().instances % cache.instances != 0) {
       fail(path + ".instances",
@@ -361,5 +367,14 @@ class Builder : private TypedSettings {
 }  // namespace
 
 Machine build_machine(const Settings& settings) { return Builder(settings).build(); }
+
+std::vector<std::string> idle_keys(const Settings& settings, std::vector<std::string> paths) {
+  Builder builder(settings);
+  const Machine machine = builder.build();
+  std::erase_if(paths, [&](const std::string& path) {
+    return builder.was_read(path) && !is_idle(path, machine);
+  });
+  return paths;
+}
 
 }  // namespace inflight::config

@@ -100,6 +100,8 @@ struct Machine {
     /// and not when it completes.
     std::optional<Cycle> acknowledgement = std::nullopt;
     std::optional<std::uint32_t> simd_queue_depth = std::nullopt;
+    /// While it computes, the share of the cycles in which it keeps its SIMD from issuing.
+    double issue_share = 0;
   };
 
   /// A set of a wave's operations that complete in the order of their issue, or else one operation
@@ -170,6 +172,8 @@ struct Machine {
     /// If set, it takes no request while it has more than this much work before it.
     std::optional<Cycle> backlog = std::nullopt;
     bool always_hits = false;
+    /// It keeps what is written until that is evicted, rather than passing it on at once.
+    bool writes_back = false;
   };
 
   struct Memory {
@@ -237,7 +241,9 @@ struct Machine {
   /// The mean error of its times against measured ones, in percent; 0 if there are none.
   double error = 0;
   double clock_hz = 0;
-  /// The share by which the clock falls when every matrix pipe is busy all the time.
+  /// The shares by which the clock falls: once matrix pipes are in use, and further when all are
+  /// busy all the time.
+  double clock_step = 0;
   double clock_droop = 0;
   std::uint32_t units = 0;
   Unit unit;

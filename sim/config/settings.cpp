@@ -161,8 +161,8 @@ void Settings::set(std::string_view assignment) {
     for (const Setting& setting : settings_) valid.push_back(setting.path);
     fail_unknown_key(where, path, valid);
   }
-  put({path, std::string(trim(assignment.substr(equals + 1))), "", "set on the command line",
-       where});
+  put({path, std::string(trim(assignment.substr(equals + 1))), "", "set on the command line", where,
+       true});
 }
 
 const Setting* Settings::find(std::string_view path) const {

@@ -15,6 +15,7 @@ struct Setting {
   std::string basis;  ///< "published", "measured", "derived", "fitted", "estimated", or nothing.
   std::string source;
   Location where;
+  bool is_override = false;  ///< It is from `--set`.
 };
 
 /// A config after `extends:` and `--set`: known keys only, in the order of first mention.

@@ -58,6 +58,7 @@ double TypedSettings::parse(const std::string& path) const {
 }
 
 const Setting& TypedSettings::require(const std::string& path) const {
+  read_.insert(path);
   if (const Setting* setting = settings_.find(path)) return *setting;
   // The error goes beside the keys that it belongs with, if there are any.
   const std::string parent = path.substr(0, path.rfind('.') + 1);

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <set>
 #include <string>
 #include <utility>
 #include <vector>
@@ -52,11 +53,15 @@ class TypedSettings {
 
   [[noreturn]] void fail(const std::string& path, const std::string& cause) const;
 
+  /// Whether its value has been asked for.
+  bool was_read(const std::string& path) const { return read_.contains(path); }
+
  private:
   const Setting& require(const std::string& path) const;
   double parse(const std::string& path) const;
 
   const Settings& settings_;
+  mutable std::set<std::string> read_;
 };
 
 }  // namespace inflight::config

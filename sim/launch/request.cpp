@@ -100,6 +100,14 @@ constexpr RequestOption kOptions[] = {
      [](Request& request, Text value) { request.launch.cluster = parse_dim3(value); }},
     {"--shared", "BYTES", "Dynamic LDS or shared memory",
      [](Request& request, Text value) { request.launch.shared_bytes = parse_bytes(value); }},
+    {"--registers", "N", "A thread's registers, which PTX does not say",
+     [](Request& request, Text value) {
+       request.launch.thread_registers = parse_bounded(value, 1, 255);
+     }},
+    {"--spills", "BYTES", "What a thread spills to local memory, which PTX does not say",
+     [](Request& request, Text value) {
+       request.launch.spilled_bytes = parse_bounded(value, 0, 512 << 10);
+     }},
     {"--devices", "N", "Chips",
      [](Request& request, Text value) { request.launch.devices = parse_count(value); }},
     {"--arg", "INDEX=VALUE",
@@ -140,6 +148,8 @@ constexpr RequestOption kOptions[] = {
      [](Request& request, Text /*value*/) { request.launch.assume = true; }},
     {"--dmas-in-order", "", "Assume that one core's DMAs on one semaphore finish in order",
      [](Request& request, Text /*value*/) { request.check.dmas_in_order = true; }},
+    {"--exact", "", "Time every unit of a large launch, and estimate nothing",
+     [](Request& request, Text /*value*/) { request.exact = true; }},
     {"--max-instructions", "N", "Take a workgroup that runs longer to loop for ever",
      [](Request& request, Text value) {
        request.check.instruction_limit = parse_bounded(value, 1, INT64_MAX);

@@ -16,6 +16,8 @@ struct Request {
   std::vector<std::string> overrides;  ///< "PATH=VALUE".
   LaunchOptions launch;
   check::Options check;
+  /// Nothing in the timing is estimated.
+  bool exact = false;
 };
 
 /// One way to change a request, under the name that it has on the command line.

@@ -94,6 +94,7 @@ struct Usage {
   std::string name;
   double busy_cycles = 0;
   std::uint64_t bytes = 0;
+  Cycle computing_cycles = 0;  ///< Of an engine, those in which it multiplied and did not copy.
 };
 
 /// How many workgroups one unit held. Reported once, when the run is over.

@@ -19,6 +19,8 @@ void require_only(const LaunchOptions& options, std::initializer_list<std::strin
       {"--grid full", options.fill_chip},
       {"--cluster", options.cluster && volume(*options.cluster) > 1},
       {"--shared", options.shared_bytes.has_value()},
+      {"--registers", options.thread_registers.has_value()},
+      {"--spills", options.spilled_bytes.has_value()},
       {"--devices", options.devices.value_or(1) > 1},
       {"-D", !options.parameters.empty()},
       {"--arg", !options.arguments.empty()},

@@ -30,6 +30,8 @@ struct Compute {
   std::uint32_t cycles = 1;  ///< For how long the pipe is taken.
   bool holds_wave = false;   ///< The wave is busy for all of them, not just for the first.
   bool jumps = false;        ///< A taken branch.
+  /// Further work of the pipe, which a static schedule has hidden behind that of other pipes.
+  std::uint32_t hidden_cycles = 0;
 
   bool operator==(const Compute&) const = default;
 };

@@ -43,6 +43,8 @@ struct Launch {
   bool on_coprocessor = false;
   /// Scratchpads hold nothing of use until the launch writes it, and its Ops' values are followed.
   bool starts_unwritten = false;
+  /// The code does not say how many registers it takes, nor what it spills.
+  bool lacks_registers = false;
   /// If no grid was given: for each axis along which the code may read its place, the grid that
   /// gives it a neighbour there.
   std::vector<std::array<std::uint32_t, 3>> grids_with_neighbours = {};
@@ -65,6 +67,12 @@ struct Launch {
   }
 };
 
+/// The global addresses at which other waves, in step with this one, make its transfer too.
+struct Companions {
+  std::vector<Address> sources;
+  std::vector<Address> destinations;
+};
+
 /// The Ops of one wave, made on demand.
 class Stream {
  public:
@@ -81,6 +89,8 @@ class Stream {
   }
   /// Hands back the value that the latest Op observed, for those that say they observe one.
   virtual void observe(std::int64_t /*value*/) {}
+  /// For the latest Op, if the stream stands for several waves.
+  virtual const Companions* companions() const { return nullptr; }
 
  protected:
   /// A `next_few` for a final class whose `next` is worth inlining.

@@ -41,6 +41,14 @@ struct Capacity {
 struct Profile {
   Cycle cycles = 0;
   Cycle median_workgroup_cycles = 0;
+  /// The share of the time that the chip's matrix pipes are busy, and the clock that it keeps then.
+  double matrix_load = 0;
+  double clock_hz = 0;
+  double seconds = 0;
+  /// With the cost of the launch, as a profiler reports it.
+  double kernel_seconds = 0;
+  /// If not 1, all this is an estimate from a share of the units.
+  std::uint32_t one_unit_in = 1;
   /// The waves' lifetimes, summed. The issue cycles, compute cycles and stalls add up to it.
   Cycle wave_cycles = 0;
   Cycle issue_cycles = 0;

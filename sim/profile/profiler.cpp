@@ -107,6 +107,9 @@ void Profiler::on(const model::Usage& usage) {
   resource.busy_cycles += usage.busy_cycles;
   resource.busiest = std::max(resource.busiest, usage.busy_cycles);
   resource.bytes += usage.bytes;
+  const bool is_matrix_pipe = usage.kind == model::Usage::Kind::pipe && usage.name == "matrix";
+  profile_.matrix_load +=
+      is_matrix_pipe ? usage.busy_cycles : static_cast<double>(usage.computing_cycles);
 }
 
 void Profiler::on(const model::Residency& residency) {
@@ -120,6 +123,8 @@ Profile Profiler::finish() {
   profile_.median_workgroup_cycles = workgroup_cycles_.at(workgroup_cycles_.size() / 2);
   profile_.mean_bytes_in_flight =
       byte_cycles_ / static_cast<double>(profile_.cycles * profile_.units_used);
+  profile_.matrix_load = std::min(1.0, profile_.matrix_load / static_cast<double>(profile_.cycles) /
+                                           machine_.units / machine_.unit.simds / launch_.devices);
   sum_stalls();
   sum_utilisation();
   sum_capacities();

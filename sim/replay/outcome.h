@@ -30,6 +30,10 @@ struct Outcome {
   std::shared_ptr<const Machine> chip = nullptr;
   std::vector<Assumption> assumptions = {};
   bool hangs_in_model = false;
+  /// As in the request.
+  bool is_exact = false;
+  /// The keys of `--set` that change nothing on the chip.
+  std::vector<std::string> idle_keys = {};
 
   /// The options that `--assume` chose.
   std::string assumed() const;

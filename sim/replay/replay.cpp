@@ -6,7 +6,9 @@
 #include "check/findings/kinds.h"
 #include "config/build_machine.h"
 #include "frontend/trace/writer.h"
+#include "profile/seconds.h"
 #include "replay/assume.h"
+#include "replay/estimate.h"
 #include "replay/kinds.h"
 #include "replay/search/exploration.h"
 #include "replay/search/neighbours.h"
@@ -57,11 +59,19 @@ Outcome bind(std::shared_ptr<const Input> input, const launch::Request& request)
                     "be this chip's",
                     input->target(), nearest));
   }
-  auto machine =
-      std::make_shared<Machine>(config::build_machine(settings_for(request, input->target())));
+  const config::Settings settings = settings_for(request, input->target());
+  auto machine = std::make_shared<Machine>(config::build_machine(settings));
   require_valid_severities(request.check, *machine);
-  Outcome outcome{
-      .input = std::move(input), .machine = machine, .options = request.launch, .chip = machine};
+  Outcome outcome{.input = std::move(input),
+                  .machine = machine,
+                  .options = request.launch,
+                  .chip = machine,
+                  .is_exact = request.exact};
+  for (const config::Setting& setting : settings.all()) {
+    if (setting.is_override) outcome.idle_keys.push_back(setting.path);
+  }
+  if (!outcome.idle_keys.empty())
+    outcome.idle_keys = config::idle_keys(settings, std::move(outcome.idle_keys));
   if (request.launch.assume) outcome.assumptions = assume_inputs(outcome);
   for (const Assumption& assumption : outcome.assumptions)
     outcome.options = launch::with_options(std::move(outcome.options), {&assumption.option, 1});
@@ -100,23 +110,40 @@ void add_check_and_timing(Outcome& outcome, check::Options options,
   tape::Tape tape(outcome.program->launch());
   options.tape = &tape;
   check_for(Purpose::replay, outcome, options);
-  // In a program with a race, what a wave does can depend on when it runs.
-  const bool plays = tape.is_whole() && outcome.result.verdict == check::Verdict::clean;
-  spdlog::debug("the model {}", plays ? "plays the check's tape" : "interprets the program again");
-  add_timing(outcome, *(plays ? tape::play(tape) : outcome.program->execute()), on_progress,
-             own_memory);
+  add_timing(outcome, tape.is_whole() ? &tape : nullptr, on_progress, own_memory);
 }
 
-void add_timing(Outcome& outcome, Execution& execution, const OnTimedProgress& on_progress,
+void add_timing(Outcome& outcome, const tape::Tape* tape, const OnTimedProgress& on_progress,
                 const model::MemoryBinder* own_memory) {
+  /// About a second's worth.
+  constexpr std::uint64_t kFewestToEstimate = 10'000'000;
   if (!outcome.result.finished) return;
   const spdlog::stopwatch watch;
-  outcome.profile = run_timed_pass(outcome.program->launch(), execution, *outcome.machine,
-                                   on_progress, {own_memory});
-  spdlog::debug("ran the model in {:.3f} s", watch);
-  outcome.hangs_in_model = !outcome.profile;
+  const Launch& launch = outcome.program->launch();
+  const Machine& machine = *outcome.machine;
+  const bool may_estimate = tape != nullptr && !outcome.is_exact && own_memory == nullptr &&
+                            outcome.result.instructions >= kFewestToEstimate;
+  if (std::optional<Sample> sample =
+          may_estimate ? choose_sample(*tape, launch, machine) : std::nullopt) {
+    const auto on_share = [&](std::uint32_t ended, Cycle cycle) {
+      if (on_progress) on_progress(ended * sample->one_in, cycle);
+    };
+    outcome.profile = run_timed_pass(
+        sample->launch, *tape::play(*tape, std::move(sample->locksteps), launch.cluster),
+        sample->machine, on_share);
+    if (outcome.profile) scale_up(*outcome.profile, sample->one_in);
+  } else {
+    outcome.profile =
+        run_timed_pass(launch, *(tape != nullptr ? tape::play(*tape) : outcome.program->execute()),
+                       machine, on_progress, {own_memory});
+  }
+  spdlog::debug("ran the model {} in {:.3f} s",
+                tape != nullptr ? "on the check's tape" : "on the program itself", watch);
+  if (outcome.profile) return profile::add_seconds(*outcome.profile, launch, machine);
+
+  outcome.hangs_in_model = true;
   // The verdict is the check's, and its findings say what is wrong with a kernel that is not clean.
-  if (outcome.hangs_in_model && outcome.result.verdict == check::Verdict::clean) {
+  if (outcome.result.verdict == check::Verdict::clean) {
     throw InputError({outcome.program->source().name()},
                      "the kernel is clean, but cannot be timed: some waves never end in the order "
                      "in which the model starts workgroups");

@@ -25,8 +25,9 @@ using OnTimedProgress = std::function<void(std::uint32_t, Cycle)>;
 void add_check_and_timing(Outcome& outcome, check::Options options,
                           const OnTimedProgress& on_progress = {},
                           const model::MemoryBinder* own_memory = nullptr);
-/// Gives a checked outcome that profile, from an execution that has not begun.
-void add_timing(Outcome& outcome, Execution& execution, const OnTimedProgress& on_progress = {},
+/// Gives a checked outcome that profile: from a whole tape of its check, or else by interpreting it
+/// again.
+void add_timing(Outcome& outcome, const tape::Tape* tape, const OnTimedProgress& on_progress = {},
                 const model::MemoryBinder* own_memory = nullptr);
 
 }  // namespace inflight::replay

@@ -13,9 +13,9 @@ namespace inflight::profile {
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(LineStall, line, cause, cycles, blocking, awaited_line)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Utilisation, kind, name, busy, busiest, bytes)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Capacity, kind, name, capacity, peak, full_cycles)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Profile, cycles, median_workgroup_cycles, wave_cycles,
-                                   issue_cycles, compute_cycles, stalls, line_stalls, utilisation,
-                                   capacities, units_used, mean_bytes_in_flight,
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Profile, cycles, median_workgroup_cycles, matrix_load,
+                                   wave_cycles, issue_cycles, compute_cycles, stalls, line_stalls,
+                                   utilisation, capacities, units_used, mean_bytes_in_flight,
                                    peak_bytes_in_flight, bound)
 
 }  // namespace inflight::profile

@@ -57,6 +57,8 @@ std::vector<check::Note> caveats(const replay::Outcome& outcome) {
   const Machine& machine = *outcome.machine;
   std::vector<check::Note> notes = result.assumptions;
   if (!outcome.assumptions.empty()) notes.push_back({0, "--assume chose " + outcome.assumed()});
+  for (const std::string& key : outcome.idle_keys)
+    notes.push_back({0, fmt::format("--set {} changes nothing on {}", key, machine.name)});
   if (result.unchecked_accesses > 0) {
     const InputSet inputs = result.unchecked_inputs;
     notes.push_back({0, fmt::format("{} went unchecked, for want of an address{}",
@@ -67,10 +69,26 @@ std::vector<check::Note> caveats(const replay::Outcome& outcome) {
     notes.push_back(
         {0, "there are no times: some waves never end in the order in which the model runs them"});
   if (!outcome.profile) return notes;
-  if (!machine.validated) {
-    notes.push_back({0, fmt::format("no hardware has validated {}: its cycles are for comparison, "
-                                    "not prediction",
-                                    machine.name)});
+  if (machine.error > 0) {
+    notes.push_back(
+        {0, fmt::format("times for {} are off by {:g}% on average from those measured on the chip",
+                        machine.name, machine.error)});
+  } else if (!machine.validated) {
+    notes.push_back(
+        {0,
+         fmt::format("no hardware has validated {}: its cycles are for comparison, not prediction",
+                     machine.name)});
+  }
+  if (const std::uint32_t one_in = outcome.profile->one_unit_in; one_in > 1) {
+    notes.push_back({0, fmt::format("every workgroup was checked, but the times are estimated from "
+                                    "one unit in {}; --exact times them all",
+                                    one_in)});
+  }
+  if (outcome.program->launch().lacks_registers) {
+    notes.push_back({0,
+                     "the registers and spills are not known, so a unit may hold fewer workgroups "
+                     "than here, and a kernel that spills may be several times slower; give "
+                     "--registers and --spills, or put the .cubin beside the file"});
   }
   const std::uint32_t units = machine.units * outcome.program->launch().devices;
   if (2 * outcome.profile->units_used < units) {

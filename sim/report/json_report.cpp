@@ -68,7 +68,7 @@ Json unreached_json(const std::vector<Waypoint>& waypoints) {
   return array;
 }
 
-Json profile_json(const profile::Profile& profile, const Machine& machine) {
+Json profile_json(const profile::Profile& profile) {
   const auto line_stall = [](const profile::LineStall& stall) {
     return Json{{"line", stall.line},
                 {"cause", stall.cause},
@@ -90,7 +90,11 @@ Json profile_json(const profile::Profile& profile, const Machine& machine) {
                 {"full_cycles", use.full_cycles}};
   };
   return {{"cycles", profile.cycles},
-          {"seconds", static_cast<double>(profile.cycles) / machine.clock_hz},
+          {"seconds", profile.seconds},
+          {"kernel_seconds", profile.kernel_seconds},
+          {"clock_hz", profile.clock_hz},
+          {"matrix_load", profile.matrix_load},
+          {"estimated", profile.one_unit_in > 1},
           {"median_workgroup_cycles", profile.median_workgroup_cycles},
           {"bound", profile.bound},
           {"wave_cycles", profile.wave_cycles},
@@ -145,7 +149,7 @@ std::string json_report(const replay::SetOutcome& outcomes) {
                {"occupancy", {{"workgroups", occupancy.workgroups}, {"limit", occupancy.limit}}},
                {"instructions", result.instructions},
                {"unchecked_accesses", result.unchecked_accesses}};
-  if (outcome.profile) json.update(profile_json(*outcome.profile, *outcome.machine));
+  if (outcome.profile) json.update(profile_json(*outcome.profile));
   json["findings"] = array_of(result.findings, [&](const check::Finding& finding) {
     return finding_json(finding, program);
   });

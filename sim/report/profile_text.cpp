@@ -25,9 +25,12 @@ Table summary(const replay::Outcome& outcome, const Profile& profile) {
   const Occupancy occupancy = occupancy_of(outcome.program->launch(), machine);
   Table table("<<");
   table.add({"  time", fmt::format("{} cycles, {:.2f} us; the median workgroup takes {}",
-                                   with_commas(profile.cycles),
-                                   1e6 * static_cast<double>(profile.cycles) / machine.clock_hz,
+                                   with_commas(profile.cycles), 1e6 * profile.seconds,
                                    with_commas(profile.median_workgroup_cycles))});
+  if (profile.kernel_seconds > profile.seconds) {
+    table.add({"  launched", fmt::format("{:.2f} us as a profiler would count it, at {:.2f} GHz",
+                                         1e6 * profile.kernel_seconds, profile.clock_hz / 1e9)});
+  }
   table.add({"  bound by", profile.bound});
   table.add(
       {"  occupancy", fmt::format("a unit holds {}, limited by {}",

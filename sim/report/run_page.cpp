@@ -152,7 +152,7 @@ class RunPage {
 
   Json timing(const profile::Profile& profile) const {
     return {{"cycles", profile.cycles},
-            {"seconds", static_cast<double>(profile.cycles) / outcome_.machine->clock_hz},
+            {"seconds", profile.seconds},
             {"bound", profile.bound},
             {"waveCycles", profile.wave_cycles},
             {"stalls", profile.stalls}};

@@ -144,7 +144,7 @@ Result BoundJob::run() {
   }
   if (const std::optional<profile::Profile>& profile = outcome_.profile) {
     result.cycles = profile->cycles;
-    result.seconds = static_cast<double>(profile->cycles) / outcome_.machine->clock_hz;
+    result.seconds = profile->seconds;
     result.wave_cycles = profile->wave_cycles;
     result.stalls = profile->stalls;
     result.bound = profile->bound;

@@ -28,6 +28,8 @@ class Forecast {
 struct Surprise {
   std::uint64_t position = 0;
   std::uint64_t value = 0;
+
+  auto operator<=>(const Surprise&) const = default;
 };
 
 /// Numbers, each under a key, of which only the surprises are stored. So a regular loop adds

@@ -43,8 +43,8 @@ TEST(Tape, GivesTheSameReportAsInterpretingAgain) {
     Taping taping(text, flags);
     ASSERT_TRUE(taping.tape.is_whole()) << flags;
     replay::Outcome played = taping.outcome;
-    replay::add_timing(played, *tape::play(taping.tape));
-    replay::add_timing(taping.outcome, *taping.outcome.program->execute());
+    replay::add_timing(played, &taping.tape);
+    replay::add_timing(taping.outcome, nullptr);
     ASSERT_TRUE(played.profile);
     EXPECT_EQ(report::json_report(played), report::json_report(taping.outcome));
   }

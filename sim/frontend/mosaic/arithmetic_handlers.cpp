@@ -119,7 +119,7 @@ void compile_lanewise(Compiler& compiler, const Operation& operation, const Row&
     } else {
       core[result].set(lane(a.scalar, b.scalar));
     }
-    core.emit(cost);
+    core.emit_work(cost);
   });
   if (row.formula == nullptr || type.is_vector()) return;
   compiler.follow([=, &row, bits = compiler.type(left).bits, to = type.bits](CoreTerms& terms) {
@@ -166,7 +166,7 @@ void compile_select(Compiler& compiler, const Operation& operation) {
     } else {
       core[result] = {either(test.scalar, yes.scalar, no.scalar)};
     }
-    core.emit(cost);
+    core.emit_work(cost);
   });
   compiler.follow([&operation](CoreTerms& terms) { terms.select(operation); });
 }

@@ -44,15 +44,25 @@ Compute work(const Machine& machine, std::string_view pipe_name, std::string_vie
   return {.pipe = id, .cycles = static_cast<std::uint32_t>(cycles), .holds_wave = true};
 }
 
+/// A vector as a stack of matrices.
+struct Planes {
+  explicit Planes(const Type& vector)
+      : columns(static_cast<std::uint64_t>(vector.shape.empty() ? 1 : vector.shape.back())),
+        rows(static_cast<std::uint64_t>(vector.shape.size() < 2 ? 1 : vector.shape.end()[-2])),
+        count(vector.elements() == 0
+                  ? 0
+                  : static_cast<std::uint64_t>(vector.elements()) / rows / columns) {}
+
+  std::uint64_t columns;
+  std::uint64_t rows;
+  std::uint64_t count;
+};
+
 /// The words of the registers that a vector fills, wholly or in part.
 double padded_words(const Type& vector, unsigned bits) {
-  if (vector.elements() == 0) return 0;
-  const auto columns = static_cast<std::uint64_t>(vector.shape.empty() ? 1 : vector.shape.back());
-  const auto rows =
-      static_cast<std::uint64_t>(vector.shape.size() < 2 ? 1 : vector.shape.end()[-2]);
-  const std::uint64_t planes = static_cast<std::uint64_t>(vector.elements()) / rows / columns;
-  return static_cast<double>(planes * round_up(divide_up(rows * bits, 32), kSublanes) *
-                             round_up(columns, kLanes));
+  const Planes planes(vector);
+  return static_cast<double>(planes.count * round_up(divide_up(planes.rows * bits, 32), kSublanes) *
+                             round_up(planes.columns, kLanes));
 }
 
 std::string_view matrix_rate(const Type& factor, bool exact) {
@@ -103,11 +113,34 @@ Compute Chip::elementwise(const Type& vector, bool transcendental) const {
               padded_words(vector, bits));
 }
 
+bool Chip::fills_lanes(const Type& vector) { return Planes(vector).columns % kLanes == 0; }
+
 Compute Chip::matmul(const Type& result, std::int64_t depth, const Type& factor, bool exact) const {
-  const auto padded_depth =
-      static_cast<double>(round_up(static_cast<std::uint64_t>(depth), kLanes));
+  const Machine::Pipe& pipe = machine.pipes[require_named(machine.pipes, "pipe", "matrix")];
+  const std::uint64_t width = pipe.width != 0 ? pipe.width : kLanes;
+  const Planes planes(result);
+  // The next weights load while rows stream through the present ones.
+  const std::uint64_t rows =
+      std::max<std::uint64_t>(round_up(planes.rows, kSublanes), pipe.weight_rows);
   return work(machine, "matrix", matrix_rate(factor, exact),
-              2 * padded_words(result, 32) * padded_depth);
+              2 * static_cast<double>(planes.count * rows * round_up(planes.columns, width)) *
+                  static_cast<double>(round_up(static_cast<std::uint64_t>(depth), width)));
+}
+
+std::optional<Compute> Chip::spill_of(const Type& vector) const {
+  // The compiler works on as many rows at a time as a register has lanes.
+  const Planes planes(vector);
+  const std::uint64_t live =
+      divide_up(std::min(planes.rows, kLanes) * vector.bits / 32, kSublanes) *
+      divide_up(planes.columns, kLanes);
+  const std::uint32_t registers = machine.unit.vector_registers;
+  if (sparse || machine.unit.spill_bandwidth == 0 || live <= registers) return std::nullopt;
+  const double bytes = 4 * padded_words(vector, vector.bits) *
+                       static_cast<double>(live - registers) / static_cast<double>(live);
+  return Compute{.pipe = require_named(machine.pipes, "pipe", "vector"),
+                 .cycles = static_cast<std::uint32_t>(
+                     std::clamp(bytes / machine.unit.spill_bandwidth, 1.0, 0x1p31)),
+                 .holds_wave = true};
 }
 
 }  // namespace inflight::mosaic

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include "config/machine.h"
 #include "frontend/mosaic/type.h"
 #include "op/op.h"
@@ -26,6 +27,10 @@ struct Chip {
   Compute elementwise(const Type& vector, bool transcendental) const;
   /// `depth` multiplications for each element of `result`, on operands of type `factor`.
   Compute matmul(const Type& result, std::int64_t depth, const Type& factor, bool exact) const;
+  /// The cost of holding a vector while each of its rows is reduced, if the registers run out.
+  std::optional<Compute> spill_of(const Type& vector) const;
+  /// Whether its rows are whole registers.
+  static bool fills_lanes(const Type& vector);
 
   const Machine& machine;
   bool sparse;

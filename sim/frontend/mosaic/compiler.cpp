@@ -39,6 +39,10 @@ bool only_computes(const Module& module, const Operation& operation) {
 
 void Compiler::compile_kernel() {
   const Operation& function = *compiled_.kernel.function;
+  uses_.resize(compiled_.kernel.module->values.size());
+  walk(function, [&](const Operation& operation) {
+    for (const Operand& operand : operation.operands) ++uses_[operand.value];
+  });
   site_ = compiled_.add_site(function.line, "the kernel's entry");
   if (!compiled_.kernel.obstacle.empty()) give_up(compiled_.kernel.obstacle);
   emit([](Core& core) { core.pipeline().enter(); });
@@ -113,6 +117,11 @@ void Compiler::compile(const Operation& operation) {
     }
   } catch (const TextError& error) {
     throw InputError(compiled_.source.at(operation.line), error);
+  }
+  if (operation.name == "vector.multi_reduction" && !operation.operands.empty() &&
+      uses_[operation.operand(0)] > 1) {
+    if (const auto spill = compiled_.chip.spill_of(type(operation.operand(0))))
+      emit([spill](Core& core) { core.emit_alone(*spill); });
   }
   if (!is_followed_ && operation.regions.empty() && !operation.results.empty())
     follow([&operation](CoreTerms& terms) { terms.digest_results(operation); });

@@ -55,6 +55,7 @@ class Compiler {
   CompiledKernel& compiled_;
   const Site* site_ = nullptr;
   bool is_followed_ = false;
+  IdVector<ValueId, std::uint32_t> uses_;
   std::vector<const Buffer*> scoped_semaphores_;
 };
 

@@ -20,6 +20,7 @@ Core::Core(const CompiledKernel& compiled, World& world, const CoreId& id)
       id_(id),
       values_(compiled.kernel.module->values.size()),
       pipeline_(*this),
+      bundles_(compiled.chip.machine),
       chosen_(compiled.branches, compiled.wave(id)) {
   if (compiled.is_sequencer(id.subcore)) jump(compiled.sequencer_entry);
   if (compiled.search != nullptr) terms_ = std::make_unique<CoreTerms>(*this, compiled.wave(id));
@@ -90,11 +91,19 @@ void Core::assign(const std::vector<ValueId>& targets, const std::vector<ValueId
 }
 
 Op& Core::emit(Op::Action action, const Site* site) {
+  const auto* const transfer = std::get_if<Transfer>(&action);
+  if (transfer == nullptr || transfer->operation != compiled_.chip.access)
+    bundles_.end_stretch(queue_);
   Op& op = queue_.add(site != nullptr ? site : site_);
   if (std::holds_alternative<AwaitValue>(action)) world_.coverage.reach_wait(op.site->id);
   op.action = std::move(action);
   if (!compiled_.launch.lasting_semaphores.empty()) count_signals(*this, op);
   return op;
+}
+
+void Core::emit_work(const Compute& work) {
+  if (work.holds_wave) return bundles_.add(*site_, work);
+  queue_.add(site_).action = work;
 }
 
 void Core::emit_access(Transfer transfer) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "frontend/mosaic/bundles.h"
 #include "frontend/mosaic/core_terms.h"
 #include "frontend/mosaic/pipeline.h"
 #include "frontend/mosaic/value.h"
@@ -46,6 +47,10 @@ class Core final : public Stream {
   void return_from_call() { in_call_ = false; }
 
   Op& emit(Op::Action action, const Site* site = nullptr);
+  /// Arithmetic on scalars or vectors.
+  void emit_work(const Compute& work);
+  /// Work that nothing else can hide.
+  void emit_alone(const Compute& work) { bundles_.add_alone(*site_, work); }
   /// A load or a store. Arithmetic goes on beside it.
   void emit_access(Transfer transfer);
   /// Something that must not overtake the core's loads and stores.
@@ -74,6 +79,7 @@ class Core final : public Stream {
   bool in_call_ = false;
   const Site* site_ = nullptr;
   simt::OpQueue queue_;
+  Bundles bundles_;
   simt::ChosenSides chosen_;
   std::unique_ptr<CoreTerms> terms_;
 };

@@ -122,7 +122,7 @@ void compile_iota(Compiler& compiler, const Operation& operation) {
   compiler.emit(
       [value, result = operation.result(), cost = cost_of(compiler, operation)](Core& core) {
         core[result] = value;
-        core.emit(cost);
+        core.emit_work(cost);
       });
 }
 
@@ -145,7 +145,7 @@ void compile_matmul(Compiler& compiler, const Operation& operation) {
   const Compute cost = compiler.compiled().chip.matmul(
       compiler.type(operation.result()), contraction_depth(operation, left), left,
       contains(operation.attribute("precision"), "fp32"));
-  compiler.emit([cost](Core& core) { core.emit(cost); });
+  compiler.emit([cost](Core& core) { core.emit_work(cost); });
 }
 
 }  // namespace
@@ -154,6 +154,11 @@ Compute cost_of(const Compiler& compiler, const Operation& operation) {
   const Chip& chip = compiler.compiled().chip;
   std::vector<ValueId> values = operation.values();
   values.insert(values.end(), operation.results.begin(), operation.results.end());
+  // Whole registers are only given other names.
+  if (operation.name == "tpu.concatenate" && std::ranges::all_of(values, [&](ValueId value) {
+        return Chip::fills_lanes(compiler.type(value));
+      }))
+    return chip.scalar;
   std::optional<Compute> cost;
   for (const ValueId value : values) {
     if (!compiler.type(value).is_vector()) continue;
@@ -164,7 +169,7 @@ Compute cost_of(const Compiler& compiler, const Operation& operation) {
 }
 
 void compile_opaque(Compiler& compiler, const Operation& operation) {
-  compiler.emit([cost = cost_of(compiler, operation)](Core& core) { core.emit(cost); });
+  compiler.emit([cost = cost_of(compiler, operation)](Core& core) { core.emit_work(cost); });
 }
 
 Handlers vector_handlers() {

@@ -1,10 +1,12 @@
 #include "frontend/ptx/input.h"
 
 #include <fmt/core.h>
+#include <filesystem>
 
 #include "frontend/ptx/async/barriers.h"
 #include "frontend/ptx/exec/warp.h"
 #include "frontend/ptx/outline.h"
+#include "frontend/ptx/ptxas/cubin.h"
 #include "frontend/ptx/wait_editor.h"
 #include "op/launch_options.h"
 #include "text/numbers.h"
@@ -35,6 +37,9 @@ class PtxExecution final : public simt::LaunchState {
       if (index >= kernel_.starting_workgroups().value_or(UINT32_MAX)) made->cancel();
       if (kernel_.options().search != nullptr) made->follow_terms();
       warps[warp] = std::move(made);
+      if (kernel_.spills() && kernel_.options().search == nullptr)
+        warps[warp] =
+            kernel_.spills()->add_to(std::move(warps[warp]), index * kernel_.launch().waves + warp);
     }
     return warps;
   }
@@ -76,6 +81,7 @@ class PtxProgram final : public simt::KernelProgram<Kernel> {
           kernel_->arguments().buffer_name(simt::Arguments::kFirstArgumentRegion + map->argument),
           map->offset == 0 ? "" : fmt::format("+{}", map->offset));
     }
+    if (region == Spills::kRegion) return "spills";
     const std::string_view variable = kernel_->layout().variable_in(region);
     return variable.empty() ? kernel_->arguments().buffer_name(region) : std::string(variable);
   }
@@ -98,10 +104,11 @@ class PtxInput final : public Input {
  public:
   explicit PtxInput(SourcePtr source) : module_(parse_module(std::move(source))) {
     if (module_.kernels.empty()) throw InputError(module_.source->at(0), "the file has no .entry");
+    read_cubin_beside();
   }
 
   std::string format() const override { return "ptx"; }
-  std::vector<std::string_view> texts() const override { return {module_.source->text()}; }
+  std::vector<std::string_view> texts() const override { return {module_.source->text(), cubin_}; }
 
   /// Later chips run PTX for earlier ones, unless its target ends in a letter.
   std::string target() const override {
@@ -136,18 +143,40 @@ class PtxInput final : public Input {
 
   std::unique_ptr<Program> bind(const Machine& machine,
                                 const LaunchOptions& options) const override {
-    require_only(
-        options,
-        {"--block", "--grid", "--grid full", "--cluster", "--shared", "--arg", "--arg N=@FILE",
-         "--kernarg", "--data", "--alias", "--tensor-map", "--branch", "--assume"},
-        "PTX");
+    require_only(options,
+                 {"--block", "--grid", "--grid full", "--cluster", "--shared", "--registers",
+                  "--spills", "--arg", "--arg N=@FILE", "--kernarg", "--data", "--alias",
+                  "--tensor-map", "--branch", "--assume"},
+                 "PTX");
     const std::size_t chosen = choose_kernel(module_.kernels, options.kernel, *module_.source);
+    const Function& kernel = module_.kernels[chosen];
     return std::make_unique<PtxProgram>(
-        std::make_unique<Kernel>(module_, module_.kernels[chosen], machine, options));
+        std::make_unique<Kernel>(module_, kernel, machine, with_allocation(kernel, options)));
   }
 
  private:
+  void read_cubin_beside() {
+    const std::string path =
+        std::filesystem::path(module_.source->name()).replace_extension(".cubin");
+    if (std::error_code absent; !std::filesystem::is_regular_file(path, absent)) return;
+    cubin_ = read_bytes(path);
+    allocations_ = read_at({path}, [&] { return read_cubin(cubin_); });
+  }
+
+  LaunchOptions with_allocation(const Function& kernel, LaunchOptions options) const {
+    const auto found = allocations_.find(kernel.name);
+    if (found == allocations_.end()) return options;
+    const auto [registers, frame] = found->second;
+    const std::uint64_t declared = Layout(module_, kernel).local_bytes();
+    if (!options.thread_registers) options.thread_registers = registers;
+    if (!options.spilled_bytes)
+      options.spilled_bytes = frame - std::min<std::uint64_t>(frame, declared);
+    return options;
+  }
+
   Module module_;
+  std::string cubin_;
+  std::map<std::string, Allocation, std::less<>> allocations_;
 };
 
 }  // namespace

@@ -44,10 +44,10 @@ Kernel::Kernel(const Module& module, const Function& function, const Machine& ma
   launch_.starts_unwritten = true;
   launch::choose_grid(options_, machine, source_.at(function.line), launch_, geometry_);
   launch::list_neighbours(options_, geometry_, axes_read_by(function), launch_);
-  if (launch_.workgroups > machine.units && function.max_registers == 0) {
-    remarks_.push_back({Remark::Level::assumption, "registers", 0,
-                        "PTX does not say how many registers a thread gets, so they do not limit "
-                        "how many workgroups share a unit; .maxnreg would"});
+  launch_.lacks_registers = !options_.thread_registers;
+  if (options_.spilled_bytes.value_or(0) > 0 && launch_.register_limit < UINT16_MAX) {
+    spills_.emplace(code_, target_, *options_.spilled_bytes,
+                    static_cast<std::uint16_t>(launch_.register_limit++), footprints().shapes());
   }
   if (code_.serialising_line() != 0) {
     remarks_.push_back({Remark::Level::assumption, "serialised-wgmma", code_.serialising_line(),
@@ -82,11 +82,11 @@ void Kernel::choose_block() {
   geometry_ = launch::choose_block(
       {function_.required_block, function_.required_cluster, most, most, Launch::kMaxCluster},
       options_, target_.machine, source_.at(function_.line), launch_, remarks_);
-  // Registers are allocated after PTX, so only a stated maximum can limit occupancy.
+  // Registers are allocated after PTX, so only a stated number can limit occupancy.
   const auto fitting =
       static_cast<std::uint32_t>(unit.vector_registers / divide_up(launch_.waves, unit.simds));
-  launch_.vector_registers =
-      std::min(function_.max_registers, fitting - fitting % unit.register_step);
+  launch_.vector_registers = options_.thread_registers.value_or(
+      std::min(function_.max_registers, fitting - fitting % unit.register_step));
 }
 
 void Kernel::size_scratchpads() {

@@ -6,6 +6,7 @@
 #include "frontend/ptx/async/opaque_tensors.h"
 #include "frontend/ptx/exec/code.h"
 #include "frontend/ptx/lanes/unused_loads.h"
+#include "frontend/ptx/ptxas/spills.h"
 #include "frontend/simt/kernel.h"
 
 namespace inflight::ptx {
@@ -33,6 +34,7 @@ class Kernel final : public simt::Kernel {
   const std::vector<std::uint32_t>& whole_barriers() const { return whole_barriers_; }
   /// If it takes over the work of clusters that have not started: the workgroups that do start.
   std::optional<std::uint32_t> starting_workgroups() const { return starting_workgroups_; }
+  const std::optional<Spills>& spills() const { return spills_; }
   MatrixTiles& tiles() { return tiles_; }
   OpaqueTensors& opaque_tensors() { return opaque_tensors_; }
   UnusedLoads::Cache unused_loads;
@@ -54,6 +56,7 @@ class Kernel final : public simt::Kernel {
   std::optional<std::uint32_t> starting_workgroups_;
   MatrixTiles tiles_;
   OpaqueTensors opaque_tensors_;
+  std::optional<Spills> spills_;
 };
 
 }  // namespace inflight::ptx

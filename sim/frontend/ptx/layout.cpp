@@ -68,11 +68,11 @@ Layout::Layout(const Module& module, const Function& kernel) {
                                Space::param};
   }
   const std::vector<const Variable*> used = variables_of(module, kernel);
-  std::uint64_t local_end = 0;
+
   for (const Variable* variable : used) {
     Place& place = places_[variable->name] = {0, variable->space};
     if (variable->space == Space::local) {
-      place.address = take(local_end, *variable);
+      place.address = take(local_bytes_, *variable);
     } else if (variable->space != Space::shared) {
       place.address = region_base(kFirstVariableRegion + globals_.size());
       globals_.push_back(variable->name);

@@ -29,6 +29,7 @@ class Layout {
   /// The same as a generic address.
   std::optional<Address> generic_address_of(std::string_view name) const;
   std::uint64_t static_shared_bytes() const { return static_shared_; }
+  std::uint64_t local_bytes() const { return local_bytes_; }
   Address dynamic_shared_base() const { return dynamic_base_; }
   bool uses_dynamic_shared() const { return uses_dynamic_; }
   /// The name of the variable that starts a global region, if one does.
@@ -43,6 +44,7 @@ class Layout {
   std::map<std::string_view, Place> places_;
   std::vector<std::string_view> globals_;
   std::uint64_t static_shared_ = 0;
+  std::uint64_t local_bytes_ = 0;
   Address dynamic_base_ = 0;
   bool uses_dynamic_ = false;
 };

@@ -29,6 +29,7 @@ Target::Target(const Machine& chip) : machine(chip) {
     branch = pipe("branch");
     predicate = pipe("predicate");
     integer = pipe("integer");
+    logic = find_named(chip.pipes, "logic").value_or(integer);
     vector = pipe("vector");
     transcendental = pipe("transcendental");
     shuffle = pipe("shuffle");

@@ -26,8 +26,8 @@ struct Target {
 
   const Machine& machine;
   SpaceId shared{};
-  PipeId control{}, branch{}, predicate{}, integer{}, vector{}, transcendental{}, shuffle{},
-      matrix{};
+  PipeId control{}, branch{}, predicate{}, integer{}, logic{}, vector{}, transcendental{},
+      shuffle{}, matrix{};
   OperationId load{}, store{}, shared_load{}, shared_store{}, barrier_use{}, barrier_end{};
   OperationId async_load{}, bulk_load{}, bulk_store{}, bulk_store_read{};
   std::optional<OperationId> wgmma, unused_load, remote_store;

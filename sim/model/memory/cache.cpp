@@ -27,14 +27,18 @@ void Cache::serve(const Request& request, const Access& access, Cycle now) {
     --recent_.count;
   }
   const bool reads = request.payload->is_read();
-  const bool fetches = reads && !config_.always_hits;
-  const CacheTags::Lookup& lookup = tags_.look_up(access, now, recent_, fetches);
+  using Use = CacheTags::Use;
+  const bool keeps_writes = config_.writes_back && access.is_located;
+  const Use use = config_.always_hits || (!reads && !keeps_writes)
+                      ? Use::hold
+                      : (reads ? Use::fetch : Use::dirty);
+  const CacheTags::Lookup& lookup = tags_.look_up(access, now, recent_, use);
 
   Job& job = jobs_.take();
   job.request = request;
   job.done = 0;
   job.unknown = 1;
-  job.miss.reset();
+
   for (const CacheTags::MissId id : lookup.awaited) {
     if (Miss& miss = misses_[id - recent_.first]; miss.arrival != kNever) {
       job.done = std::max(job.done, miss.arrival);
@@ -43,17 +47,20 @@ void Cache::serve(const Request& request, const Access& access, Cycle now) {
       ++job.unknown;
     }
   }
-  if (fetches && lookup.missed_lines > 0) {
+  if (use == Use::fetch && lookup.missed_lines > 0) {
     job.miss = recent_.next();
     ++recent_.count;
     misses_.emplace_back();
-    pass_on(
-        job,
-        {0, lookup.missed, lookup.missed_lines * config_.line, access.is_located, access.origin},
-        now);
-  } else if (!reads && !config_.always_hits) {
-    pass_on(job, access, now);
+    pass_on(job, tlm::TLM_READ_COMMAND,
+            {0, lookup.missed, lookup.missed_lines * config_.line, access.is_located, access.origin,
+             access.waves},
+            now);
+  } else if (use == Use::hold && !config_.always_hits) {
+    pass_on(job, tlm::TLM_WRITE_COMMAND, access, now);
   }
+  if (!lookup.evicted.empty())
+    pass_on(job, tlm::TLM_WRITE_COMMAND, {0, lookup.evicted, lookup.evicted_lines * config_.line},
+            now);
   settle(job, reads ? read(lookup, now) : write(access.bytes, now));
 }
 
@@ -73,19 +80,16 @@ Cycle Cache::write(std::uint64_t bytes, Cycle now) {
   return path.serve(now, cycles_for(bytes, config_.write_bandwidth)) + config_.write_latency;
 }
 
-void Cache::pass_on(Job& job, Access access, Cycle now) {
-  job.passed_on.assign(access.runs.begin(), access.runs.end());
-  access.runs = job.passed_on;
+void Cache::pass_on(Job& job, tlm::tlm_command command, const Access& access, Cycle now) {
   ++job.unknown;
-  to_next_level.send(transactions_.make(job.request.payload->get_command(), access, &job),
-                     timebase().time_of(now));
+  to_next_level.send(transactions_.make_keeping(command, access, &job), timebase().time_of(now));
 }
 
 void Cache::on_response(Transaction& transaction, const sc_core::sc_time& time) {
   Job& job = *static_cast<Job*>(transaction.purpose);
   const Cycle arrival = timebase().cycle_of(time);
-  if (job.miss) {
-    Miss& miss = misses_[*job.miss - recent_.first];
+  if (transaction.is_read()) {
+    Miss& miss = misses_[job.miss - recent_.first];
     miss.arrival = arrival;
     for (Job* const hit : std::exchange(miss.hits, {})) settle(*hit, arrival);
   }

@@ -9,7 +9,7 @@
 
 namespace inflight::model {
 
-/// One instance of a level of cache. It passes on the lines that reads miss, and all writes.
+/// One instance of a level of cache. It passes on the lines that reads miss, and what is written.
 class Cache final : public Target, private Initiator::Client {
  public:
   Initiator to_next_level;
@@ -29,8 +29,7 @@ class Cache final : public Target, private Initiator::Client {
     Request request;
     Cycle done = 0;
     std::uint32_t unknown = 0;  // the times that `done` has yet to take in
-    std::optional<CacheTags::MissId> miss;
-    std::vector<ByteRange> passed_on;
+    CacheTags::MissId miss = 0;
   };
   struct Miss {
     Cycle arrival = kNever;
@@ -48,7 +47,7 @@ class Cache final : public Target, private Initiator::Client {
   double cycles_for(std::uint64_t bytes, double rate_of_level) const {
     return static_cast<double>(bytes * config_.instances) / rate_of_level;
   }
-  void pass_on(Job& job, Access access, Cycle now);
+  void pass_on(Job& job, tlm::tlm_command command, const Access& access, Cycle now);
   void settle(Job& job, Cycle time);
 
   const Machine::Cache& config_;

@@ -16,7 +16,10 @@ CacheTags::CacheTags(const Machine::Cache& config)
       misses_(std::make_unique_for_overwrite<MissId[]>(blocks_.size() * kLinesPerBlock)) {}
 
 const CacheTags::Lookup& CacheTags::look_up(const Access& access, Cycle now, RecentMisses recent,
-                                            bool fetches) {
+                                            Use use) {
+  const bool fetches = use == Use::fetch;
+  lookup_.evicted_lines = 0;
+  lookup_.evicted.clear();
   lookup_.lines = lookup_.missed_lines = lookup_.merged_lines = 0;
   lookup_.missed.clear();
   lookup_.awaited.clear();
@@ -29,7 +32,9 @@ const CacheTags::Lookup& CacheTags::look_up(const Access& access, Cycle now, Rec
   prefetch(access);
   std::uint64_t next_line = 0;
   for (const ByteRange& run : access.runs) {
-    next_line = std::max(next_line, (access.base + run.begin) >> line_bits_);
+    // Neighbouring runs may share a line.
+    const std::uint64_t first_line = (access.base + run.begin) >> line_bits_;
+    if (first_line + 1 != next_line) next_line = first_line;
     const std::uint64_t end_line = ((access.base + run.end - 1) >> line_bits_) + 1;
     while (next_line < end_line) {
       const std::uint64_t first = next_line % kLinesPerBlock;
@@ -41,6 +46,7 @@ const CacheTags::Lookup& CacheTags::look_up(const Access& access, Cycle now, Rec
         bring_in(block, missing, fetches ? recent.next() : recent.first - 1);
         if (fetches) block.latest_miss = recent.next();
       }
+      if (use == Use::dirty) block.dirty |= wanted;
       if (now > block.asked_at + merge_window_) block.asked_for = 0;
       if ((wanted & ~block.asked_for) != 0) block.asked_at = now;
       lookup_.merged_lines +=
@@ -65,17 +71,20 @@ void CacheTags::note_arriving(const Block& block, std::uint16_t lines, RecentMis
 
 void CacheTags::bring_in(Block& block, std::uint16_t lines, MissId miss) {
   block.present |= lines;
+  for (unsigned left = lines; left != 0; left &= left - 1, ++lookup_.missed_lines)
+    misses_of(block)[std::countr_zero(left)] = miss;
+  add_lines(block, lines, lookup_.missed);
+}
+
+void CacheTags::add_lines(const Block& block, std::uint16_t lines,
+                          std::vector<ByteRange>& runs) const {
   for (unsigned left = lines; left != 0;) {
     const auto first = static_cast<unsigned>(std::countr_zero(left));
     const auto count = static_cast<unsigned>(std::countr_one(left >> first));
     left &= ~0U << (first + count);
-    std::fill_n(misses_of(block) + first, count, miss);
-    lookup_.missed_lines += count;
     const Address begin = (block.tag * kLinesPerBlock + first) << line_bits_;
-    if (lookup_.missed.empty() || lookup_.missed.back().end != begin) {
-      lookup_.missed.push_back({begin, begin});
-    }
-    lookup_.missed.back().end += Address{count} << line_bits_;
+    if (runs.empty() || runs.back().end != begin) runs.push_back({begin, begin});
+    runs.back().end += Address{count} << line_bits_;
   }
 }
 
@@ -98,6 +107,10 @@ CacheTags::Block& CacheTags::find(std::uint64_t tag) {
   if (block == set.end()) {
     block =
         std::ranges::max_element(set, {}, [&](const Block& way) { return uses_ - way.last_use; });
+    if (block->dirty != 0) {
+      lookup_.evicted_lines += static_cast<unsigned>(std::popcount(block->dirty));
+      add_lines(*block, block->dirty, lookup_.evicted);
+    }
     *block = {.tag = tag};
   }
   block->last_use = ++uses_;

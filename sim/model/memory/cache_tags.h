@@ -25,19 +25,27 @@ class CacheTags {
     MissId next() const { return first + count; }
   };
 
+  /// What an access does to the lines that it misses.
+  enum class Use : std::uint8_t {
+    hold,   ///< They are there at once.
+    fetch,  ///< They come as part of the next miss.
+    dirty,  ///< They are there at once, and they and those that hit must be written back.
+  };
+
   struct Lookup {
     std::uint64_t lines = 0;
     std::uint64_t missed_lines = 0;
     std::uint64_t merged_lines = 0;  ///< Those that another access has asked for just before.
     std::vector<ByteRange> missed;
+    std::uint64_t evicted_lines = 0;  ///< The dirty ones.
+    std::vector<ByteRange> evicted;
     std::vector<MissId> awaited;  ///< The recent misses that bring lines that hit.
   };
 
   explicit CacheTags(const Machine::Cache& config);
 
-  /// Looks up every line of `access`. Those that miss come in, as part of the next miss if it
-  /// `fetches` them. The result is valid until the next call.
-  const Lookup& look_up(const Access& access, Cycle now, RecentMisses recent, bool fetches);
+  /// Looks up every line of `access`. The result is valid until the next call.
+  const Lookup& look_up(const Access& access, Cycle now, RecentMisses recent, Use use);
 
  private:
   static constexpr unsigned kLinesPerBlock = 16;
@@ -49,6 +57,7 @@ class CacheTags {
     std::uint32_t last_use = 0;
     MissId latest_miss = 0;
     std::uint16_t present = 0;
+    std::uint16_t dirty = 0;
     std::uint16_t asked_for = 0;  // since `asked_at`
   };
 
@@ -60,6 +69,7 @@ class CacheTags {
     return &misses_[static_cast<std::size_t>(&block - blocks_.data()) * kLinesPerBlock];
   }
   void note_arriving(const Block& block, std::uint16_t lines, RecentMisses recent);
+  void add_lines(const Block& block, std::uint16_t lines, std::vector<ByteRange>& runs) const;
   void bring_in(Block& block, std::uint16_t lines, MissId miss);
 
   unsigned line_bits_;

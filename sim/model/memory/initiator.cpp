@@ -65,8 +65,9 @@ tlm::tlm_sync_enum Initiator::nb_transport_bw(tlm::tlm_generic_payload& payload,
     return tlm::TLM_ACCEPTED;
   }
   finish(static_cast<Transaction&>(payload), time);
+  // Not TLM_COMPLETED, which some targets overlook.
   phase = tlm::END_RESP;
-  return tlm::TLM_COMPLETED;
+  return tlm::TLM_UPDATED;
 }
 
 }  // namespace inflight::model

@@ -37,7 +37,7 @@ double Memory::jitter_for(const Access& access, double load) const {
   const double uniform = static_cast<double>(bits >> 32) / 0x1p32;
   // The largest of several exponential delays.
   const double pieces =
-      std::clamp(static_cast<double>(access.bytes) / kPieceBytes, 1.0, kMostPieces);
+      std::clamp(static_cast<double>(access.bytes) / access.waves / kPieceBytes, 1.0, kMostPieces);
   return -mean * std::log1p(-std::pow(uniform, 1 / pieces));
 }
 

@@ -42,6 +42,14 @@ Transaction& Transactions::make(tlm::tlm_command command, const Access& access, 
   return transaction;
 }
 
+Transaction& Transactions::make_keeping(tlm::tlm_command command, const Access& access,
+                                        void* purpose) {
+  Transaction& transaction = make(command, access, purpose);
+  transaction.runs.assign(access.runs.begin(), access.runs.end());
+  transaction.get_extension<AccessExtension>()->access.runs = transaction.runs;
+  return transaction;
+}
+
 void Transactions::free(tlm::tlm_generic_payload* payload) {
   payload->reset();
   pool_.give_back(*static_cast<Transaction*>(payload));

@@ -10,11 +10,12 @@ namespace inflight::model {
 /// The bytes that one request touches.
 struct Access {
   Address base = 0;
-  std::span<const ByteRange> runs;  ///< From `base`; ascending and apart.
+  std::span<const ByteRange> runs;  ///< From `base`.
   std::uint64_t bytes = 0;
   bool is_located = true;  ///< If not, the addresses only stand in for unknown ones.
   /// Names the transfer behind it, in a way that no change of timing changes.
   std::uint64_t origin = 0;
+  std::uint32_t waves = 1;  ///< That it stands for.
 };
 
 /// Lets one transaction stand for a whole tile. A target that goes by the payload's address and
@@ -37,6 +38,8 @@ struct Transaction : tlm::tlm_generic_payload {
 
   void* purpose = nullptr;             ///< The initiator's own.
   bool wants_acknowledgement = false;  ///< Likewise.
+  /// Room for the runs of its access, if nothing else keeps them.
+  std::vector<ByteRange> runs;
 };
 
 /// The memory manager of transactions.
@@ -45,6 +48,9 @@ class Transactions final : public tlm::tlm_mm_interface {
   /// Each returns a transaction with one reference.
   Transaction& make(tlm::tlm_command command, ByteRange bytes, void* purpose);
   Transaction& make(tlm::tlm_command command, const Access& access, void* purpose);
+
+  /// The same, with a copy of the runs.
+  Transaction& make_keeping(tlm::tlm_command command, const Access& access, void* purpose);
 
  private:
   void free(tlm::tlm_generic_payload* payload) override;

@@ -26,6 +26,7 @@ DmaEngine::DmaEngine(const sc_core::sc_module_name& name, const Machine::Engine&
       std::max({Cycle{1}, config_.interval, transfer.cycles != 0 ? transfer.cycles : streaming});
   free_ = start + busy;
   busy_cycles_ += busy;
+  computing_cycles_ += transfer.cycles;
   bytes_ += transfer.bytes();
   return start;
 }
@@ -80,10 +81,29 @@ void DmaEngine::request(Job& job, tlm::tlm_command command, Cycle time) {
   // Where an address is not known, a front end may give a stand-in that is equal for equal bytes.
   const Access access{bytes.base, bytes.shape->runs, bytes.bytes(),
                       bytes.unknown == 0 || bytes.base != 0, job.origin};
+  request_for_companions(job, command, access, time);
   Transaction& transaction = wiring_.transactions.make(command, access, &job);
   transaction.wants_acknowledgement = std::exchange(job.is_unacknowledged_, false);
   if (transaction.wants_acknowledgement) wiring_.inbox.expect(time, acknowledgement_notice());
   wiring_.inbox.expect(time, notice_of(command));
+  send(transaction, wiring_.timebase.time_of(time));
+}
+
+void DmaEngine::request_for_companions(const Job& job, tlm::tlm_command command, Access access,
+                                       Cycle time) {
+  const std::vector<Address>& bases =
+      command == tlm::TLM_READ_COMMAND ? job.companions.sources : job.companions.destinations;
+  if (bases.empty()) return;
+  runs_.clear();
+  for (const Address base : bases) {
+    for (const ByteRange& run : access.runs) runs_.push_back({base + run.begin, base + run.end});
+  }
+  access.base = 0;
+  access.runs = runs_;
+  access.bytes *= bases.size();
+  access.waves = static_cast<std::uint32_t>(bases.size());
+  Transaction& transaction = wiring_.transactions.make_keeping(command, access, nullptr);
+  transaction.wants_acknowledgement = false;
   send(transaction, wiring_.timebase.time_of(time));
 }
 
@@ -128,6 +148,7 @@ void DmaEngine::on_accepted(Transaction& transaction, const sc_core::sc_time& ti
 }
 
 void DmaEngine::on_response(Transaction& transaction, const sc_core::sc_time& time) {
+  if (transaction.purpose == nullptr) return;
   Job& job = *static_cast<Job*>(transaction.purpose);
   const Cycle cycle = wiring_.timebase.cycle_of(time);
   if (transaction.is_write()) {
@@ -153,7 +174,8 @@ void DmaEngine::on_delivered(void* purpose, Cycle time) {
 }
 
 void DmaEngine::report(Listener& listener) const {
-  listener.on(Usage{Usage::Kind::engine, config_.name, static_cast<double>(busy_cycles_), bytes_});
+  listener.on(Usage{Usage::Kind::engine, config_.name, static_cast<double>(busy_cycles_), bytes_,
+                    computing_cycles_});
 }
 
 }  // namespace inflight::model

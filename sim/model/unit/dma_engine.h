@@ -31,6 +31,7 @@ class DmaEngine final : private Initiator::Client, private Links::Sender, public
     bool is_in_cluster = false;  ///< Its peer takes no link.
     /// Names it in a way that no change of timing changes.
     std::uint64_t origin = 0;
+    Companions companions;
 
    private:
     friend DmaEngine;
@@ -93,6 +94,8 @@ class DmaEngine final : private Initiator::Client, private Links::Sender, public
   /// Streams the transfer until `free_`, and returns when it begins to.
   Cycle occupy(const Transfer& transfer, Cycle now);
   void request(Job& job, tlm::tlm_command command, Cycle time);
+  /// They load the memory side, and nothing waits for them.
+  void request_for_companions(const Job& job, tlm::tlm_command command, Access access, Cycle time);
   void note_read(Job& job, Cycle now);
   void write(Job& job, Cycle now);
   void finish_over_link(Job& job, Cycle now);
@@ -117,12 +120,14 @@ class DmaEngine final : private Initiator::Client, private Links::Sender, public
   const Machine::Engine& config_;
   Cycle free_ = 0;
   Cycle busy_cycles_ = 0;
+  Cycle computing_cycles_ = 0;
   std::uint64_t bytes_ = 0;
   Wiring wiring_;
   std::uint32_t number_;
   std::uint64_t jobs_ = 0;
   Cycle read_notice_;
   Cycle write_notice_;
+  std::vector<ByteRange> runs_;  // scratch space
 };
 
 }  // namespace inflight::model

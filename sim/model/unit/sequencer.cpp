@@ -106,6 +106,7 @@ Status Sequencer::on(Wave& wave, const Compute& compute) {
   Simd& simd = path_.simds[wave.simd];
   stall(wave, simd.take_pipe(compute.pipe, compute.cycles, wave.time), Cause::pipe,
         static_cast<std::uint8_t>(compute.pipe));
+  simd.add_hidden_work(compute.pipe, compute.hidden_cycles);
   set_ready(wave, simd.results_at(compute.pipe));
   if (wave.counts_results) count_result(wave, compute.pipe, wave.time);
   const Cycle taken = compute.holds_wave ? compute.cycles : 1;
@@ -139,7 +140,11 @@ Status Sequencer::on(Wave& wave, const Transfer& transfer) {
   const Cycle next_message = path_.inbox.next_time();
   const Cycle horizon = path_.inbox.horizon();
   set_ready(wave, path_.transfers.issue(wave, transfer));
-  const Cycle further = machine_.operations[transfer.operation].issue_cycles - 1;
+  const Machine::Operation& operation = machine_.operations[transfer.operation];
+  if (const double share = machine_.engines[operation.engine].issue_share;
+      share > 0 && transfer.cycles != 0)
+    path_.simds[wave.simd].share_registers(wave.time, transfer.cycles, share);
+  const Cycle further = operation.issue_cycles - 1;
   wave.time += further;
   wave.issue_cycles += further;
   retire(wave);

@@ -58,6 +58,8 @@ Cycle TransferTracker::issue(Wave& wave, const Transfer& transfer) {
     take_slot(state, operation.engine, {kNever, issue});
     Pending& pending = open(state, transfer, issue);
     pending.is_in_cluster = is_in_cluster;
+    if (const Companions* const companions = wave.stream->companions())
+      pending.companions = *companions;
     engine.start(pending, issue.time);
     return pending.ticket;
   }

@@ -14,20 +14,24 @@ bool is_transcendental(std::string_view name) {
                    {"exp", "log", "rcp", "rsq", "sqrt", "sin", "cos", "tanh"});
 }
 
-/// A mixed-format instruction runs at the narrow rate only if neither operand has 8 bits.
-bool has_only_narrow_formats(const Syntax& syntax) {
-  const auto is_narrow = [&](std::string_view format, std::string_view gfx9_format) {
-    if (const auto* named = syntax.find(format)) return !named->value.ends_with('8');
+/// A mixed-format instruction runs at the rate of its wider operand.
+std::string_view mixed_rate_key(const Syntax& syntax) {
+  const auto bits_of = [&](std::string_view format, std::string_view gfx9_format) {
+    if (const auto* named = syntax.find(format))
+      return named->value.empty() ? '8' : named->value.back();
     const auto* numbered = syntax.find(gfx9_format);
-    return numbered != nullptr && parse_integer(numbered->value).value_or(0) >= 2;
+    const std::int64_t number =
+        numbered != nullptr ? parse_integer(numbered->value).value_or(0) : 0;
+    return number < 2 ? '8' : (number < 4 ? '6' : '4');
   };
-  return is_narrow("matrix_a_fmt", "cbsz") && is_narrow("matrix_b_fmt", "blgp");
+  const char widest = std::max(bits_of("matrix_a_fmt", "cbsz"), bits_of("matrix_b_fmt", "blgp"));
+  return widest == '4' ? "f4" : (widest == '6' ? "f6" : "f8f6f4");
 }
 
 /// The key of `flops` for the operand type that ends the mnemonic.
 std::string_view rate_key(const Syntax& syntax) {
   const std::string_view name = syntax.name;
-  if (name.ends_with("f8f6f4")) return has_only_narrow_formats(syntax) ? "f4" : "f8f6f4";
+  if (name.ends_with("f8f6f4")) return mixed_rate_key(syntax);
   if (name.ends_with("f4")) return "f4";
   if (name.ends_with("i8") || name.ends_with("iu8") || name.ends_with("iu4")) return "i8";
   if (name.ends_with('8')) return "f8";
@@ -58,6 +62,7 @@ struct MatrixShape {
 double matrix_cycles(const Syntax& syntax, const Machine::Pipe& pipe,
                      const Generation& generation) {
   auto rate = pipe.flops.find(rate_key(syntax));
+  if (rate == pipe.flops.end() && rate_key(syntax) == "f6") rate = pipe.flops.find("f4");
   if (rate == pipe.flops.end()) rate = pipe.flops.find(rate_key(syntax) == "f8f6f4" ? "f8" : "f16");
   if (rate == pipe.flops.end()) return 0;
   const MatrixShape shape(syntax.name);

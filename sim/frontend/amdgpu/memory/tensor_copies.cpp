@@ -56,7 +56,7 @@ Copy tensor_copy(Wave& wave, const PartDescriptor& part, bool is_load) {
       wave.kernel().tensor_tiles().tile(part.descriptor, is_load, wave.target().lds, shapes);
   Copy copy{is_load, tile.lds, tile.global, tile.shuffle};
   copy.lds.base += part.descriptor.lds_address();
-  copy.global.base += part.descriptor.global_address();
+  if (!copy.global.empty()) copy.global.base += part.descriptor.global_address();
   if (is_load) copy.multicast_mask = part.descriptor.multicast_mask();
   if (part.global_unknown != 0) {
     copy.global = shapes.unlocated(SpaceId::global, copy.lds.bytes(), part.global_unknown,

@@ -62,6 +62,8 @@ void price_arithmetic(Decoder& d) {
     d.cost(d.target.integer, is_wide ? 2 * kIntegerDivision : kIntegerDivision);
   } else if (is_float && is_one_of(name, {"add", "sub", "mul", "fma", "mad", "neg", "abs"})) {
     d.cost(d.target.vector, is_wide ? 2 : 1);
+  } else if (is_float || name == "prmt") {
+    d.cost(d.target.logic, is_wide ? 2 : 1);
   } else {
     d.cost(d.target.integer, is_wide ? 2 : 1);
   }

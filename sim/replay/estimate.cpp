@@ -1,0 +1,60 @@
+#include "replay/estimate.h"
+
+#include <numeric>
+
+#include "config/occupancy.h"
+#include "text/numbers.h"
+
+namespace inflight::replay {
+
+std::optional<Sample> choose_sample(const tape::Tape& tape, const Launch& launch,
+                                    const Machine& machine) {
+  constexpr std::uint32_t kMostInStep = 16;
+  constexpr std::uint32_t kFewestUnits = 8;
+  /// A lockstep that is not full takes a unit as one that is would.
+  constexpr double kMostPadding = 0.01;
+  if (launch.devices > 1 || launch.peers_share_scratchpads) return std::nullopt;
+
+  const std::uint32_t instances = machine.caches.empty() ? 1 : machine.caches.front().instances;
+  const std::uint32_t partitions =
+      std::gcd(std::gcd(machine.dispatch.partitions, machine.units), instances);
+  const std::uint32_t clusters = launch.workgroups / launch.cluster;
+  const std::uint32_t slots = occupancy_of(launch, machine).workgroups;
+  const auto resident_clusters = [&](std::uint32_t units) {
+    return units / partitions * slots / launch.cluster;
+  };
+  for (std::uint32_t one_in = kMostInStep; one_in > 1; --one_in) {
+    const std::uint32_t units = machine.units / one_in;
+    if (machine.units % (one_in * std::lcm(partitions, instances)) != 0 ||
+        std::min(units, launch.workgroups / one_in) < kFewestUnits ||
+        resident_clusters(units) * one_in != resident_clusters(machine.units) ||
+        units / partitions < launch.cluster) {
+      continue;
+    }
+    std::vector<tape::Lockstep> locksteps = tape::form_locksteps(tape, launch, one_in, partitions);
+    const auto fewest =
+        static_cast<double>(partitions * divide_up(divide_up(clusters, partitions), one_in));
+    if (static_cast<double>(locksteps.size()) > fewest * (1 + kMostPadding)) continue;
+    Sample sample{one_in, machine, launch, std::move(locksteps)};
+    sample.machine.units = units;
+    sample.machine.dispatch.partitions = partitions;
+    sample.launch.workgroups = static_cast<std::uint32_t>(sample.locksteps.size()) * launch.cluster;
+    return sample;
+  }
+  return std::nullopt;
+}
+
+void scale_up(profile::Profile& profile, std::uint32_t one_in) {
+  profile.one_unit_in = one_in;
+  profile.units_used *= one_in;
+  for (Cycle* const sum : {&profile.wave_cycles, &profile.issue_cycles, &profile.compute_cycles})
+    *sum *= one_in;
+  for (auto& [cause, cycles] : profile.stalls) cycles *= one_in;
+  for (profile::LineStall& stall : profile.line_stalls) stall.cycles *= one_in;
+  for (profile::Capacity& capacity : profile.capacities) capacity.full_cycles *= one_in;
+  for (profile::Utilisation& use : profile.utilisation) {
+    if (use.kind != "cache" && use.kind != "memory") use.bytes *= one_in;
+  }
+}
+
+}  // namespace inflight::replay
