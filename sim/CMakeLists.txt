@@ -57,14 +57,15 @@ inflight_folder(frontend/trace USES text op config state explore launch frontend
 inflight_folder(replay PARTS search USES text process op config explore tape check model profile launch frontend/amdgpu
                 frontend/mosaic frontend/ptx frontend/simt frontend/trace
                 LINKS nlohmann_json::nlohmann_json spdlog::spdlog)
+inflight_folder(cause USES text op config check launch replay LINKS yaml-cpp)
 inflight_folder(fix USES text op config check launch replay)
-inflight_folder(report USES text op config check profile launch replay
+inflight_folder(report USES text op config check profile launch replay cause
                 LINKS nlohmann_json::nlohmann_json)
 inflight_folder(sweep USES text process op config check launch replay report
                 LINKS nlohmann_json::nlohmann_json yaml-cpp PkgConfig::xxHash)
 inflight_folder(sweep/report USES text op config check report sweep
                 LINKS nlohmann_json::nlohmann_json)
-inflight_folder(cli USES text process op config check profile launch replay fix report sweep sweep/report
+inflight_folder(cli USES text process op config check profile launch replay cause fix report sweep sweep/report
                 LINKS CLI11::CLI11 spdlog::spdlog)
 set_source_files_properties(cli/command_line.cpp cli/replay_command.cpp PROPERTIES
                             COMPILE_DEFINITIONS INFLIGHT_VERSION="${PROJECT_VERSION}")

@@ -6,6 +6,7 @@
 #include "replay/replay.h"
 #include "report/json_report.h"
 #include "report/text_report.h"
+#include "cause/diagnosis.h"
 
 namespace inflight {
 inline namespace v1 {
@@ -43,7 +44,8 @@ Report replay_file(const std::string& path, const std::vector<std::string>& opti
   replay::Outcome outcome = replay::bind(replay::open_input(path), request);
   timed ? replay::add_check_and_timing(outcome, request.check, {}, memory)
         : replay::add_check(outcome, request.check);
-  check::keep_unchecked_waits(outcome.result);
+  cause::diagnose(outcome, request.check);
+check::keep_unchecked_waits(outcome.result);
   return public_report(outcome);
 } catch (const std::runtime_error& error) {
   throw Error(error.what());

@@ -8,6 +8,7 @@
 #include "cli/examples.h"
 #include "launch/option_values.h"
 #include "text/strings.h"
+#include "text/terminal.h"
 
 namespace inflight::cli {
 namespace {
@@ -97,9 +98,9 @@ ExitStatus run(const std::vector<std::string>& arguments, const Console& console
     if (!console.out.flush()) throw InputError("the report could not be written");
     return status;
   } catch (const InputError& error) {
-    console.err << error.what() << '\n';
+    console.err << without_controls(error.what(), "\n") << '\n';
   } catch (const std::exception& error) {
-    console.err << InputError(error.what()).what() << '\n';
+    console.err << without_controls(InputError(error.what()).what(), "\n") << '\n';
   }
   return ExitStatus::bad_input;
 }

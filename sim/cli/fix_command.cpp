@@ -10,6 +10,8 @@
 #include "report/text_report.h"
 #include "text/output_file.h"
 #include "text/strings.h"
+#include "fix/costs.h"
+#include "text/numbers.h"
 
 namespace inflight::cli {
 namespace {
@@ -35,6 +37,15 @@ std::string tally(const fix::Edits& edits) {
     parts.push_back(fmt::format("{} {}", counted(count, "wait"), verb));
   }
   return parts.empty() ? "nothing to change" : join(parts);
+}
+
+std::string name_of(const fix::Attempt& attempt) { return report::printable(attempt.draft.original().name(), SIZE_MAX); }
+
+std::string cost_text(const fix::Cost& cost, const fix::Attempt& attempt) {
+const Cycle change = std::max(cost.with, cost.without) - std::min(cost.with, cost.without);
+return fmt::format("{}{}: note: {} {} {} ({} of {})\n", name_of(attempt), cost.line == 0 ? "" : fmt::format(":{}", cost.line),
+cost.line == 0 ? "the edit as a whole" : "this edit", cost.with < cost.without ? "saves" : "costs", counted(change, "cycle"),
+report::percent(static_cast<double>(change) / static_cast<double>(cost.without)), with_commas(cost.without));
 }
 
 class FixCommand final : public Command {
@@ -68,16 +79,19 @@ class FixCommand final : public Command {
       console.out << (output_ ? attempt.draft.text() : fix::unified_diff(attempt.draft));
     }
     const std::string launches = launches_of(attempt.outcomes);
-    console.err << fmt::format("{}: {}; clean for {}\n", attempt.draft.original().name(),
+    console.err << fmt::format("{}: {}; clean for {}\n", name_of(attempt),
                                tally(attempt.edits), launches);
-    if (relaxes_ && !attempt.edits.empty()) {
+    for (const fix::Cost& cost : fix::costs_of(bench, attempt)) console.err << cost_text(cost, attempt);
+if (relaxes_ && !attempt.edits.empty()) {
       console.err << fmt::format(
           "note: the loosening holds for {} only; other sizes, blocks or grids may need what it "
           "gave up\n",
           launches);
     }
     // The user has the original's line numbers to hand, and what was assumed is the same.
-    console.err << report::caveats_text(bench.original());
+    replay::SetOutcome original = bench.original();
+original.whole.result.findings.clear();
+console.err << report::caveats_text(original);
     return ExitStatus::clean;
   }
 
@@ -85,8 +99,8 @@ class FixCommand final : public Command {
   static ExitStatus refuse(const fix::Workbench& bench, const fix::Attempt& attempt,
                            const Console& console) {
     const check::Verdict verdict = attempt.result().verdict;
-    console.err << report::findings_text(fix::obstacles(bench, attempt), report::Style())
-                << fmt::format("{}: {}, so nothing was written\n", attempt.draft.original().name(),
+    console.err << report::causes_text(fix::obstacles(bench, attempt), report::Style())
+                << fmt::format("{}: {}, so nothing was written\n", name_of(attempt),
                                verdict == check::Verdict::incomplete ? "the check is incomplete"
                                                                      : "no wait can mend this");
     return status_of(verdict);

@@ -32,12 +32,13 @@ void PictureFiles::open(const std::string& input) {
   }
 }
 
-std::vector<std::string> PictureFiles::draw(const replay::Outcome& outcome) {
+std::vector<std::string> PictureFiles::draw(const replay::SetOutcome& outcomes) {
+const replay::Outcome& outcome = outcomes.whole;
   std::vector<std::string> remarks;
   if (!outcome.profile &&
       std::erase_if(files_, [](const auto& file) { return file.first->needs_timing; }) > 0) {
     remarks.emplace_back(
-        "the kernel did not run to its end, so no timeline or stall CSV is written");
+        "the kernel did not run to its end, so no timeline, stall CSV or VCD is written");
   }
   if (files_.empty()) return remarks;
   const std::uint32_t all = outcome.program->launch().all_workgroups();
@@ -54,7 +55,7 @@ std::vector<std::string> PictureFiles::draw(const replay::Outcome& outcome) {
     std::vector<profile::Timeline*> timelines;
     model::VcdSink vcd;
     for (auto& [format, file] : files_) {
-      const report::Picture& picture = pictures.emplace_back(format->begin(outcome, shown, file));
+      const report::Picture& picture = pictures.emplace_back(format->begin(outcomes, shown, file));
       if (picture.timeline) timelines.push_back(picture.timeline.get());
       if (picture.vcd) vcd = picture.vcd;
     }

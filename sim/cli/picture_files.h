@@ -13,8 +13,9 @@ class PictureFiles {
   std::vector<Flag> flags();
   /// Throws InputError, before any long work, for a file that cannot be written or is the input.
   void open(const std::string& input);
-  /// Returns what the user should know about the files.
-  std::vector<std::string> draw(const replay::Outcome& outcome);
+  bool is_empty() const { return paths_.empty(); }
+/// Returns what the user should know about the files.
+  std::vector<std::string> draw(const replay::SetOutcome& outcomes);
 
  private:
   std::map<const report::PictureFormat*, std::string> paths_;

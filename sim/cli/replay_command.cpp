@@ -9,6 +9,8 @@
 #include "replay/replay.h"
 #include "report/formats.h"
 #include "text/strings.h"
+#include "cli/known_causes.h"
+#include "cause/diagnosis.h"
 
 namespace inflight::cli {
 namespace {
@@ -24,7 +26,9 @@ class ReplayCommand final : public Command {
     usage.flags = launch_flags(set_);
     usage.flags.push_back(format_flag(format_, names_of(report::formats())));
     usage.flags.push_back({"--waits", "", "List every wait, with its advice and what it guards",
-                           [this](const std::string& /*value*/) { lists_waits_ = true; }});
+                           [this](const std::string& /*value*/) { detail_.every_wait = true; }});
+usage.flags.push_back({"--findings", "", "List every finding, in place of their causes", [this](const std::string& /*value*/) { detail_.every_finding = true; }});
+std::ranges::move(known_.flags(), std::back_inserter(usage.flags));
     if (timed_) {
       usage.flags.push_back({"--advise", "", "Also time the program with its waits loosened",
                              [this](const std::string& /*value*/) { advises_ = true; }});
@@ -35,19 +39,26 @@ class ReplayCommand final : public Command {
 
   ExitStatus run(const std::vector<std::string>& operands, const Console& console) override {
     const replay::Examine examine = [&](replay::Outcome& outcome, const check::Options& options) {
-      complete(outcome, options, console);
-    };
+      const replay::Outcome bound = outcome;
+complete(outcome, options, console);
+cause::diagnose(outcome, options);
+known_.apply(outcome, bound, options);
+};
+// A picture draws every cycle, and must agree with the report.
+set_.request.exact |= !pictures_.is_empty();
+known_.open(operands.front());
     pictures_.open(operands.front());
     const std::shared_ptr<const Input> input = replay::open_input(operands.front());
     const replay::SetOutcome outcomes = advises_ ? fix::replay_with_savings(input, set_, examine)
                                                  : replay::replay_set(input, set_, examine);
     // First, since a reader of the report may close the pipe.
-    const std::vector<std::string> remarks = pictures_.draw(outcomes.whole);
+    std::vector<std::string> remarks = pictures_.draw(outcomes);
+std::ranges::move(known_.conclude(), std::back_inserter(remarks));
     console.out << std::ranges::find(report::formats(), format_, &report::Format::name)
                        ->write(outcomes,
-                               {report::Style(console.colour), lists_waits_, INFLIGHT_VERSION});
-    for (const std::string& remark : remarks) console.err << "note: " << remark << '\n';
-    return status_of(outcomes.whole.result.verdict);
+                               {report::Style(console.colour), detail_, INFLIGHT_VERSION});
+    for (const std::string& remark : remarks) console.err << "note: " << report::printable(remark, SIZE_MAX) << '\n';
+    return status_of(cause::verdict_beyond_known(outcomes.whole.result));
   }
 
  private:
@@ -67,10 +78,11 @@ class ReplayCommand final : public Command {
   }
 
   bool timed_;
-  bool lists_waits_ = false;
+  report::Detail detail_;
   bool advises_ = false;
   launch::LaunchSet set_;
   PictureFiles pictures_;
+KnownCauses known_;
   std::string format_;
 };
 

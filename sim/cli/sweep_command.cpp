@@ -13,6 +13,7 @@
 #include "text/numbers.h"
 #include "text/output_file.h"
 #include "text/strings.h"
+#include "sweep/firmness.h"
 
 namespace inflight::cli {
 namespace {
@@ -79,13 +80,15 @@ class SweepCommand final : public Command {
     std::optional<OutputFile> page = open_page(study, operands);
     const sweep::Store store(results_);
     SweepProgress progress(console);
-    const sweep::Answer answer = sweep::run_study(
+    sweep::Answer answer = sweep::run_study(
         study, *executor(store), limits_, [&](const sweep::Progress& now) { progress.show(now); },
         [&](const std::vector<std::string>& words) {
           console.err << "build: " << report::printable(launch::join_words(words), SIZE_MAX) << '\n'
                       << std::flush;
         });
     progress.finish();
+if (spread_ > 0) sweep::add_firmness(answer, sweep::points_of(study), sweep::LocalExecutor(store, limits_), spread_ / 100);
+store.trim(store_limit_);
     // First, since a reader of the table may close the pipe.
     if (page) {
       page->write(sweep::html_of(answer));
@@ -113,9 +116,14 @@ class SweepCommand final : public Command {
             add_axis(false)),
         checked_flag("--with", "NAME=VALUES",
                      "Values in step with the --vary before, or with the files", add_axis(true)),
-        checked_flag("--build", "COMMAND", "Make each point's file; no shell runs it",
+        checked_flag("--build", "COMMAND", "Make each point's file; no shell runs it, but it may end in > {file}",
                      [this](Text text) { study_.build = launch::split_words(text); }),
-        checked_flag("--baseline", "FILE", "Compare each point with this file",
+        checked_flag("--spread", "PCT", "Try the recommendation with the config's estimates this far off; 0 for not at all (30)", [this](Text text) {
+constexpr double kWidest = 90;
+spread_ = sweep::parse_percent(text);
+if (spread_ > kWidest) throw TextError("expected at most 90");
+}),
+checked_flag("--baseline", "FILE", "Compare each point with this file",
                      [this](Text text) { study_.baselines.push_back(text); }),
         checked_flag("--fail-slower", "PCT",
                      "Exit with 1 if a point is more than PCT% slower than it",
@@ -132,7 +140,12 @@ class SweepCommand final : public Command {
                      [this](Text text) { limits_.seconds = parse_seconds(text); }),
         checked_flag("--results", "FOLDER", "Where results are saved (~/.cache/inflight)",
                      [this](Text text) { results_ = text; }),
-        checked_flag("--executor", "local|slurm", "Where the points run",
+        checked_flag("--results-limit", "BYTES", "Beyond this, the results used longest ago are deleted (256MiB)", [this](Text text) {
+const std::optional<std::uint64_t> bytes = parse_size(text);
+if (!bytes) throw TextError("expected a size, such as 1GiB");
+store_limit_ = *bytes;
+}),
+checked_flag("--executor", "local|slurm", "Where the points run",
                      [this](Text text) {
                        on_slurm_ = lower_case(text) == "slurm";
                        if (!on_slurm_ && lower_case(text) != "local")
@@ -198,7 +211,9 @@ class SweepCommand final : public Command {
   sweep::Study study_;
   process::ChildLimits limits_{.at_once = process::core_count(), .seconds = 3600};
   std::string results_ = sweep::Store::default_folder();
-  bool on_slurm_ = false;
+  std::uint64_t store_limit_ = std::uint64_t{256} << 20;
+double spread_ = 30;
+bool on_slurm_ = false;
   sweep::SlurmOptions slurm_;
   std::optional<std::size_t> slurm_task_;
   std::string format_;

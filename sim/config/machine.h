@@ -58,6 +58,7 @@ struct Machine {
     std::uint32_t lanes = 0;
     bool needs_allocation = false;
     bool has_fill_port = false;  ///< Copies from memory write through a port of their own.
+bool is_conflict_free = false;  ///< No key sets this. It shows what bank conflicts cost.
   };
 
   struct Counter {
@@ -245,6 +246,8 @@ struct Machine {
   /// busy all the time.
   double clock_step = 0;
   double clock_droop = 0;
+/// The cycles of a kernel by which half of that further fall has come about.
+double clock_ramp = 0;
   std::uint32_t units = 0;
   Unit unit;
   IdVector<PipeId, Pipe> pipes;

@@ -32,7 +32,12 @@ bool is_editable(const Workbench& bench, const WaitKey& key) {
 Edits with_gaps_closed(const Workbench& bench, const Attempt& attempt) {
   Edits edits = attempt.edits;
   std::set<CounterId> touched;
-  for (const check::GapSite& gap : attempt.gaps) {
+const auto line_for_wait = [&](const check::GapSite& gap) {
+return bench.editor().line_for_wait(attempt.draft.origin_of(gap.end).line, attempt.draft.origin_of(gap.producer).line);
+};
+for (const check::GapSite& gap : attempt.gaps) {
+// To drain a loop's wait for the sake of the code after the loop would slow every trip.
+if (gap.follows_loop && line_for_wait(gap)) continue;
     const WaitKey key = attempt.key_of(gap.last_wait, gap.counter);
     if (gap.last_wait == 0 || !is_editable(bench, key)) continue;
     const WaitChange change = change_to(attempt, key);
@@ -41,8 +46,7 @@ Edits with_gaps_closed(const Workbench& bench, const Attempt& attempt) {
     touched.insert(gap.counter);
   }
   for (const check::GapSite& gap : attempt.gaps) {
-    const std::optional<unsigned> line = bench.editor().line_for_wait(
-        attempt.draft.origin_of(gap.end).line, attempt.draft.origin_of(gap.producer).line);
+    const std::optional<unsigned> line = line_for_wait(gap);
     if (!line || touched.contains(gap.counter)) continue;
     const WaitChange drain{gap.counter, counter_max(bench, gap.counter), 0};
     if (edits.try_emplace({*line, gap.counter, true}, drain).second) touched.insert(gap.counter);
@@ -144,7 +148,9 @@ replay::SetOutcome obstacles(const Workbench& bench, const Attempt& failed) {
   for (check::Finding& finding : findings) {
     const unsigned in_draft =
         std::exchange(finding.line, failed.draft.origin_of(finding.line).line);
-    for (check::Note& note : finding.notes) {
+    finding.mend.line = failed.draft.origin_of(finding.mend.line).line;
+for (check::Occurrence& occurrence : finding.race.occurrences) occurrence.earlier.line = failed.draft.origin_of(occurrence.earlier.line).line;
+for (check::Note& note : finding.notes) {
       note.line = failed.draft.origin_of(note.line).line;
       boost::replace_first(note.text, fmt::format("line {} ", in_draft),
                            fmt::format("line {} ", finding.line));

@@ -134,9 +134,13 @@ std::uint64_t parse_bytes(std::string_view text) {
   return *size;
 }
 
+bool is_size_with_x(std::string_view text) {
+return contains(text, "x") && !text.starts_with('0') && text.find_first_not_of("0123456789x") == std::string_view::npos && !text.starts_with('x');
+}
+
 Dim3 parse_dim3(std::string_view text, std::uint32_t least) {
-  const std::vector<std::string_view> parts = split_items(text);
-  Dim3 size = {1, 1, 1};
+  const std::vector<std::string_view> parts = is_size_with_x(text) ? split(text, 'x') : split_items(text);
+Dim3 size = {1, 1, 1};
   if (parts.size() > size.size()) throw TextError("expected X, X,Y or X,Y,Z");
   for (std::size_t i = 0; i < parts.size(); ++i) {
     size[i] = static_cast<std::uint32_t>(parse_bounded(parts[i], least, Launch::kMaxWorkgroups));

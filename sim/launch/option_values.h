@@ -21,7 +21,9 @@ std::uint32_t parse_count(std::string_view text, std::uint32_t least = 1);
 /// 32 bits, signed or not.
 std::uint32_t parse_word(std::string_view text);
 std::uint64_t parse_bytes(std::string_view text);
-/// "X[,Y,Z]".
+/// Whether it is "XxY" or "XxYxZ", as a size is written where commas make a list.
+bool is_size_with_x(std::string_view text);
+/// "X[,Y,Z]", or that.
 Dim3 parse_dim3(std::string_view text, std::uint32_t least = 1);
 /// The items between those commas that no parentheses enclose.
 std::vector<std::string> split_formulas(std::string_view text);

@@ -23,7 +23,7 @@ void set_grid(Request& request, Text value) {
   const auto is_number = [](const std::string& axis) {
     return trim(axis).empty() || parse_real(trim(axis)) || parse_integer(trim(axis));
   };
-  if (axes.size() > 3 || std::ranges::all_of(axes, is_number)) {
+  if (axes.size() > 3 || is_size_with_x(value) || std::ranges::all_of(axes, is_number)) {
     launch.grid = parse_dim3(value, 0);
   } else {
     launch.grid_formulas = axes;

@@ -48,7 +48,9 @@ struct Launch {
   /// If no grid was given: for each axis along which the code may read its place, the grid that
   /// gives it a neighbour there.
   std::vector<std::array<std::uint32_t, 3>> grids_with_neighbours = {};
-  /// The numbers of the semaphores that outlive it, and so need not end at 0.
+  /// The code may read its place along the second or third axis of the grid.
+bool has_further_axes = false;
+/// The numbers of the semaphores that outlive it, and so need not end at 0.
   std::set<std::uint64_t> lasting_semaphores = {};
   /// Options, each a flag and its value, for other ways to run it that the kernel must be right
   /// for.
@@ -142,6 +144,14 @@ struct WordOption {
   std::uint64_t index = 0;
 };
 
+/// A line of the source that the input was compiled from.
+struct Frame {
+  std::string path;
+  unsigned line = 0;
+
+  auto operator<=>(const Frame&) const = default;
+};
+
 struct Outline;
 
 /// One pass over a program, from fresh memory.
@@ -179,6 +189,14 @@ class Program {
 
   /// "matmul.py:41", if the input says where a line was compiled from.
   virtual std::string origin(unsigned /*line*/) const { return {}; }
+/// The same with the calls that lead there, innermost first.
+virtual std::vector<Frame> frames(unsigned /*line*/) const { return {}; }
+/// How to make the compiler say so; empty if the input is its own source.
+virtual std::string way_to_frames() const { return {}; }
+/// Whether a wait was compiled from one that counts marks, which leave no instruction.
+virtual bool counts_marks(unsigned /*line*/) const { return false; }
+/// Those marks, between two lines that run one after the other.
+virtual unsigned marks_between(unsigned /*from*/, unsigned /*to*/) const { return 0; }
   virtual std::string buffer_name(std::uint64_t region) const = 0;
   /// For bytes of a scratchpad, if the input names its buffers rather than their addresses.
   virtual std::optional<NamedBytes> buffer_holding(SpaceId /*space*/, ByteRange /*bytes*/) const {

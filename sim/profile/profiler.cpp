@@ -41,7 +41,12 @@ std::string cause_name(const Machine& machine, Cause cause, std::uint8_t row) {
 
 Profiler::Profiler(const Launch& launch, const Machine& machine,
                    std::function<void(std::uint32_t, Cycle)> on_progress)
-    : launch_(launch), machine_(machine), on_progress_(std::move(on_progress)) {}
+    : launch_(launch), machine_(machine), on_progress_(std::move(on_progress)), path_(launch, occupancy_of(launch, machine).workgroups) {}
+
+inline const Profiler::Transfers* Profiler::transfers_at(const Site* site) const {
+const bool has_any = site != nullptr && site->id < transfers_.size() && transfers_[site->id].conflict.accesses > 0;
+return has_any ? &transfers_[site->id] : nullptr;
+}
 
 void Profiler::on(const model::Stall& stall) {
   constexpr std::uint64_t kProgressInterval = 1 << 16;
@@ -49,6 +54,7 @@ void Profiler::on(const model::Stall& stall) {
     on_progress_(static_cast<std::uint32_t>(workgroup_cycles_.size()), stall.end);
   }
   add({stall.cause, stall.row, stall.site, stall.awaited.site, stall.end - stall.begin});
+if (stall.awaited.site != nullptr) path_.add(stall, stall.cause == Cause::wait || transfers_at(stall.awaited.site) != nullptr);
 }
 
 void Profiler::on_sum(const model::StallSum& sum) {
@@ -69,9 +75,11 @@ inline void Profiler::add(const Bucket& stalls) {
 }
 
 void Profiler::on_issue(const model::Flight& flight) {
-  if (!flight.is_copy) return;
-  if (flight.site->id >= is_copy_.size()) is_copy_.resize(flight.site->id + 1);
-  is_copy_[flight.site->id] = true;
+  if (flight.site->id >= transfers_.size()) transfers_.resize(flight.site->id + 1);
+auto& [is_copy, conflict] = transfers_[flight.site->id];
+is_copy = flight.is_copy;
+conflict = {flight.site->line, conflict.accesses + 1, conflict.cycles + flight.conflict_cycles};
+if (!flight.is_copy) return;
   if (flight.unit >= copies_.size()) copies_.resize(flight.unit + 1);
   UnitCopies& unit = copies_[flight.unit];
   for (; !unit.by_end.empty() && unit.by_end.top().first <= flight.begin; unit.by_end.pop()) {
@@ -95,10 +103,12 @@ void Profiler::on(const model::WaveSpan& span) {
   profile_.compute_cycles += span.compute_cycles;
   accumulate(counters_, span.counters);
   accumulate(queues_, span.queues);
+path_.add(span);
 }
 
 void Profiler::on(const model::WorkgroupSpan& span) {
   workgroup_cycles_.push_back(span.end - span.begin);
+path_.add(span);
 }
 
 void Profiler::on(const model::Usage& usage) {
@@ -125,8 +135,10 @@ Profile Profiler::finish() {
       byte_cycles_ / static_cast<double>(profile_.cycles * profile_.units_used);
   profile_.matrix_load = std::min(1.0, profile_.matrix_load / static_cast<double>(profile_.cycles) /
                                            machine_.units / machine_.unit.simds / launch_.devices);
-  sum_stalls();
-  sum_utilisation();
+  profile_.critical_path = path_.parts();
+sum_stalls();
+sum_conflicts();
+sum_utilisation();
   sum_capacities();
   profile_.bound = describe_bound(profile_, barrier_cycles_on_transfers_);
   return std::move(profile_);
@@ -139,8 +151,8 @@ void Profiler::sum_stalls() {
     for (const Bucket& bucket : buckets) {
       const std::string cause = cause_name(machine_, bucket.cause, bucket.row);
       profile_.stalls[cause] += bucket.cycles;
-      if (bucket.cause == Cause::barrier && bucket.awaited != nullptr &&
-          bucket.awaited->id < is_copy_.size() && is_copy_[bucket.awaited->id]) {
+      const Transfers* const awaited = transfers_at(bucket.awaited);
+if (bucket.cause == Cause::barrier && awaited != nullptr && awaited->is_copy) {
         barrier_cycles_on_transfers_ += bucket.cycles;
       }
       LineStall& stall = by_line[{bucket.site->line, cause}];
@@ -150,6 +162,13 @@ void Profiler::sum_stalls() {
   }
   for (auto& [key, stall] : by_line) profile_.line_stalls.push_back(std::move(stall));
   std::ranges::stable_sort(profile_.line_stalls, std::greater(), &LineStall::cycles);
+}
+
+void Profiler::sum_conflicts() {
+for (const Transfers& site : transfers_) {
+if (site.conflict.cycles > 0) profile_.bank_conflicts.push_back(site.conflict);
+}
+std::ranges::stable_sort(profile_.bank_conflicts, std::greater(), &BankConflict::cycles);
 }
 
 void Profiler::sum_utilisation() {

@@ -10,6 +10,7 @@
 #include "model/events.h"
 #include "op/program.h"
 #include "profile/profile.h"
+#include "profile/critical_path.h"
 
 namespace inflight::profile {
 
@@ -45,7 +46,11 @@ class Profiler : public model::Listener {
     const Site* awaited;
     Cycle cycles;
   };
-  struct UnitCopies {
+  struct Transfers {
+bool is_copy = false;
+BankConflict conflict;  // its accesses are 0 if the site is no transfer
+};
+struct UnitCopies {
     using Copy = std::pair<Cycle, std::uint64_t>;
     std::priority_queue<Copy, std::vector<Copy>, std::greater<>> by_end;
     std::uint64_t bytes = 0;
@@ -59,6 +64,9 @@ class Profiler : public model::Listener {
 
   void add(const Bucket& stalls);
   void sum_stalls();
+void sum_conflicts();
+/// Null if the site has issued none.
+const Transfers* transfers_at(const Site* site) const;
   void sum_utilisation();
   void sum_capacities();
 
@@ -68,7 +76,8 @@ class Profiler : public model::Listener {
   Profile profile_;
   std::uint64_t stall_count_ = 0;
   std::vector<boost::container::small_vector<Bucket, 2>> buckets_;  // by site
-  std::vector<bool> is_copy_;                                       // by site
+  std::vector<Transfers> transfers_;  // by site
+CriticalPath path_;
   Cycle barrier_cycles_on_transfers_ = 0;
   std::vector<Cycle> workgroup_cycles_;
   std::vector<UnitCopies> copies_;

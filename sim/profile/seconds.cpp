@@ -10,9 +10,10 @@ void add_seconds(Profile& profile, const Launch& launch, const Machine& machine)
   /// From this load on, the matrix pipes count as in use.
   constexpr double kInUse = 0.05;
   const double load = profile.matrix_load;
+const auto cycles = static_cast<double>(profile.cycles);
   profile.clock_hz = machine.clock_hz * (1 - machine.clock_step * std::min(1.0, load / kInUse) -
-                                         machine.clock_droop * load);
-  profile.seconds = static_cast<double>(profile.cycles) / profile.clock_hz;
+                                         machine.clock_droop * load * cycles / (cycles + machine.clock_ramp));
+  profile.seconds = cycles / profile.clock_hz;
 
   // The first round's dispatch delays the work, and the others' goes on beside it.
   const double each = machine.dispatch.interval / machine.clock_hz;

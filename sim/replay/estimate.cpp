@@ -12,7 +12,7 @@ std::optional<Sample> choose_sample(const tape::Tape& tape, const Launch& launch
   constexpr std::uint32_t kMostInStep = 16;
   constexpr std::uint32_t kFewestUnits = 8;
   /// A lockstep that is not full takes a unit as one that is would.
-  constexpr double kMostPadding = 0.01;
+  constexpr double kLeastFill = 0.98;
   if (launch.devices > 1 || launch.peers_share_scratchpads) return std::nullopt;
 
   const std::uint32_t instances = machine.caches.empty() ? 1 : machine.caches.front().instances;
@@ -32,10 +32,8 @@ std::optional<Sample> choose_sample(const tape::Tape& tape, const Launch& launch
       continue;
     }
     std::vector<tape::Lockstep> locksteps = tape::form_locksteps(tape, launch, one_in, partitions);
-    const auto fewest =
-        static_cast<double>(partitions * divide_up(divide_up(clusters, partitions), one_in));
-    if (static_cast<double>(locksteps.size()) > fewest * (1 + kMostPadding)) continue;
-    Sample sample{one_in, machine, launch, std::move(locksteps)};
+    if (clusters < kLeastFill * static_cast<double>(locksteps.size() * one_in)) continue;
+Sample sample{one_in, machine, launch, std::move(locksteps)};
     sample.machine.units = units;
     sample.machine.dispatch.partitions = partitions;
     sample.launch.workgroups = static_cast<std::uint32_t>(sample.locksteps.size()) * launch.cluster;
@@ -51,7 +49,9 @@ void scale_up(profile::Profile& profile, std::uint32_t one_in) {
     *sum *= one_in;
   for (auto& [cause, cycles] : profile.stalls) cycles *= one_in;
   for (profile::LineStall& stall : profile.line_stalls) stall.cycles *= one_in;
-  for (profile::Capacity& capacity : profile.capacities) capacity.full_cycles *= one_in;
+  for (profile::BankConflict& conflict : profile.bank_conflicts)
+conflict = {conflict.line, conflict.accesses * one_in, conflict.cycles * one_in};
+for (profile::Capacity& capacity : profile.capacities) capacity.full_cycles *= one_in;
   for (profile::Utilisation& use : profile.utilisation) {
     if (use.kind != "cache" && use.kind != "memory") use.bytes *= one_in;
   }

@@ -6,15 +6,11 @@
 #include "check/findings/kinds.h"
 #include "config/build_machine.h"
 #include "frontend/trace/writer.h"
-#include "profile/seconds.h"
 #include "replay/assume.h"
-#include "replay/estimate.h"
 #include "replay/kinds.h"
 #include "replay/search/exploration.h"
 #include "replay/search/neighbours.h"
 #include "replay/search/variants.h"
-#include "replay/timed_pass.h"
-#include "tape/player.h"
 #include "text/strings.h"
 
 namespace inflight::replay {
@@ -110,44 +106,8 @@ void add_check_and_timing(Outcome& outcome, check::Options options,
   tape::Tape tape(outcome.program->launch());
   options.tape = &tape;
   check_for(Purpose::replay, outcome, options);
-  add_timing(outcome, tape.is_whole() ? &tape : nullptr, on_progress, own_memory);
-}
-
-void add_timing(Outcome& outcome, const tape::Tape* tape, const OnTimedProgress& on_progress,
-                const model::MemoryBinder* own_memory) {
-  /// About a second's worth.
-  constexpr std::uint64_t kFewestToEstimate = 10'000'000;
-  if (!outcome.result.finished) return;
-  const spdlog::stopwatch watch;
-  const Launch& launch = outcome.program->launch();
-  const Machine& machine = *outcome.machine;
-  const bool may_estimate = tape != nullptr && !outcome.is_exact && own_memory == nullptr &&
-                            outcome.result.instructions >= kFewestToEstimate;
-  if (std::optional<Sample> sample =
-          may_estimate ? choose_sample(*tape, launch, machine) : std::nullopt) {
-    const auto on_share = [&](std::uint32_t ended, Cycle cycle) {
-      if (on_progress) on_progress(ended * sample->one_in, cycle);
-    };
-    outcome.profile = run_timed_pass(
-        sample->launch, *tape::play(*tape, std::move(sample->locksteps), launch.cluster),
-        sample->machine, on_share);
-    if (outcome.profile) scale_up(*outcome.profile, sample->one_in);
-  } else {
-    outcome.profile =
-        run_timed_pass(launch, *(tape != nullptr ? tape::play(*tape) : outcome.program->execute()),
-                       machine, on_progress, {own_memory});
-  }
-  spdlog::debug("ran the model {} in {:.3f} s",
-                tape != nullptr ? "on the check's tape" : "on the program itself", watch);
-  if (outcome.profile) return profile::add_seconds(*outcome.profile, launch, machine);
-
-  outcome.hangs_in_model = true;
-  // The verdict is the check's, and its findings say what is wrong with a kernel that is not clean.
-  if (outcome.result.verdict == check::Verdict::clean) {
-    throw InputError({outcome.program->source().name()},
-                     "the kernel is clean, but cannot be timed: some waves never end in the order "
-                     "in which the model starts workgroups");
-  }
+  require_work_for_all(outcome, options);
+add_timing(outcome, tape.is_whole() ? &tape : nullptr, on_progress, own_memory);
 }
 
 }  // namespace inflight::replay

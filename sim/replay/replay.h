@@ -7,6 +7,7 @@
 #include "launch/request.h"
 #include "model/simulate.h"
 #include "replay/outcome.h"
+#include "replay/timing.h"
 
 namespace inflight::replay {
 
@@ -19,15 +20,8 @@ Outcome bind(std::shared_ptr<const Input> input, const launch::Request& request)
 void add_check(Outcome& outcome, const check::Options& options);
 /// The same, and returns what was executed, in the trace language.
 std::string add_check_with_trace(Outcome& outcome, check::Options options);
-/// Hears the workgroups that have ended, and the cycle.
-using OnTimedProgress = std::function<void(std::uint32_t, Cycle)>;
 /// Gives a bound outcome its verdict and, if every wave runs to its end, its profile.
 void add_check_and_timing(Outcome& outcome, check::Options options,
                           const OnTimedProgress& on_progress = {},
                           const model::MemoryBinder* own_memory = nullptr);
-/// Gives a checked outcome that profile: from a whole tape of its check, or else by interpreting it
-/// again.
-void add_timing(Outcome& outcome, const tape::Tape* tape, const OnTimedProgress& on_progress = {},
-                const model::MemoryBinder* own_memory = nullptr);
-
 }  // namespace inflight::replay

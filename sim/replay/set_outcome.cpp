@@ -55,7 +55,8 @@ class SetReplay {
     outcomes_.launches.push_back(summary_of(outcome, join(launch.options, " ")));
     results_.add(outcome.result);
     if (!outcomes_.whole.program || outcome.result.verdict > outcomes_.whole.result.verdict) {
-      outcomes_.whole = std::move(outcome);
+      outcomes_.shown = outcomes_.launches.size() - 1;
+outcomes_.whole = std::move(outcome);
     }
   }
 

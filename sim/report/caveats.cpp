@@ -4,7 +4,6 @@
 
 #include <utility>
 
-#include "launch/option_values.h"
 #include "text/strings.h"
 
 namespace inflight::report {
@@ -65,7 +64,11 @@ std::vector<check::Note> caveats(const replay::Outcome& outcome) {
                                     counted(result.unchecked_accesses, "global transfer"),
                                     inputs == 0 ? "" : ": " + outcome.program->remedy(inputs))});
   }
-  if (outcome.hangs_in_model)
+  const auto is_shown = [&](const check::Finding& finding) { return finding.severity == check::Severity::error && !finding.is_known && finding.line != 0; };
+const auto has_source = [&](const check::Finding& finding) { return !outcome.program->frames(finding.line).empty(); };
+if (const std::string way = outcome.program->way_to_frames(); !way.empty() && std::ranges::any_of(result.findings, is_shown) && std::ranges::none_of(result.findings, has_source))
+notes.push_back({0, "to see the lines of your source, " + way});
+if (outcome.hangs_in_model)
     notes.push_back(
         {0, "there are no times: some waves never end in the order in which the model runs them"});
   if (!outcome.profile) return notes;
@@ -90,7 +93,10 @@ std::vector<check::Note> caveats(const replay::Outcome& outcome) {
                      "than here, and a kernel that spills may be several times slower; give "
                      "--registers and --spills, or put the .cubin beside the file"});
   }
-  const std::uint32_t units = machine.units * outcome.program->launch().devices;
+  if (outcome.options.fill_chip && outcome.program->launch().has_further_axes) {
+notes.push_back({0, "--grid full puts every workgroup along x, and the kernel may use y or z too; a grid of the real shape shares data in other ways"});
+}
+const std::uint32_t units = machine.units * outcome.program->launch().devices;
   if (2 * outcome.profile->units_used < units) {
     notes.push_back({0, fmt::format("the grid uses {} of {} units; the best depth differs under "
                                     "load (--grid full)",
@@ -99,8 +105,6 @@ std::vector<check::Note> caveats(const replay::Outcome& outcome) {
   return notes;
 }
 
-std::string witness_text(const check::Finding& finding) {
-  return "to see it, add " + launch::join_words(finding.witness);
-}
+
 
 }  // namespace inflight::report

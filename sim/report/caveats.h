@@ -12,7 +12,4 @@ std::vector<check::Note> caveats(const replay::SetOutcome& outcomes);
 /// A sentence each for the waits, and the two ways out of branches, that no launch came to.
 std::vector<std::string> unreached_text(const check::Result& result);
 
-/// "to see it, add --arg 2=97".
-std::string witness_text(const check::Finding& finding);
-
 }  // namespace inflight::report

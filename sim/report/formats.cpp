@@ -9,13 +9,13 @@ namespace {
 constexpr Format kFormats[] = {
     {"text",
      [](const auto& outcomes, const auto& how) {
-       return text_report(outcomes, how.style, how.lists_every_wait);
+       return text_report(outcomes, how.style, how.detail);
      }},
     {"json", [](const auto& outcomes, const auto& /*how*/) { return json_report(outcomes); }},
     {"sarif", sarif_report},
 };
 
-Picture signal_dump(const replay::Outcome& /*outcome*/, std::uint32_t /*shown_workgroups*/,
+Picture signal_dump(const replay::SetOutcome& /*outcomes*/, std::uint32_t /*shown_workgroups*/,
                     OutputFile& file) {
   return {.vcd = [&file](std::string_view text) { file.write(text); }};
 }

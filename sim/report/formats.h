@@ -10,12 +10,13 @@
 #include "replay/set_outcome.h"
 #include "report/style.h"
 #include "text/output_file.h"
+#include "report/text_report.h"
 
 namespace inflight::report {
 
 struct Presentation {
   Style style;
-  bool lists_every_wait = false;
+  Detail detail;
   std::string_view version;  ///< The program's.
 };
 
@@ -37,7 +38,7 @@ struct PictureFormat {
   std::string_view flag;
   std::string_view help;
   bool needs_timing;
-  Picture (*begin)(const replay::Outcome&, std::uint32_t shown_workgroups, OutputFile&);
+  Picture (*begin)(const replay::SetOutcome&, std::uint32_t shown_workgroups, OutputFile&);
 };
 
 std::span<const Format> formats();
@@ -45,12 +46,12 @@ std::span<const PictureFormat> picture_formats();
 
 // Each is defined in the file of its name.
 
-/// The findings as a SARIF 2.1.0 log, for code scanning.
+/// The causes as a SARIF 2.1.0 log, for code scanning.
 std::string sarif_report(const replay::SetOutcome& outcomes, const Presentation& presentation);
 /// The listing with its stalls and findings and, if the outcome was timed, the timeline.
-Picture run_page(const replay::Outcome& outcome, std::uint32_t shown_workgroups, OutputFile& file);
-Picture perfetto(const replay::Outcome& outcome, std::uint32_t shown_workgroups, OutputFile& file);
+Picture run_page(const replay::SetOutcome& outcomes, std::uint32_t shown_workgroups, OutputFile& file);
+Picture perfetto(const replay::SetOutcome& outcomes, std::uint32_t shown_workgroups, OutputFile& file);
 /// A record for each line that ran, under the column names of rocprofv3's thread trace.
-Picture stall_csv(const replay::Outcome& outcome, std::uint32_t shown_workgroups, OutputFile& file);
+Picture stall_csv(const replay::SetOutcome& outcomes, std::uint32_t shown_workgroups, OutputFile& file);
 
 }  // namespace inflight::report

@@ -7,6 +7,7 @@
 #include "report/table.h"
 #include "text/numbers.h"
 #include "text/strings.h"
+#include "report/explanation.h"
 
 namespace inflight::report {
 namespace {
@@ -119,7 +120,8 @@ std::string profile_text(const replay::Outcome& outcome, const Profile& profile)
   if (const Table waits = costliest_waits(*outcome.program, profile); waits.size() > 1) {
     text += '\n' + waits.text();
   }
-  const Table counters = capacities(profile, true);
+  text += explanation_text(outcome, cause::Sources(*outcome.program));
+const Table counters = capacities(profile, true);
   const Table queues = capacities(profile, false);
   return text + '\n' + (counters.size() > 1 ? side_by_side(counters, queues) : queues.text());
 }

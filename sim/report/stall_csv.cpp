@@ -63,10 +63,10 @@ std::string records_of(const replay::Outcome& outcome, const profile::LineTally&
 
 }  // namespace
 
-Picture stall_csv(const replay::Outcome& outcome, std::uint32_t /*shown_workgroups*/,
+Picture stall_csv(const replay::SetOutcome& outcomes, std::uint32_t /*shown_workgroups*/,
                   OutputFile& file) {
   return {nullptr,
-          [&](const profile::LineTally& tally) { file.write(records_of(outcome, tally)); }};
+          [&](const profile::LineTally& tally) { file.write(records_of(outcomes.whole, tally)); }};
 }
 
 }  // namespace inflight::report

@@ -2,9 +2,9 @@
 
 #include <fmt/color.h>
 
-#include <cctype>
 
 #include "text/strings.h"
+#include "text/terminal.h"
 
 namespace inflight::report {
 namespace {
@@ -35,11 +35,10 @@ std::string Style::of(check::Verdict verdict) const {
 
 std::string printable(std::string_view text, std::size_t limit) {
   std::string line;
-  for (const char c : trim(text)) {
-    const bool is_blank = c == ' ' || std::iscntrl(static_cast<unsigned char>(c)) != 0;
+  for (const char c : without_controls(trim(text))) {
     const bool continues_character = (c & 0xc0) == 0x80;
     if (line.size() >= limit && !continues_character) return line + "...";
-    if (!is_blank || !line.ends_with(' ')) line += is_blank ? ' ' : c;
+    if (c != ' ' || !line.ends_with(' ')) line += c;
   }
   return line;
 }

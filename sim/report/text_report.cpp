@@ -7,57 +7,54 @@
 #include "report/profile_text.h"
 #include "text/numbers.h"
 #include "text/strings.h"
+#include "report/diagnostics.h"
 
 namespace inflight::report {
 namespace {
 
-constexpr std::size_t kMaxFindings = 10;
+constexpr std::size_t kMaxListedCauses = 10;
+/// Of more than this many, only so many have their notes, so that they fit a screen.
+constexpr std::size_t kMaxWholeCauses = 4;
 constexpr std::size_t kMaxCaveats = 8;
 constexpr std::size_t kMaxMessage = 1000;
 
-std::string diagnostic(const Program& program, unsigned line, std::string_view level,
-                       std::string_view message, const Style& style) {
-  const std::string& file = program.source().name();
-  const std::string origin = line == 0 ? "" : program.origin(line);
-  return fmt::format(
-      "{} {}: {}{}\n", style.bold(line == 0 ? file + ":" : fmt::format("{}:{}:", file, line)),
-      level, printable(message, kMaxMessage), origin.empty() ? "" : " (" + printable(origin) + ")");
+std::string joined(const std::vector<Diagnostic>& diagnostics, const Style& style) {
+std::string text;
+for (const Diagnostic& diagnostic : diagnostics) text += text_of(diagnostic, style);
+return text;
 }
 
-std::string finding_text(const Program& program, const check::Finding& finding,
-                         const Style& style) {
-  const std::string times =
-      finding.count > 1 ? fmt::format(", {} times", with_commas(finding.count)) : "";
-  std::string text =
-      diagnostic(program, finding.line, style.of(finding.severity),
-                 fmt::format("{} [{}{}]", finding.message, finding.kind, times), style);
-  if (finding.line != 0) {
-    text +=
-        fmt::format("{:>5} |   {}\n", finding.line, printable(program.source().line(finding.line)));
-  }
-  for (const check::Note& note : finding.notes) {
-    text += diagnostic(program, note.line, "note", note.text, style);
-  }
-  if (!finding.witness.empty())
-    text += fmt::format("note: {}\n", printable(witness_text(finding), SIZE_MAX));
-  return text;
+std::string brief(const cause::Account& account, const cause::Sources& sources, const Style& style) {
+Diagnostic diagnostic = diagnostics_of(account, sources).front();
+diagnostic.quote.clear();
+const cause::Cause& cause = account.cause;
+diagnostic.text += fmt::format(" ({}{})", counted(cause.findings.size(), "finding"), cause.margin ? fmt::format(", margin {} cycles", *cause.margin) : "");
+return text_of(diagnostic, style);
 }
 
-/// Names a launch that has the finding, unless there is only the one.
-std::string launch_note(const replay::SetOutcome& outcomes, const check::Finding& finding) {
-  if (outcomes.launches.size() == 1 || finding.launches.empty()) return {};
-  const std::size_t others = finding.launches.size() - 1;
-  return fmt::format("note: with {}{}\n", printable(outcomes.name_of(finding.launches.front())),
-                     others == 0 ? "" : fmt::format(", and {} more", others));
+std::string findings_text(const replay::SetOutcome& outcomes, const Style& style) {
+const cause::Sources sources(*outcomes.whole.program);
+std::string text;
+for (const check::Finding& finding : outcomes.whole.result.findings) text += joined(diagnostics_of(finding, outcomes, sources), style);
+return text.empty() ? text : text + '\n';
 }
 
-std::string tally(const check::Result& result) {
-  std::string text;
-  for (const check::Severity severity : {check::Severity::error, check::Severity::warning}) {
-    const auto count = std::ranges::count(result.findings, severity, &check::Finding::severity);
-    if (count > 0) text += ", " + counted(count, name_of(severity));
-  }
-  return text;
+/// ", 1 error (27 findings), 2 known causes".
+std::string tally(const replay::Outcome& outcome) {
+const std::vector<check::Finding>& findings = outcome.result.findings;
+const std::vector<cause::Cause> causes = cause::causes_of(findings, cause::Sources(*outcome.program));
+const auto count = [&](check::Severity severity, bool is_known, std::string_view noun) {
+std::size_t alike = 0;
+std::size_t behind = 0;
+for (const cause::Cause& cause : causes) {
+if (findings[cause.findings.front()].severity != severity || cause.is_known != is_known) continue;
+++alike;
+behind += cause.findings.size();
+}
+if (alike == 0) return std::string();
+return ", " + counted(alike, noun) + (behind > alike ? " (" + counted(behind, "finding") + ")" : "");
+};
+return count(check::Severity::error, false, "error") + count(check::Severity::error, true, "known cause") + count(check::Severity::warning, false, "warning");
 }
 
 std::string verdict_line(const replay::Outcome& outcome, const Style& style) {
@@ -65,7 +62,7 @@ std::string verdict_line(const replay::Outcome& outcome, const Style& style) {
   const Launch& launch = outcome.program->launch();
   return fmt::format("{} on {}: {}{} for this launch ({} of {}, {})\n",
                      style.bold(printable(launch.kernel)), outcome.machine->name,
-                     style.of(result.verdict), tally(result),
+                     style.of(result.verdict), tally(outcome),
                      counted(launch.all_workgroups(), "workgroup"), counted(launch.waves, "wave"),
                      counted(result.instructions, "instruction"));
 }
@@ -94,8 +91,8 @@ std::string verdict_lines(const replay::SetOutcome& outcomes, const Style& style
   }
   const replay::Outcome& whole = outcomes.whole;
   return text + fmt::format("\n{} on {}: {}{} for these {} launches ({})\n",
-                            style.bold(whole.program->source().name()), whole.machine->name,
-                            style.of(whole.result.verdict), tally(whole.result),
+                            style.bold(printable(whole.program->source().name(), SIZE_MAX)), whole.machine->name,
+                            style.of(whole.result.verdict), tally(whole),
                             outcomes.launches.size(), join(shares));
 }
 
@@ -117,18 +114,26 @@ std::string savings_line(const replay::SetOutcome& outcomes) {
 
 }  // namespace
 
-std::string findings_text(const replay::SetOutcome& outcomes, const Style& style) {
-  const std::vector<check::Finding>& findings = outcomes.whole.result.findings;
-  std::string text;
-  for (std::size_t i = 0; i < std::min(findings.size(), kMaxFindings); ++i) {
-    text += finding_text(*outcomes.whole.program, findings[i], style);
-    text += launch_note(outcomes, findings[i]);
-  }
-  if (findings.size() > kMaxFindings) {
-    text += fmt::format("... and {}, which --format json lists\n",
-                        counted(findings.size() - kMaxFindings, "more finding"));
-  }
-  return text.empty() ? text : text + '\n';
+std::string causes_text(const replay::SetOutcome& outcomes, const Style& style) {
+const cause::Sources sources(*outcomes.whole.program);
+std::vector<cause::Account> accounts = cause::accounts_of(outcomes, sources);
+std::erase_if(accounts, [](const cause::Account& account) { return account.cause.is_known; });
+std::string text;
+for (std::size_t i = 0; i < std::min(accounts.size(), kMaxListedCauses); ++i)
+text += i < kMaxWholeCauses ? joined(diagnostics_of(accounts[i], sources), style) : brief(accounts[i], sources, style);
+if (accounts.size() > kMaxListedCauses) text += fmt::format("... and {}\n", counted(accounts.size() - kMaxListedCauses, "more cause"));
+if (accounts.size() > kMaxWholeCauses) text += "note: --html and --format json have every cause in full\n";
+return text.empty() ? text : text + '\n';
+}
+
+std::string verdict_text(const replay::SetOutcome& outcomes, const Style& style) {
+return outcomes.launches.size() > 1 ? verdict_lines(outcomes, style) : verdict_line(outcomes.whole, style);
+}
+
+std::string figures_text(const replay::SetOutcome& outcomes, bool every_wait) {
+const replay::Outcome& whole = outcomes.whole;
+const bool has_profile = outcomes.launches.size() == 1 && whole.profile;
+return (has_profile ? profile_text(whole, *whole.profile) + '\n' : "") + advice_text(whole, every_wait) + savings_line(outcomes);
 }
 
 std::string caveats_text(const replay::SetOutcome& outcomes) {
@@ -148,16 +153,8 @@ std::string caveats_text(const replay::SetOutcome& outcomes) {
   return text;
 }
 
-std::string text_report(const replay::SetOutcome& outcomes, const Style& style, bool every_wait) {
-  const replay::Outcome& whole = outcomes.whole;
-  std::string text = findings_text(outcomes, style);
-  if (outcomes.launches.size() > 1) {
-    text += verdict_lines(outcomes, style);
-  } else {
-    text += verdict_line(whole, style);
-    if (whole.profile) text += profile_text(whole, *whole.profile) + '\n';
-  }
-  return text + advice_text(whole, every_wait) + savings_line(outcomes) + caveats_text(outcomes);
+std::string text_report(const replay::SetOutcome& outcomes, const Style& style, Detail detail) {
+return (detail.every_finding ? findings_text(outcomes, style) : causes_text(outcomes, style)) + verdict_text(outcomes, style) + figures_text(outcomes, detail.every_wait) + caveats_text(outcomes);
 }
 
 std::string text_report(const replay::Outcome& outcome, const Style& style) {

@@ -6,6 +6,7 @@
 
 #include <fmt/core.h>
 #include <numeric>
+#include <limits>
 #include "sweep/file_labels.h"
 #include "sweep/knee.h"
 #include "text/strings.h"
@@ -110,6 +111,16 @@ void compare_with_baselines(Answer& answer) {
   }
 }
 
+void add_winner(Answer& answer, std::size_t files) {
+if (answer.rows.size() < 2 || (files < 2 && answer.depth && answer.series.size() < 2)) return;
+const auto cost = [&](const Row& row) {
+if (!row.result.is_fully_checked()) return std::numeric_limits<double>::infinity();
+return row.result.fills_chip ? row.result.seconds / row.result.workgroups : row.result.kernel_seconds;
+};
+const auto best = std::ranges::min_element(answer.rows, {}, cost);
+if (best->result.is_fully_checked()) answer.winner = best - answer.rows.begin();
+}
+
 void add_notes(Answer& answer) {
   std::vector<std::size_t> all(answer.rows.size());
   std::iota(all.begin(), all.end(), 0);
@@ -152,6 +163,11 @@ check::Verdict Answer::verdict() const {
     any_unanswered |= fail_slower && row.result.is_timed() && !row.baseline->change_percent;
   }
   return any_timed && !any_unanswered ? check::Verdict::clean : check::Verdict::incomplete;
+}
+
+std::string_view Answer::outcome() const {
+const auto is_faulty = [](const Row& row) { return row.result.status == Status::hazard || row.result.status == Status::deadlock; };
+return verdict() == check::Verdict::hazard && std::ranges::none_of(rows, is_faulty) ? "slower" : check::name_of(verdict());
 }
 
 bool Answer::full_grids_differ() const {
@@ -214,6 +230,7 @@ Answer answer_for(const Study& study, std::vector<Row> rows) {
   add_other_knees(answer);
   compare_with_baselines(answer);
   add_notes(answer);
+add_winner(answer, study.files.size());
   return answer;
 }
 

@@ -7,6 +7,7 @@
 
 #include "launch/request.h"
 #include "process/tool.h"
+#include "text/output_file.h"
 
 namespace inflight::sweep {
 namespace {
@@ -53,6 +54,15 @@ std::vector<const Point*> distinct_builds(const std::vector<Point>& points) {
   return builds;
 }
 
+/// No shell reads the command, but it may end in "> FILE" all the same.
+std::string run_build(std::vector<std::string> words, const std::string& folder) {
+if (words.size() < 3 || words[words.size() - 2] != ">") return process::output_of({words, folder});
+const fs::path file = fs::path(folder) / words.back();
+words.resize(words.size() - 2);
+write_file(file, process::output_of({words, folder}));
+return {};
+}
+
 /// Runs the builds, and returns why each that failed did. None is skipped: only the compiler knows
 /// what its output depends on.
 std::map<std::vector<std::string>, std::string> build_all(const std::vector<Point>& points,
@@ -64,7 +74,7 @@ std::map<std::vector<std::string>, std::string> build_all(const std::vector<Poin
   Progress progress{Progress::Stage::building, builds.size()};
   process::run_in_children(
       builds.size(), limits,
-      [&](std::size_t i) { return process::output_of({builds[i]->build, folder}); },
+      [&](std::size_t i) { return run_build(builds[i]->build, folder); },
       [&](std::size_t i, const process::Ending& ending) {
         if (ending.way == process::Ending::Way::timed_out) {
           failures[builds[i]->build] = fmt::format("stopped after {} s", limits.seconds);

@@ -3,15 +3,16 @@
 #include "check/findings/kinds.h"
 
 namespace inflight::check {
-namespace {
-
-Verdict verdict_of(const Finding& finding) {
-  if (finding.kind == kind::kDeadlock) return Verdict::deadlock;
-  if (finding.severity == Severity::error) return Verdict::hazard;
-  return finding.severity == Severity::incomplete ? Verdict::incomplete : Verdict::clean;
+Verdict Finding::verdict() const {
+if (kind == kind::kDeadlock) return Verdict::deadlock;
+if (severity == Severity::error) return Verdict::hazard;
+return severity == Severity::incomplete ? Verdict::incomplete : Verdict::clean;
 }
 
-}  // namespace
+std::pair<unsigned, unsigned> Finding::line_pair() const {
+const unsigned other = !race.occurrences.empty() ? race.occurrences.front().earlier.line : notes.empty() ? 0 : notes.front().line;
+return std::minmax(line, other);
+}
 
 std::vector<unsigned> Finding::lines() const {
   std::vector<unsigned> all;
@@ -28,8 +29,11 @@ Severity Findings::severity_of(std::string_view kind, Severity usual) const {
 }
 
 void Findings::conclude(Result& result) {
-  std::ranges::stable_sort(findings_, std::greater(), verdict_of);
-  result.verdict = findings_.empty() ? Verdict::clean : verdict_of(findings_.front());
+std::erase_if(findings_, [&](const Finding& finding) {
+return finding.verdict() == Verdict::hazard && options_.accepted.contains(finding.line_pair());
+});
+  std::ranges::stable_sort(findings_, std::greater(), &Finding::verdict);
+  result.verdict = findings_.empty() ? Verdict::clean : findings_.front().verdict();
   result.waives_doubts |= waives_doubts_;
   result.findings = std::move(findings_);
 }

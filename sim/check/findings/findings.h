@@ -18,22 +18,33 @@ class Findings {
   Severity severity_of(std::string_view kind, Severity usual) const;
 
   /// Calls `describe(finding)` only for the first of its sort, since wording one is slow.
-  template <typename Describe>
-  void add(std::string_view kind, Severity usual, unsigned line, unsigned other_line,
-           const Describe& describe) {
-    const Severity severity = rate(kind, usual);
-    if (severity == Severity::ignored) return;
-    const auto [entry, is_new] = index_.try_emplace(
-        {std::min(line, other_line), std::max(line, other_line), severity}, findings_.size());
-    if (!is_new) {
-      ++findings_[entry->second].count;
-      return;
-    }
-    findings_.push_back({severity, std::string(kind), line, {}});
-    describe(findings_.back());
-  }
+  /// Returns the finding, until the next is added, or null if its kind is ignored.
+template <typename Describe>
+Finding* add(std::string_view kind, Severity usual, unsigned line, unsigned other_line, const Describe& describe) {
+const Severity severity = rate(kind, usual);
+if (severity == Severity::ignored) return nullptr;
+const auto [entry, is_new] = index_.try_emplace(
+{std::min(line, other_line), std::max(line, other_line), severity}, findings_.size());
+if (!is_new) {
+++findings_[entry->second].count;
+return &findings_[entry->second];
+}
+findings_.push_back({severity, std::string(kind), line, {}});
+describe(findings_.back());
+return &findings_.back();
+}
 
-  void add(Finding finding) {
+/// The same for a race.
+template <typename Describe>
+void add(std::string_view kind, Severity usual, const Occurrence& when, const Describe& describe) {
+constexpr std::size_t kMostInAll = 1 << 18;
+Finding* const finding = add(kind, usual, when.later.line, when.earlier.line, describe);
+if (finding == nullptr || finding->line != when.later.line) return;
+std::vector<Occurrence>& kept = finding->race.occurrences;
+if (kept.empty() || (kept.size() < Race::kMostOccurrences && ++occurrences_ < kMostInAll)) kept.push_back(when);
+}
+
+void add(Finding finding) {
     finding.severity = rate(finding.kind, finding.severity);
     if (finding.severity != Severity::ignored) findings_.push_back(std::move(finding));
   }
@@ -58,6 +69,7 @@ class Findings {
   bool waives_doubts_ = false;
   std::vector<Finding> findings_;
   std::size_t unguessed_ = 0;
+std::size_t occurrences_ = 0;
   std::map<std::tuple<unsigned, unsigned, Severity>, std::size_t> index_;
 };
 

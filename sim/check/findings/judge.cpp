@@ -6,6 +6,17 @@ namespace inflight::check {
 
 using Rule = Machine::Rule;
 
+namespace {
+
+std::string_view kind_of_race(bool earlier_writes, bool later_writes) {
+if (!earlier_writes) return kind::kWriteAfterRead;
+return later_writes ? kind::kWriteAfterWrite : kind::kReadAfterWrite;
+}
+
+Moment now_in(const WaveOrder& wave, const Site& site) { return {wave.index(), wave.now().epoch, site.line}; }
+
+}  // namespace
+
 Judge::Judge(const Machine& machine, const Wording& wording, Findings& findings, WaitAdvice& advice,
              Doubts& unsettled)
     : machine_(machine),
@@ -39,14 +50,14 @@ bool Judge::registers(const Access& load, const Op& user, unsigned number, bool 
   const Ruling verdict =
       user.unknown_registers != 0
           ? Ruling{kind::kUnknownAddress, Severity::incomplete}
-          : Ruling{overwrites ? kind::kWriteAfterWrite : kind::kReadAfterWrite, Severity::error};
+          : Ruling{overwrites ? kind_of_race(load.writes, true) : kind::kReadAfterWrite, Severity::error};
   if (const auto need = need_of(load, wave); need && matters(verdict)) {
     advice_.restrict(*need,
                      {load.site->line, user.site->line, wording_.program().register_name(number)});
   }
   if (complete) return true;
   findings_.add(
-      verdict.kind, verdict.severity, user.site->line, load.site->line, [&](Finding& finding) {
+      verdict.kind, verdict.severity, {load.moment(), now_in(wave, *user.site)}, [&](Finding& finding) {
         if (user.unknown_registers != 0)
           return wording_.describe_unknown_register(finding, load, user, number);
         wording_.describe_register_race(finding, load, *user.site, number, overwrites, wave);
@@ -72,7 +83,7 @@ bool Judge::held_register(const Access& hold, const std::optional<Access>& whole
                       use.number ? wording_.program().register_name(*use.number) : "an atomic"});
   if (is_free || is_complete) return true;
   findings_.add(
-      verdict.kind, verdict.severity, use.site.line, hold.site->line,
+      verdict.kind, verdict.severity, {hold.moment(), now_in(wave, use.site)},
       [&](Finding& finding) { wording_.describe_held_register(finding, hold, use, wave); });
   return false;
 }
@@ -91,7 +102,7 @@ void Judge::exit(const Touch& earlier, const Site& end, const WaveOrder& wave) {
                      {access.site->line, end.line, wording_.place_shared_by(earlier, earlier)});
   }
   if (complete) return;
-  findings_.add(verdict.kind, verdict.severity, end.line, access.site->line, [&](Finding& finding) {
+  findings_.add(verdict.kind, verdict.severity, {access.moment(), now_in(wave, end)}, [&](Finding& finding) {
     wording_.describe_early_exit(finding, earlier, end, wave);
   });
 }
@@ -163,8 +174,7 @@ Judge::Ruling Judge::ruling(const Touch& earlier, const Touch& later, const Wave
       store.scope < wording_.program().launch().distance(first.wave, second.wave))
     return {kind::kFlagScope, Severity::error};
   if (rule != nullptr) return ruling_by(*rule);
-  if (!first.writes) return {kind::kWriteAfterRead, Severity::error};
-  return {second.writes ? kind::kWriteAfterWrite : kind::kReadAfterWrite, Severity::error};
+  return {kind_of_race(first.writes, second.writes), Severity::error};
 }
 
 std::optional<Judge::Ruling> Judge::ruling_on_atomics(const Access& earlier, const Access& later,
@@ -233,12 +243,26 @@ void Judge::report(const Touch& earlier, const Touch& later, const WaveOrder& wa
   if (verdict.kind == kind::kUnknownAddress) return report_doubt(earlier, later);
   if (could_be_equal(earlier, later))
     unsettled_.compared_lines.insert({earlier.access.site->line, later.access.site->line});
-  findings_.add(verdict.kind, verdict.severity, later.access.site->line, earlier.access.site->line,
-                [&](Finding& finding) {
-                  verdict.kind == kind::kFlagScope
-                      ? wording_.describe_narrow_flag(finding, earlier, later)
-                      : wording_.describe_race(finding, earlier, later, wave);
-                });
+  if (verdict.kind != kind::kFlagScope) return report_race(verdict, earlier, later, wave);
+findings_.add(verdict.kind, verdict.severity, later.access.site->line, earlier.access.site->line,
+[&](Finding& finding) { wording_.describe_narrow_flag(finding, earlier, later); });
+}
+
+void Judge::report_race(const Ruling& verdict, const Touch& earlier, const Touch& later, const WaveOrder& wave) {
+const Access& first = earlier.access;
+const Access& second = later.access;
+// With no barrier between them, the check may have run either wave ahead. The code's order says
+// which access the author meant to come first, and so whether this is raw or war.
+const std::uint32_t waves = wording_.program().launch().waves;
+const bool is_reversed = first.step > second.step && first.wave / waves == second.wave / waves &&
+verdict.kind == kind_of_race(first.writes, second.writes) && !first.lags && !second.lags &&
+!wave.clock().covers({WaveOrder::steps_of(machine_, first.wave), first.step}) && !wording_.is_signalled(first);
+if (!is_reversed) {
+return findings_.add(verdict.kind, verdict.severity, {first.moment(), second.moment()},
+[&](Finding& finding) { wording_.describe_race(finding, earlier, later, wave); });
+}
+findings_.add(kind_of_race(second.writes, first.writes), verdict.severity, {second.moment(), first.moment()},
+[&](Finding& finding) { wording_.describe_unordered(finding, /*first=*/later, /*second=*/earlier); });
 }
 
 bool Judge::could_be_equal(const Touch& earlier, const Touch& later) {
@@ -276,8 +300,7 @@ bool Judge::report_drained(const Touch& earlier, const Touch& later, const WaveO
   if (drain == nullptr) return false;
   rely_on(*drain, earlier, later, wave);
   if (rule->outcome == Rule::Outcome::ordered) return true;
-  findings_.add(rule->name, ruling_by(*rule).severity, later.access.site->line,
-                earlier.access.site->line, [&, drain = drain](Finding& finding) {
+  findings_.add(rule->name, ruling_by(*rule).severity, {earlier.access.moment(), later.access.moment()}, [&, drain = drain](Finding& finding) {
                   wording_.describe_race(finding, earlier, later, wave);
                   finding.notes.push_back(wording_.drain_note(*drain));
                 });
@@ -298,7 +321,7 @@ void Judge::report_unfenced(const Touch& earlier, const Touch& later) {
   const bool tolerated = rule->outcome < Rule::Outcome::error;
   if (tolerated && !warned_of_.insert(rule).second) return;
   findings_.add(
-      rule->name, ruling_by(*rule).severity, later.access.site->line, first.site->line,
+      rule->name, ruling_by(*rule).severity, {first.moment(), later.access.moment()},
       [&](Finding& finding) { wording_.describe_missing_fence(finding, earlier, later); });
 }
 

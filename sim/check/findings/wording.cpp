@@ -69,10 +69,9 @@ void Wording::describe_missing_fence(Finding& finding, const Touch& earlier,
       fmt::format("{} {} {} with no fence since the {} {} it", later.access.site->mnemonic,
                   later.access.writes ? "writes" : "reads", place_shared_by(earlier, later),
                   noun_for(earlier.access), earlier.access.writes ? "to" : "from");
-  finding.notes = {
-      {earlier.access.site->line,
-       fmt::format("the {}, issued by {}; {} must lie between the two", noun_for(earlier.access),
-                   wave(earlier.access.wave), program_.fence_name())}};
+  finding.notes = {introduce(finding, earlier.access)};
+finding.notes.front().text += fmt::format("; {} must lie between the two", program_.fence_name());
+finding.mend.edit = Edit::fence;
 }
 
 std::string Wording::article_and_way(const Access& access) const {
@@ -81,22 +80,31 @@ std::string Wording::article_and_way(const Access& access) const {
                      access.writes ? "to" : "from");
 }
 
-void Wording::describe_race(Finding& finding, const Touch& earlier, const Touch& later,
-                            const WaveOrder& later_wave) const {
-  finding.message =
-      fmt::format("{} {} {} while {} it may be in flight", later.access.site->mnemonic,
-                  later.access.writes ? "writes" : "reads", place_shared_by(earlier, later),
-                  article_and_way(earlier.access));
-  finding.spans_workgroups =
-      earlier.access.wave / program_.launch().waves != later.access.wave / program_.launch().waves;
-  explain(finding, earlier.access, *later.access.site, later_wave);
-  if (!earlier.access.lags && !later.access.lags) return;
+void Wording::state_race(Finding& finding, const Touch& earlier, const Touch& later) const {
+finding.message = fmt::format("{} {} {} while {} it may be in flight", later.access.site->mnemonic,
+later.access.writes ? "writes" : "reads", place_shared_by(earlier, later), article_and_way(earlier.access));
+finding.spans_workgroups = earlier.access.wave / program_.launch().waves != later.access.wave / program_.launch().waves;
+finding.race.later_lands = later.access.writes && later.access.source != nullptr;
+}
+
+void Wording::describe_unordered(Finding& finding, const Touch& first, const Touch& second) const {
+state_race(finding, first, second);
+const auto [note, mend] = missing_order(first.access.wave, *second.access.site, second.access.wave);
+finding.notes = {introduce(finding, first.access), note};
+finding.mend = mend;
+}
+
+void Wording::describe_race(Finding& finding, const Touch& earlier, const Touch& later, const WaveOrder& later_wave) const {
+state_race(finding, earlier, later);
+explain(finding, earlier.access, *later.access.site, later_wave);
+if (!earlier.access.lags && !later.access.lags) return;
   const Access& lagging = later.access.lags ? later.access : earlier.access;
   finding.notes.back() = {
       0, fmt::format("line {} runs in lanes of {} that take no part in its wait or its signal; all "
                      "lanes must do that, or else synchronise with those that do",
                      lagging.site->line, wave(lagging.wave))};
   finding.gap.reset();
+finding.mend = {};
 }
 
 void Wording::describe_narrow_flag(Finding& finding, const Touch& earlier,
@@ -181,8 +189,8 @@ void Wording::describe_register_race(Finding& finding, const Access& load, const
                                      unsigned number, bool overwrites,
                                      const WaveOrder& wave) const {
   finding.message =
-      fmt::format("{} {} {} while a {} to it may be in flight", user.mnemonic,
-                  overwrites ? "writes" : "reads", program_.register_name(number), noun_for(load));
+      fmt::format("{} {} {} while {} it may be in flight", user.mnemonic, overwrites ? "writes" : "reads", program_.register_name(number),
+fmt::format("a {} {}", noun_for(load), load.writes ? "to" : "from"));
   explain(finding, load, user, wave);
 }
 
@@ -195,91 +203,5 @@ std::optional<Gap> Wording::gap_between(const Access& earlier, const WaveOrder& 
   return Gap{earlier.wave, counter, earlier.step, known_step, earlier.wave != later_wave.index()};
 }
 
-void Wording::explain(Finding& finding, const Access& earlier, const Site& later,
-                      const WaveOrder& later_wave) const {
-  const std::uint32_t waves = program_.launch().waves;
-  const bool across_waves = earlier.wave != later_wave.index();
-  const Epoch known_step = later_wave.clock()[WaveOrder::steps_of(machine_, earlier.wave)].epoch;
-  const std::optional<QueueId> queue = earlier.queue(machine_);
-  const WaveOrder* issuer = find_wave_(earlier.wave);
-
-  Note producer{earlier.site->line,
-                fmt::format("the {}, issued by {}", noun_for(earlier), wave(earlier.wave))};
-  Note mend;
-  const VariableOrder* semaphore = find_semaphore_(earlier);
-  if (semaphore != nullptr &&
-      (known_step >= earlier.step || semaphore->variable().owner == later_wave.index() / waves)) {
-    mend = missing_take(earlier, *semaphore, later, later_wave);
-  } else if (known_step < earlier.step) {
-    mend.text = fmt::format(
-        "no {} orders it before line {} in {}, so no wait count can mend this",
-        earlier.wave / waves == later_wave.index() / waves ? "barrier" : "flag or semaphore",
-        later.line, wave(later_wave.index()));
-  } else if (is_barrier(earlier.done.component)) {
-    mend.text = "no wait for the barrier phase that it completes lies between the two";
-  } else if (!queue) {
-    mend.text = "no wait covers it";
-  } else if (machine_.counters[machine_.queues[*queue].counter].barrier_only) {
-    mend.text =
-        "no wait covers it: its issuer must commit it to a barrier, and this wave must "
-        "wait for that phase";
-  } else if (issuer == nullptr) {
-    mend.text = "that wave signals without first waiting for it";
-  } else {
-    mend = missing_wait(earlier, *queue, *issuer, known_step, across_waves);
-    if (const auto wait = issuer->last_wait(*queue, earlier.step, known_step);
-        wait && wait->issued >= earlier.done.epoch) {
-      const Epoch younger = wait->issued - earlier.done.epoch;
-      producer.text += fmt::format(", is the {}youngest of its kind on counter {}",
-                                   younger == 0 ? "" : ordinal(younger + 1) + " ",
-                                   machine_.counters[machine_.queues[*queue].counter].name);
-    }
-  }
-  finding.notes = {std::move(producer), std::move(mend)};
-  finding.gap = gap_between(earlier, later_wave);
-}
-
-Note Wording::missing_take(const Access& earlier, const VariableOrder& semaphore, const Site& later,
-                           const WaveOrder& later_wave) const {
-  const std::string name = variable(semaphore.variable());
-  const VariableOrder::LastWait& wait = semaphore.last_wait();
-  if (wait.transfers < earlier.done.epoch) {
-    return {0, fmt::format("no wait on {} lies between the two", name)};
-  }
-  if (wait.completed >= earlier.done.epoch) {
-    return {wait.site->line, fmt::format("this wait covers it, but nothing orders the wait before "
-                                         "line {} in {}",
-                                         later.line, wave(later_wave.index()))};
-  }
-  return {
-      wait.site->line,
-      fmt::format("this wait needs {} of the {} that {} may hold by then, so it covers no copy; "
-                  "wait for all of it, or give each copy its own semaphore",
-                  wait.needed, wait.possible, name)};
-}
-
-Note Wording::missing_wait(const Access& earlier, QueueId queue, const WaveOrder& issuer,
-                           Epoch until, bool across_waves) const {
-  const auto enough = [&](Epoch issued) {
-    const Epoch younger = machine_.queues[queue].in_order ? issued - earlier.done.epoch : 0;
-    return program_.spell({machine_.queues[queue].counter, static_cast<std::uint32_t>(younger)});
-  };
-  const auto wait = issuer.last_wait(queue, earlier.step, until);
-  if ((wait ? wait->issued : issuer.latest(queue).epoch) < earlier.done.epoch) {
-    return {wait ? wait->site->line : 0,
-            "it has not been committed to a group by then, so no wait covers it"};
-  }
-  if (wait) {
-    return {wait->site->line, fmt::format("this wait leaves {} in flight; {} would cover it",
-                                          wait->count, enough(wait->issued))};
-  }
-  if (!across_waves) {
-    return {0, fmt::format("no wait lies between the two; {} would cover it",
-                           enough(issuer.latest(queue).epoch))};
-  }
-  return {0, fmt::format("that wave synchronises without first waiting for it; {} before its "
-                         "signal would cover it",
-                         enough(earlier.done.epoch))};
-}
 
 }  // namespace inflight::check

@@ -3,6 +3,7 @@
 #include "check/order/clock.h"
 #include "config/machine.h"
 #include "op/op.h"
+#include "check/findings/race.h"
 
 namespace inflight::check {
 
@@ -32,7 +33,8 @@ struct Access {
   /// overwritten.
   mutable std::uint32_t number = 0;
 
-  std::optional<QueueId> queue(const Machine& machine) const {
+  Moment moment() const { return {wave, step, site->line}; }
+std::optional<QueueId> queue(const Machine& machine) const {
     return held_on ? held_on : machine.operations[operation].queue;
   }
 };

@@ -70,7 +70,14 @@ class AmdgpuProgram final : public simt::KernelProgram<Kernel> {
     return kernel_->code().listing().origin(line);
   }
 
-  std::string barrier_name(std::uint32_t id) const override {
+  std::vector<Frame> frames(unsigned line) const override { return kernel_->code().listing().frames(line); }
+std::string way_to_frames() const override {
+return "give assembly that was compiled with -gline-tables-only, or by Triton without TRITON_DISABLE_LINE_INFO";
+}
+bool counts_marks(unsigned line) const override { return kernel_->code().listing().follows_wait_for_marks(line); }
+unsigned marks_between(unsigned from, unsigned to) const override { return kernel_->code().listing().marks_between(from, to); }
+
+std::string barrier_name(std::uint32_t id) const override {
     return kernel_->barriers().name_of(id);
   }
   std::string register_name(unsigned number) const override {

@@ -5,6 +5,7 @@
 #include "frontend/mosaic/compiler.h"
 #include "text/numbers.h"
 #include "text/strings.h"
+#include "frontend/mosaic/dump.h"
 
 namespace inflight::mosaic {
 
@@ -145,7 +146,7 @@ void CompiledKernel::split_parallel_axis(const LaunchOptions& options) {
 const Buffer& CompiledKernel::allocate(ValueId memref) {
   const ValueInfo& info = kernel.module->values[memref];
   const std::string_view noun = info.type.is_semaphore() ? "semaphore " : "";
-  return layout.allocate(fmt::format("{}{}", noun, info.name), info.type);
+  return layout.allocate(fmt::format("{}{}", noun, shown_name(*kernel.module, memref)), info.type);
 }
 
 const Site* CompiledKernel::add_site(unsigned line, std::string_view mnemonic) {
@@ -179,7 +180,7 @@ std::vector<std::string> CompiledKernel::options_for(InputSet unknown) const {
 std::size_t CompiledKernel::parameter_named(const std::string& key) const {
   for (std::size_t i = 0; i < kernel.parameters.size(); ++i) {
     const std::string_view name = kernel.module->values[kernel.parameters[i].value].name;
-    if (is_one_of(key, {std::to_string(i), name, name.substr(1)})) return i;
+    if (is_one_of(key, {std::to_string(i), name, name.substr(1), shown_name(*kernel.module, kernel.parameters[i].value)})) return i;
   }
   throw TextError(fmt::format("{} has no parameter '{}': it has {}, numbered from 0", kernel.name,
                               key, counted(kernel.parameters.size(), "memref")));

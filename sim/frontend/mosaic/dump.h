@@ -5,6 +5,7 @@
 
 #include "frontend/mosaic/module.h"
 #include "text/source_file.h"
+#include "op/program.h"
 
 namespace inflight::mosaic {
 
@@ -12,7 +13,10 @@ namespace inflight::mosaic {
 bool opens_module(std::string_view line);
 /// The modules in a file. Whatever stands between them, such as a jaxpr, is passed over.
 std::vector<Module> read_modules(const SourceFile& file);
-/// "kernel.py:41" for the operation on a line; empty if it has no location.
-std::string origin_of(const Module& module, unsigned line);
+/// Where the operation on a line comes from, innermost first and without JAX's own frames.
+std::vector<Frame> frames_of(const Module& module, unsigned line);
+
+/// What Python calls a value, if its location says; else what the module does.
+std::string shown_name(const Module& module, ValueId value);
 
 }  // namespace inflight::mosaic

@@ -6,6 +6,7 @@
 #include "op/launch_options.h"
 #include "text/numbers.h"
 #include "text/strings.h"
+#include "frontend/mosaic/dump.h"
 
 namespace inflight::mosaic {
 namespace {
@@ -44,7 +45,7 @@ void CompiledKernel::find_outputs(const LaunchOptions& options) {
     remarks.push_back({Remark::Level::assumption, "outputs", kernel.function->line,
                        fmt::format("{} is taken for an input that the body changes in place; if it "
                                    "is an output, give --outputs",
-                                   kernel.module->values[changed->value].name)});
+                                   shown_name(*kernel.module, changed->value))});
   }
 }
 
@@ -124,7 +125,7 @@ const Buffer& CompiledKernel::home_of(std::size_t index) {
   ValueInfo info = kernel.module->values[parameter.value];
   if (parameter.role == Role::scratch || !info.type.is_on_core()) return allocate(parameter.value);
   info.type.space = "hbm";
-  return layout.allocate(std::string(info.name), info.type);
+  return layout.allocate(shown_name(*kernel.module, parameter.value), info.type);
 }
 
 void CompiledKernel::add_window(std::size_t index) {
@@ -141,14 +142,15 @@ void CompiledKernel::add_window(std::size_t index) {
     if (i != index && first_aliases_[i] == first_aliases_[index] && other.index_map == nullptr)
       window.whole = &type(other.value);
   }
-  window.staging = &layout.allocate(std::string(info.name), info.type, window.slots);
-  window.semaphores = &layout.allocate(fmt::format("the semaphore of {}", info.name),
+  const std::string name = shown_name(*kernel.module, parameter.value);
+window.staging = &layout.allocate(name, info.type, window.slots);
+  window.semaphores = &layout.allocate(fmt::format("the semaphore of {}", name),
                                        parse_type("memref<!tpu.dma_semaphore>"), window.slots);
   window.index = index;
 
   const unsigned line = (map != nullptr ? map : kernel.function)->line;
   const std::string copy =
-      fmt::format("{} of {}", window.is_output ? "write-back" : "fetch", info.name);
+      fmt::format("{} of {}", window.is_output ? "write-back" : "fetch", name);
   window.start_site = add_site(line, mnemonics_.emplace_back("the " + copy));
   window.wait_site = add_site(line, mnemonics_.emplace_back("the wait for the " + copy));
   windows.push_back(window);

@@ -74,6 +74,8 @@ class PtxProgram final : public simt::KernelProgram<Kernel> {
   }
 
   std::string origin(unsigned line) const override { return kernel_->module().origin(line); }
+std::vector<Frame> frames(unsigned line) const override { return kernel_->module().frames(line); }
+std::string way_to_frames() const override { return "compile with nvcc -lineinfo, or with Triton without TRITON_DISABLE_LINE_INFO"; }
   std::string buffer_name(std::uint64_t region) const override {
     if (const auto map = OpaqueTensors::map_of(region)) {
       return fmt::format(

@@ -11,7 +11,8 @@ namespace inflight::model {
 /// each request with its time, and the level's own process serves them in order of time.
 class Target : public TimedModule {
  public:
-  tlm_utils::multi_passthrough_target_socket<Target> socket{"socket"};
+  /// A small launch may leave an instance with no user.
+tlm_utils::multi_passthrough_target_socket_optional<Target> socket{"socket"};
 
   /// The fewest cycles from a request to its response.
   virtual Cycle least_latency(tlm::tlm_command command) const = 0;

@@ -1,12 +1,13 @@
 #include "model/unit/bank_costs.h"
 
 #include <algorithm>
+#include <numeric>
 
 #include "text/numbers.h"
 
 namespace inflight::model {
 
-std::uint64_t BankCosts::count(const Shape& shape) const {
+BankCosts::Cost BankCosts::count(const Shape& shape) const {
   std::vector<std::uint64_t> words(banks_);
   std::uint64_t whole_rows = 0;
   std::uint64_t next = 0;
@@ -16,7 +17,9 @@ std::uint64_t BankCosts::count(const Shape& shape) const {
     whole_rows += (end - next) / banks_;
     for (next += (end - next) / banks_ * banks_; next < end; ++next) ++words[next % banks_];
   }
-  return whole_rows + std::ranges::max(words);
+  const std::uint64_t most = std::ranges::max(words);
+const std::uint64_t even = divide_up(std::reduce(words.begin(), words.end()), banks_);
+return is_conflict_free_ ? Cost{whole_rows + even} : Cost{whole_rows + most, most - even};
 }
 
 }  // namespace inflight::model

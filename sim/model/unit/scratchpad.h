@@ -21,7 +21,11 @@ class Scratchpad final : public ObservedModule {
   Cycle serve(const Footprint& bytes, std::uint32_t simd, Cycle now, Cycle start);
   /// Takes in data that streams in until `arrival`, and returns when the last of it is stored.
   Cycle receive(const Footprint& bytes, std::uint32_t simd, Cycle now, Cycle arrival);
-  void report(Listener& listener) const;
+  /// What bank conflicts add to serving `bytes`, or to taking them in from a copy.
+Cycle conflict_cycles(const Footprint& bytes, bool is_received) const {
+return is_received && config_.has_fill_port ? 0 : costs_.conflict_cycles(*bytes.shape);
+}
+void report(Listener& listener) const;
 
  private:
   struct DataPort {

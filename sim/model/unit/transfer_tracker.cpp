@@ -47,11 +47,13 @@ Cycle TransferTracker::issue(Wave& wave, const Transfer& transfer) {
   const Machine::Operation& operation = machine_.operations[transfer.operation];
   const Issue issue = wave.issue();
   const std::uint64_t number = state.issued++;
-  wiring_.listener.on_issue(flight_of(transfer, number, {0, issue}));
+  DmaEngine& engine = engine_for(wave, operation.engine);
+Flight flight = flight_of(transfer, number, {0, issue});
+flight.conflict_cycles = engine.conflict_cycles(transfer);
+wiring_.listener.on_issue(flight);
   for (const QueueId held : operation.also_holds)
     wiring_.counters.hold(wave.slot, machine_.queues[held].counter, {issue.time, issue});
 
-  DmaEngine& engine = engine_for(wave, operation.engine);
   const bool is_in_cluster = reaches_into_cluster(wave, transfer.source) ||
                              reaches_into_cluster(wave, transfer.destination);
   if (DmaEngine::leaves_unit(transfer, is_in_cluster)) {

@@ -5,7 +5,6 @@ const CHART_HEIGHT = 320;
 
 const leadingAxes = data.axes.filter(axis => !axis.follows).map(axis => axis.name);
 const isNumeric = name => data.axes.some(axis => axis.name === name && axis.numeric);
-const timedPoints = data.points.filter(point => point.cycles !== null);
 
 // A full grid grows and shrinks with occupancy, so its cycles alone do not compare.
 const cyclesOf = point => data.per_workgroup ? point.cycles / point.workgroups : point.cycles;
@@ -29,13 +28,22 @@ function clearChart(section, height, margin = MARGIN) {
   return {svg, across: [margin.left, width - margin.right], up: [height - margin.bottom, margin.top]};
 }
 
-/** An axis of categories, with as many labels as there is room for. */
+const LETTER_WIDTH = 7;
+
+/** An axis of categories. Numbers are thinned out to fit, and names are slanted. */
 function drawCategories({svg, across, up}, x, title, textOf) {
-  const longest = d3.max(x.domain(), value => textOf(value).length);
-  const every = Math.ceil(x.domain().length * (longest * 7 + 12) / (across[1] - across[0]));
-  svg.append('g').attr({class: 'axis', transform: `translate(0,${up[0]})`}).call(
+  const longest = LETTER_WIDTH * d3.max(x.domain(), value => textOf(value).length);
+  const room = (across[1] - across[0]) / x.domain().length;
+  const slants = longest + 12 > room && longest > 8 * LETTER_WIDTH;
+  const every = Math.ceil((slants ? 16 : longest + 12) / room);
+  const axis = svg.append('g').attr({class: 'axis', transform: `translate(0,${up[0]})`}).call(
       d3.svg.axis().scale(x).tickValues(x.domain().filter((_, index) => index % every === 0)).tickFormat(textOf));
-  svg.append('text').attr({class: 'label', x: d3.mean(across), y: up[0] + 36, 'text-anchor': 'middle'}).text(title);
+  if (slants) {
+    const angle = Math.max(30, Math.acos(Math.min(1, (across[0] + room / 2 - 8) / longest)) * 180 / Math.PI);
+    axis.selectAll('text').attr('transform', `rotate(${-angle},0,12)`).style('text-anchor', 'end');
+  }
+  const bottom = up[0] + (axis.node().getBBox().height || 20) + 16;
+  svg.attr('height', bottom + 4).append('text').attr({class: 'label', x: d3.mean(across), y: bottom, 'text-anchor': 'middle'}).text(title);
 }
 
 function drawCycleAxis({svg, across, up}, points) {
@@ -53,17 +61,23 @@ function drawCurves(series) {
   const y = drawCycleAxis(chart, series.flatMap(one => one.values));
   drawCategories(chart, x, data.depth, value => valueText(data.depth, value));
   const colourOf = d3.scale.category10();
-  const at = point => [x(depthOf(point)), y(cyclesOf(point))];
+  const at = point => [x(depthOf(point)), point.cycles === null ? chart.up[1] : y(cyclesOf(point))];
+  const rings = [];
   for (const {key, values} of series) {
     const colour = colourOf(key);
     const points = values.filter(point => point.cycles !== null).sort((a, b) => depthOf(a) - depthOf(b));
     chart.svg.append('path').attr({class: 'curve', stroke: colour, d: d3.svg.line()(points.map(at))});
-    const knee = each(chart.svg, 'g', points.filter(point => point.recommended))
-        .attr({class: 'knee', transform: point => `translate(${at(point)})`});
-    knee.append('circle').attr({r: 9, stroke: colour});
-    knee.append('text').attr({y: 23, 'text-anchor': 'middle', fill: colour}).text(point => valueText(data.depth, depthOf(point)));
+    for (const point of points.filter(one => one.recommended)) {
+      // Knees that coincide are drawn round one another.
+      const earlier = rings.filter(ring => Math.hypot(ring[0] - at(point)[0], ring[1] - at(point)[1]) < 20).length;
+      rings.push(at(point));
+      const knee = chart.svg.append('g').attr({class: 'knee', transform: `translate(${at(point)})`});
+      knee.append('circle').attr({r: 9 + 4 * earlier, stroke: colour});
+      knee.append('text').attr({x: 14 + 18 * earlier, y: 26, 'text-anchor': 'middle', fill: colour}).text(valueText(data.depth, depthOf(point)));
+    }
     const isClean = point => point.verdict === 'clean';
-    each(chart.svg, 'path', points).attr({
+    each(chart.svg, 'path', values.filter(point => point.verdict !== 'does not fit' && depthOf(point) !== null)).attr({
+      class: point => isClean(point) ? 'dot' : 'cross',
       d: d3.svg.symbol().type(point => isClean(point) ? 'circle' : 'cross').size(point => isClean(point) ? 50 : 110),
       fill: point => isClean(point) ? colour : 'var(--bad)',
       transform: point => `translate(${at(point)}) rotate(45)`,
@@ -112,7 +126,7 @@ function bestOfEachCell(across, down) {
 function drawHeatMap(across, down) {
   const rows = valuesOf(down);
   const rowHeight = Math.max(4, Math.min(32, 640 / rows.length));
-  const margin = {...MARGIN, left: 130};
+  const margin = {...MARGIN, left: 24 + LETTER_WIDTH * d3.max(rows, value => valueText(down, value).length)};
   const chart = clearChart('#heat-map', rows.length * rowHeight + margin.top + margin.bottom, margin);
   const x = d3.scale.ordinal().domain(valuesOf(across)).rangeBands(chart.across, 0.02, 0);
   const y = d3.scale.ordinal().domain(rows).rangeBands([chart.up[1], chart.up[0]], 0.08, 0);

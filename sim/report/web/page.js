@@ -27,6 +27,10 @@ function setHeading(title, verdict, subtitle) {
   d3.select('h1').text(title);
   d3.select('#verdict').text(verdict).classed(verdict, true);
   d3.select('#subtitle').text(subtitle);
+  d3.select('#theme').on('click', () => {
+    document.documentElement.classList.toggle('other-theme');
+    dispatchEvent(new Event('themechange'));
+  });
 }
 
 function showTooltip(text) {

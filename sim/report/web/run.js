@@ -7,7 +7,7 @@ function drawFacts() {
   ];
   if (data.profile) {
     const [limit, evidence] = data.profile.bound.split(': ');
-    facts.unshift([`${commas(data.profile.cycles)} cycles`, `${d3.format('.3s')(data.profile.seconds)}s`],
+    facts.unshift([`${commas(data.profile.cycles)} cycles`, `${(1e6 * data.profile.seconds).toFixed(2)} us${data.launch && `, with ${data.launch}`}`],
         [`bound by ${limit}`, evidence]);
   }
   const tiles = each(d3.select('#facts'), 'div', facts);
@@ -22,33 +22,38 @@ function drawShares(stalls, colourOf) {
   const label = ([, name, share]) => `${name} ${percent(share)}`;
   each(d3.select('#shares').property('hidden', false), 'div', shares)
       .style({background: share => share[0], flex: share => share[2]}).call(explainOnHover, label);
-  drawLegend('#causes', shares.map(share => [share[0], label(share)]));
+  drawLegend('#stall-legend', shares.map(share => [share[0], label(share)]));
 }
 
-/** Where to look first: the findings, and the lines that stall most. */
+/** Lists the lines that stall most, and returns them. */
 function drawPointers() {
   const hottest = data.lines.filter(line => line.stalls).sort((a, b) => stallOf(b) - stallOf(a)).slice(0, 3);
-  const pointers = [
-    ...data.findings.filter((finding, index) => index < 3 || !finding.line).map(finding => [finding.line, findingText(finding)]),
-    ...hottest.map(line => [line.line, `${line.text.trim()} stalls for ${percent(stallOf(line) / data.profile.waveCycles)} of wave time`]),
-  ];
-  each(d3.select('#pointers ul'), 'li', pointers).each(function([number, text]) {
-    if (number) appendLink(d3.select(this), number, `line ${number}: `);
-    d3.select(this).append('span').text(text);
+  each(d3.select('#pointers ul'), 'li', hottest).each(function(line) {
+    const item = d3.select(this);
+    appendLink(item, line.line, `line ${line.line}: `);
+    item.append('span').text(`${line.text.trim()} stalls for ${percent(stallOf(line) / data.profile.waveCycles)} of wave time`);
+    if (line.behind) appendLink(item, line.behind, `, behind ${quoteLine(line.behind)}`);
   });
-  startAt(pointers[0]?.[0]);
+  return hottest;
 }
 
 setHeading(`${data.kernel} on ${data.config}`, data.verdict, data.file);
+d3.select('#summary').text(data.summary);
+d3.select('#figures').property('hidden', !data.figures).select('pre').text(data.figures);
+drawCauses();
 drawFacts();
 drawListing();
-drawPointers();
+const firstLine = drawPointers()[0]?.line;
 drawList('#notes', data.notes.map(note => note.line ? `line ${note.line}: ${note.text}` : note.text));
 drawList('#left-out', data.leftOut);
+let timeline;
 if (data.profile) {
   const stalls = d3.entries(data.profile.stalls).sort((a, b) => b.value - a.value);
   const colourOf = causeColours(stalls.map(stall => stall.key));
   drawShares(stalls, colourOf);
   d3.select('#timeline').property('hidden', false);
-  new Timeline(colourOf);
+  timeline = new Timeline(colourOf);
 }
+const arrive = () => followAddress(data.causes[0]?.statements[0].line || firstLine);
+d3.select(window).on('hashchange', arrive);
+arrive();

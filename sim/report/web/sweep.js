@@ -1,7 +1,6 @@
 // The page of a sweep.
 
 const MOST_CURVES = 10;
-const MOST_RECOMMENDATIONS = 12;
 const MOST_ROWS = 2000;
 
 const leftOut = [];
@@ -12,18 +11,9 @@ function firstOf(items, most, noun, remedy) {
 }
 
 function drawRecommendations() {
-  const shown = leadingAxes.flatMap(name => firstOf(
-      data.recommendations.filter(knee => knee.axis === name), MOST_RECOMMENDATIONS,
-      'recommendation', '--format json lists them'))
-      .sort((a, b) => (b.axis === data.depth) - (a.axis === data.depth));
-  const lines = each(d3.select('#recommendations').property('hidden', shown.length === 0), 'p', shown);
-  lines.append('b').text(knee => knee.value === null ? `No ${knee.axis}` : `${knee.axis}=${valueText(knee.axis, knee.value)}`);
-  lines.append('span').text(knee => {
-    const among = knee.among ? ` for ${knee.among}` : '';
-    if (knee.value === null) return `${among}: ${knee.explanation}.`;
-    return knee.explanation ? ` is recommended${among}. ${knee.explanation}.` :
-      ` is the smallest within ${100 * data.tolerance}% of the best${among}.`;
-  });
+  const sentences = data.conclusions.split('\n').filter(sentence => sentence);
+  each(d3.select('#recommendations').property('hidden', sentences.length === 0), 'p', sentences)
+      .text(sentence => sentence).style('font-weight', sentence => /^(\*|Fastest|error)/.test(sentence) ? 600 : null);
 }
 
 function verdictText(point) {
@@ -34,6 +24,8 @@ function verdictText(point) {
 
 function drawTable() {
   const known = (field, format) => point => point[field] === null ? '' : format(point[field]);
+  const shareOf = causes => point =>
+    point.cycles === null ? '' : percent(d3.sum(causes, cause => point[`stall_${cause}`]) / point.wave_cycles);
   const columns = [
     ...data.axes.map(({name}) => [name, point => valueText(name, point[name])]),
     ['cycles', known('cycles', commas)],
@@ -42,8 +34,8 @@ function drawTable() {
       ['baseline', known('baseline_cycles', commas)],
       ['change', known('change_percent', value => d3.format('+.1%')(value / 100))],
       ['was', point => point.baseline_verdict]] : []),
-    ...data.stall_causes.slice(0, 3).map(cause =>
-      [cause, point => point.cycles === null ? '' : percent(point[`stall_${cause}`] / point.wave_cycles)]),
+    ...data.stall_causes.slice(0, 3).map(cause => [cause, shareOf([cause])]),
+    ['other', shareOf(data.stall_causes.slice(3))],
     ['on-chip', known('on_chip_bytes', size)],
     ['occupancy', known('occupancy', commas)],
     ...(data.per_workgroup ? [['workgroups', known('workgroups', commas)]] : []),
@@ -75,9 +67,10 @@ function drawCharts() {
   if (leadingAxes.length > 1) drawHeatMap(leadingAxes[chosenAcross()], leadingAxes[chosenDown()]);
 }
 
-const distinct = field => valuesOf(field, timedPoints);
+const distinct = field => valuesOf(field);
 const summary = (field, noun) => distinct(field).length === 1 ? distinct(field)[0] : counted(distinct(field).length, noun);
-setHeading(`Sweep of ${summary('kernel', 'kernel')} on ${summary('config', 'chip')}`, data.verdict,
+const subject = distinct('kernel').length > 0 ? summary('kernel', 'kernel') : summary('file', 'file');
+setHeading(`Sweep of ${subject}${distinct('config').length > 0 ? ` on ${summary('config', 'chip')}` : ''}`, data.outcome,
     `${counted(data.points.length, 'point')} of ${summary('file', 'file')}`);
 d3.select('#curves').property('hidden', !data.depth);
 d3.select('#heat-map').property('hidden', leadingAxes.length < 2);
@@ -86,7 +79,7 @@ drawRecommendations();
 drawTable();
 drawList('#notes', [
   ...firstOf(data.warnings, 20, 'warning', '--format json lists them')
-      .map(warning => `Warning ${warning}`),
+      .map(warning => `warning: ${warning}`),
   ...firstOf(data.notes, 20, 'note', '--format json lists them')]);
 drawList('#left-out', leftOut);
 drawCharts();

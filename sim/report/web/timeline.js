@@ -1,104 +1,142 @@
-// One workgroup at a time: for each wave its stalls, its transfers in flight and its counters.
+// Draws the tracks of one workgroup, and lets the mouse and the keyboard move through them.
 
 const GUTTER = 130;
-const FLIGHT_COLOURS = ['#3b82f6', '#93c5fd', '#1e40af', '#67c6d9'];
-
-/** Rows, from the top. Each item has a begin, an end, and a place in its row from 0 to 1. */
-function tracksOf(workgroup, colourOf) {
-  const {waves, names, stalls, flights, counts} = data.timeline;
-  const flightColour = d3.scale.ordinal().range(FLIGHT_COLOURS);
-  const during = (begin, end) => `${counted(end - begin, 'cycle')} from ${commas(begin)}`;
-  const tracks = [];
-  const flightAt = new Map();
-  const add = (label, height, items, gap = 2) => {
-    const above = tracks.at(-1);
-    const track = {label, height, items, top: above ? above.top + above.height + gap : 2};
-    for (const item of items) item.track = track;
-    tracks.push(track);
-  };
-
-  const own = waves.filter(([wave]) => Math.floor(wave / data.waves) === workgroup);
-  for (const [wave, begin, end] of own.sort((a, b) => a[0] - b[0])) {
-    const life = {begin, end, y: 0, height: 1, colour: WORKING_COLOUR, text: () => `working; the wave lives ${during(begin, end)}`};
-    add(`wave ${wave % data.waves}`, 20, [life, ...stalls.filter(item => item[2] === wave).map(
-        ([time, length, , line, name, ...awaited]) => ({
-          begin: time, end: time + length, y: 0, height: 1, colour: colourOf(names[name]), line,
-          awaited: () => flightAt.get(String(awaited)),
-          text: () => `stall: ${names[name]}, ${during(time, time + length)}\n${quoteLine(line)}`,
-        }))], 10);
-
-    const issued = flights.filter(item => item[2] === wave);
-    const lanes = d3.max(issued, item => item[4]) + 1;
-    if (issued.length > 0) {
-      add('   in flight', Math.max(14, Math.min(lanes * 7, 56)), issued.map(([time, length, , line, lane, bytes]) => {
-        const flight = {
-          begin: time, end: time + length, y: lane / lanes, height: 0.85 / lanes, colour: flightColour(line), line,
-          text: () => `${size(bytes)} in flight, ${during(time, time + length)}\n${quoteLine(line)}`,
-        };
-        flightAt.set(String([wave, lane, flight.end]), flight);
-        return flight;
-      }));
-    }
-
-    for (const {key, values} of d3.nest().key(item => names[item[2]]).entries(counts.filter(item => item[1] === wave))) {
-      const peak = d3.max(values, item => item[3]);
-      add(`   ${key}, 0 to ${peak}`, 14, values.map(([time, , , value], index) => ({
-        begin: time, end: values[index + 1]?.[0] ?? end, y: 1 - value / peak, height: value / peak,
-        colour: '#aab4c3', isLevel: true, text: () => `${key} = ${value} from cycle ${commas(time)}`,
-      })));
-    }
-  }
-  return tracks;
-}
+const FEWEST_CYCLES = 20;
+const DOUBLE_CLICK_MS = 300;
 
 class Timeline {
   constructor(colourOf) {
     this.canvas = d3.select('#tracks canvas');
     this.x = d3.scale.linear();
-    this.zoom = d3.behavior.zoom().on('zoom', () => this.draw());
-    // A plain wheel goes on scrolling the page.
-    d3.select('#tracks').on('wheel', () => d3.event.ctrlKey || d3.event.stopPropagation(), true);
-    this.canvas.call(this.zoom)
-        .on('mousemove', () => this.hover(this.itemUnderMouse()))
-        .on('mouseleave', () => this.hover(undefined))
-        .on('click', () => d3.event.defaultPrevented || chooseLine(this.itemUnderMouse()?.line, true));
+    this.listenToMouse();
+    this.canvas.on('keydown', () => this.press(d3.event));
     d3.select('#zoom-in').on('click', () => this.zoomBy(3));
     d3.select('#zoom-out').on('click', () => this.zoomBy(1 / 3));
-    d3.select('#zoom-all').on('click', () => this.zoomBy(0));
+    d3.select('#zoom-all').on('click', () => this.view(...this.whole));
+    d3.select(window).on('resize', () => this.draw()).on('themechange', () => this.draw());
 
     const menu = d3.select('#workgroup');
     const show = () => this.show(tracksOf(menu.property('selectedIndex'), colourOf));
     each(menu, 'option', d3.range(data.timeline.waves.length / data.waves)).text(number => `workgroup ${number}`);
     menu.on('change', show);
-    d3.select(window).on('resize', () => this.show(this.tracks));
     show();
+    drawLegend('#copy-legend', flightColour.domain().slice(0, FLIGHT_COLOURS.length)
+        .map(line => [flightColour(line), quoteLine(line).slice(0, 60)]));
+  }
+
+  listenToMouse() {
+    const timeUnderMouse = () => this.x.invert(d3.mouse(this.canvas.node())[0]);
+    let grip;
+    let click;
+    this.canvas
+        .on('pointerdown', () => grip = {time: timeUnderMouse(), x: d3.event.clientX, hasMoved: false})
+        .on('mousemove', () => {
+          if (!grip || d3.event.buttons === 0) return this.hover(this.itemUnderMouse());
+          grip.hasMoved ||= Math.abs(d3.event.clientX - grip.x) > 3;
+          if (grip.hasMoved) this.panBy(grip.time - timeUnderMouse());
+        })
+        .on('mouseleave', () => this.hover(undefined))
+        // A click moves the page, so it waits to see whether it is half of a double click.
+        .on('click', () => {
+          const line = this.itemUnderMouse()?.line;
+          clearTimeout(click);
+          if (line && !grip?.hasMoved) click = setTimeout(() => this.goTo(line), DOUBLE_CLICK_MS);
+        })
+        .on('dblclick', () => {
+          clearTimeout(click);
+          this.zoomBy(3, timeUnderMouse());
+        })
+        .on('wheel', () => {
+          if (!d3.event.ctrlKey) return;  // a plain wheel goes on scrolling the page
+          d3.event.preventDefault();
+          this.zoomBy(2 ** (-d3.event.deltaY / 300), timeUnderMouse());
+        });
+  }
+
+  press(event) {
+    const [from, to] = this.x.domain();
+    const action = {
+      'ArrowLeft': () => this.panBy((from - to) / 4),
+      'ArrowRight': () => this.panBy((to - from) / 4),
+      '+': () => this.zoomBy(2),
+      '=': () => this.zoomBy(2),
+      '-': () => this.zoomBy(1 / 2),
+      'ArrowUp': () => this.moveRow(-1),
+      'ArrowDown': () => this.moveRow(1),
+      'n': () => this.moveItem(1),
+      'p': () => this.moveItem(-1),
+      'Enter': () => this.cursor?.line && this.goTo(this.cursor.line),
+    }[event.key];
+    if (!action || event.ctrlKey || event.altKey || event.metaKey) return;
+    event.preventDefault();
+    action();
+  }
+
+  goTo(line) {
+    location.hash = `#L${line}`;
+    revealLine(line);
   }
 
   show(tracks) {
     this.tracks = tracks;
-    this.width = document.getElementById('tracks').clientWidth;
-    this.height = tracks.at(-1).top + tracks.at(-1).height + 2;
-    this.canvas.attr({width: this.width * devicePixelRatio, height: this.height * devicePixelRatio})
-        .style({width: `${this.width}px`, height: `${this.height}px`});
+    this.cursor = undefined;
     const begin = d3.min(tracks, track => track.items[0].begin);
     const end = d3.max(tracks, track => d3.max(track.items, item => item.end));
-    this.x.domain([begin, Math.max(begin + 1, Math.min(end, data.timeline.cut ?? end))]).range([GUTTER, this.width]);
-    const fewestCycles = 20;
-    this.zoom.x(this.x).scaleExtent([1, Math.max(1, (this.x.domain()[1] - begin) / fewestCycles)]);
+    this.whole = [begin, Math.max(begin + 1, Math.min(end, data.timeline.cut ?? end))];
     // A long run starts zoomed in, so that its first stalls can be told apart.
     const legibleStalls = 80;
-    const legibleEnd = tracks[0].items[legibleStalls]?.end;
-    if (legibleEnd) this.zoom.scale(Math.max(1, (this.x.domain()[1] - begin) / (legibleEnd - begin))).translate([this.width, 0]);
+    this.view(begin, tracks.find(track => track.label.startsWith('wave')).items[legibleStalls]?.end ?? end);
+  }
+
+  view(from, to) {
+    const [first, last] = this.whole;
+    const length = Math.min(Math.max(to - from, FEWEST_CYCLES), last - first);
+    const start = Math.max(first, Math.min(from, last - length));
+    this.x.domain([start, start + length]);
     this.draw();
   }
 
-  zoomBy(factor) {
-    const [least, most] = this.zoom.scaleExtent();
-    const scale = Math.max(least, Math.min(this.zoom.scale() * factor, most));
-    const middle = (GUTTER + this.width) / 2;
-    const shift = middle - (middle - this.zoom.translate()[0]) * scale / this.zoom.scale();
-    this.zoom.scale(scale).translate([shift, 0]);
-    this.draw();
+  panBy(cycles) {
+    this.view(...this.x.domain().map(time => time + cycles));
+  }
+
+  zoomBy(factor, about = d3.mean(this.x.domain())) {
+    this.view(...this.x.domain().map(time => about + (time - about) / factor));
+  }
+
+  moveRow(step) {
+    const row = this.cursor ? this.tracks.indexOf(this.cursor.track) + step : 0;
+    const {items} = this.tracks[Math.max(0, Math.min(row, this.tracks.length - 1))];
+    const time = Math.max(this.cursor?.begin ?? 0, this.x.domain()[0]);
+    this.read(items.findLast(item => item.begin <= time) ?? items[0]);
+  }
+
+  moveItem(step) {
+    if (!this.cursor) return this.moveRow(0);
+    const {items} = this.cursor.track;
+    this.read(items[items.indexOf(this.cursor) + step] ?? this.cursor);
+  }
+
+  /** Puts the cursor on an item, brings it into view, and says what it is. */
+  read(item) {
+    this.cursor = item;
+    d3.select('#readout').text(`${item.track.label.trim()}: ${this.textOf(item)}`);
+    const [from, to] = this.x.domain();
+    this.panBy(item.end <= from || item.begin >= to ? item.begin - (from + to) / 2 : 0);
+    const pane = this.canvas.node().parentNode;
+    pane.scrollTop = Math.max(item.track.top + item.track.height - pane.clientHeight, Math.min(pane.scrollTop, item.track.top));
+  }
+
+  showStallsOf(line) {
+    this.markedLine = line;
+    const stalls = this.tracks.flatMap(track => track.items).filter(item => item.isStall && item.line === line);
+    document.getElementById('timeline').scrollIntoView();
+    this.canvas.node().focus({preventScroll: true});
+    if (stalls.length === 0) return d3.select('#readout').text(`The timeline of this workgroup has no stall of line ${line}.`);
+    const longest = stalls.reduce((a, b) => b.end - b.begin > a.end - a.begin ? b : a);
+    const margin = 3 * (longest.end - longest.begin);
+    this.view(longest.begin - margin, longest.end + margin);
+    this.read(longest);
   }
 
   itemUnderMouse() {
@@ -111,9 +149,13 @@ class Timeline {
         (item.isLevel || (item.y <= place && place <= item.y + item.height)));
   }
 
+  textOf(item) {
+    const awaited = item.awaited?.();
+    return item.text() + (awaited ? `\nwaited for ${quoteLine(awaited.line)}` : '');
+  }
+
   hover(item) {
-    const awaited = item?.awaited?.();
-    showTooltip(item ? item.text() + (awaited ? `\nwaited for ${quoteLine(awaited.line)}` : '') : '');
+    showTooltip(item ? this.textOf(item) : '');
     if (item === this.hovered) return;
     this.hovered = item;
     this.draw();
@@ -122,34 +164,36 @@ class Timeline {
   boxOf(item) {
     const left = Math.max(this.x(item.begin), GUTTER - 2);
     const {top, height} = item.track;
-    return [left, top + item.y * height, Math.min(this.x(item.end), this.width + 2) - left, item.height * height];
+    return [left, top + item.y * height, Math.min(this.x(item.end), this.x.range()[1] + 2) - left, item.height * height];
   }
 
   draw() {
-    const stretch = 1 - this.zoom.scale();
-    this.zoom.translate([Math.min(GUTTER * stretch, Math.max(this.zoom.translate()[0], this.width * stretch)), 0]);
+    const width = document.getElementById('tracks').clientWidth;
+    const height = this.tracks.at(-1).top + this.tracks.at(-1).height + 2;
+    this.canvas.attr({width: width * devicePixelRatio, height: height * devicePixelRatio})
+        .style({width: `${width}px`, height: `${height}px`});
+    this.x.range([GUTTER, width]);
     d3.select('#ruler g').call(d3.svg.axis().scale(this.x).orient('top').tickSize(4));
 
     const pen = this.canvas.node().getContext('2d');
+    const ink = getComputedStyle(document.body).color;
     pen.setTransform(devicePixelRatio, 0, 0, devicePixelRatio, 0, 0);
-    pen.clearRect(0, 0, this.width, this.height);
+    Object.assign(pen, {strokeStyle: ink, textBaseline: 'middle', font: '11px system-ui, sans-serif'});
     const [from, to] = this.x.domain();
+    const marked = new Set([this.cursor, this.hovered?.line && this.hovered, (this.hovered ?? this.cursor)?.awaited?.()]);
     for (const track of this.tracks) {
-      for (const item of track.items) {
-        if (item.end <= from || item.begin >= to) continue;
+      for (const item of track.items.filter(({begin, end}) => end > from && begin < to)) {
+        const box = this.boxOf(item);
         pen.fillStyle = item.colour;
-        pen.fillRect(...this.boxOf(item));
+        pen.fillRect(...box);
+        if (marked.has(item) || (item.isStall && item.line === this.markedLine)) pen.strokeRect(...box);
+        pen.fillStyle = ink;
+        if (item.label && box[2] > 24) pen.fillText(item.label, box[0] + 4, box[1] + box[3] / 2 + 1);
       }
     }
-    for (const item of [this.hovered, this.hovered?.awaited?.()]) {
-      if (item?.line && item.end > from) pen.strokeRect(...this.boxOf(item));
-    }
-    pen.clearRect(0, 0, GUTTER, this.height);
-    pen.textBaseline = 'middle';
+    pen.clearRect(0, 0, GUTTER, height);
     for (const {label, top, height} of this.tracks) {
-      const isWave = label.startsWith('wave');
-      pen.font = `${isWave ? 'bold 12' : '11'}px system-ui, sans-serif`;
-      pen.fillStyle = isWave ? '#1c2430' : '#667085';
+      pen.font = `${label.startsWith('wave') ? 'bold 12' : '11'}px system-ui, sans-serif`;
       pen.fillText(label, 0, top + height / 2, GUTTER - 6);
     }
   }

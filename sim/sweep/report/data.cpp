@@ -59,7 +59,8 @@ Json figures_json(const Row& row, const std::vector<std::string>& causes) {
                {"kernel", or_null(result.kernel)},
                {"config", or_null(result.config)},
                {"warnings", or_null(join(result.warnings, "; "))},
-               {"unchecked", or_null(result.unchecked)}});
+               {"unchecked", or_null(result.unchecked)},
+{"kernel_seconds", when(timed, result.kernel_seconds)}});
   if (!row.baseline) return json;
   const Baseline& baseline = *row.baseline;
   json.update({{"baseline_file", baseline.file},
@@ -113,7 +114,9 @@ Json answer_json(const Answer& answer) {
          {"value", knee.row ? value_json(answer, answer.rows[*knee.row], knee.column) : Json()},
          {"point", or_null(knee.row)},
          {"limit", or_null(knee.limit)},
-         {"explanation", or_null(knee.explanation)}});
+         {"explanation", or_null(knee.explanation)},
+{"firm", or_null(knee.is_firm)},
+{"firmness", or_null(knee.firmness)}});
   }
   return {{"schema", report::kJsonSchema},
           {"verdict", check::name_of(answer.verdict())},
@@ -124,6 +127,7 @@ Json answer_json(const Answer& answer) {
           {"stall_causes", answer.stall_causes()},
           {"points", points_json(answer)},
           {"recommendations", knees},
+{"winner", or_null(answer.winner)},
           {"warnings", answer.warnings()},
           {"notes", answer.notes}};
 }
@@ -133,8 +137,9 @@ Json answer_json(const Answer& answer) {
 std::string json_of(const Answer& answer) { return report::indented(answer_json(answer)); }
 
 std::string html_of(const Answer& answer) {
-  return report::page("sweep.html", {"charts.js", "sweep.js"},
-                      report::compact(answer_json(answer)));
+  Json json = answer_json(answer);
+json.update({{"outcome", answer.outcome()}, {"conclusions", conclusions_of(answer)}});
+return report::page("sweep.html", {"charts.js", "sweep.js"}, report::compact(json));
 }
 
 std::string csv_of(const Answer& answer) {

@@ -9,6 +9,9 @@ namespace inflight::sweep {
 
 /// The table, the comparison with the baseline, the recommendations and the caveats.
 std::string text_of(const Answer& answer, const report::Style& style);
+/// What that text says under its tables, without colour.
+std::string conclusions_of(const Answer& answer);
+
 /// The JSON and CSV that docs/sweeps.md promises. Fields may be added, but never changed.
 std::string json_of(const Answer& answer);
 std::string csv_of(const Answer& answer);

@@ -57,22 +57,4 @@ std::optional<std::int64_t> Listing::descriptor_field(const Function& function,
   }
 }
 
-std::string Listing::origin(unsigned line) const {
-  const auto statement = lines_ascend_
-                             ? std::ranges::lower_bound(statements_, line, {}, &Statement::line)
-                             : std::ranges::find(statements_, line, &Statement::line);
-  if (statement == statements_.end() || statement->line != line) return {};
-  if (is_disassembly()) {
-    const auto index = static_cast<std::uint32_t>(statement - statements_.begin());
-    const Function& function = function_at(index);
-    return fmt::format(
-        "{}+{:#x}", function.name,
-        address_of(index) - address_of(label(function.name).value_or(function.begin)));
-  }
-  if (statement->origin_line == 0) return {};
-  const auto file = origin_files_.find(statement->origin_file);
-  return file == origin_files_.end() ? ""
-                                     : fmt::format("{}:{}", file->second, statement->origin_line);
-}
-
 }  // namespace inflight::amdgpu

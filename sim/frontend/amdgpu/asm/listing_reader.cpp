@@ -42,7 +42,7 @@ class Listing::Reader {
   }
 
   void add_statement(std::string_view text) {
-    listing_.statements_.push_back({text, user_line(), origin_file_, origin_line_});
+    listing_.statements_.push_back({text, user_line(), loc_});
     if (translation_ != nullptr && translation_->is_disassembly) {
       listing_.addresses_.push_back(translation_->places[line_ - 1].address);
     }
@@ -128,9 +128,8 @@ class Listing::Reader {
   bool read_directive(const std::string& name, std::string_view written, std::string_view rest) {
     const std::string_view first = unquoted(trim(rest.substr(0, rest.find(','))));
     if (name == ".loc") {
-      origin_file_ = static_cast<std::uint32_t>(parse_integer(take_word(rest)).value_or(0));
-      origin_line_ = static_cast<std::uint32_t>(parse_integer(take_word(rest)).value_or(0));
-    } else if (name == ".amdhsa_kernel") {
+      loc_ = line_;
+} else if (name == ".amdhsa_kernel") {
       descriptor_ = &listing_.descriptors_[first];
       kernels_.insert(first);
     } else if (name == ".end_amdhsa_kernel") {
@@ -196,7 +195,8 @@ class Listing::Reader {
     const std::optional<std::int64_t> number = parse_integer(take_word(rest));
     Scanner scanner(rest);
     while (number && scanner.looking_at("\"")) {
-      listing_.origin_files_[static_cast<std::uint32_t>(*number)] = scanner.quoted();
+      auto& [folder, name] = listing_.origin_files_[*number];
+folder = std::exchange(name, scanner.quoted());
     }
   }
 
@@ -308,8 +308,7 @@ class Listing::Reader {
   unsigned line_ = 0;
   bool in_code_ = true;
   bool in_comment_ = false;
-  std::uint32_t origin_file_ = 0;
-  std::uint32_t origin_line_ = 0;
+  unsigned loc_ = 0;
   std::map<std::string_view, std::string_view>* descriptor_ = nullptr;
   std::vector<Function> entries_;
   std::set<std::string_view> declared_;

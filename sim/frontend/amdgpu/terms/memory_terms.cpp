@@ -4,6 +4,7 @@
 #include "frontend/amdgpu/memory/tensor_tiles.h"
 #include "frontend/amdgpu/terms/wave_terms.h"
 #include "frontend/amdgpu/wave.h"
+#include "text/strings.h"
 
 namespace inflight::amdgpu {
 

@@ -10,6 +10,7 @@
 
 #include "op/input.h"
 #include "text/source_file.h"
+#include "op/program.h"
 
 namespace inflight::ptx {
 
@@ -105,6 +106,7 @@ struct Module {
 
   /// "matmul.py:41", or nothing.
   std::string origin(unsigned line) const;
+std::vector<Frame> frames(unsigned line) const;
 };
 
 /// Throws InputError.
