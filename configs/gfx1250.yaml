@@ -5,8 +5,11 @@ version: 1
 description: AMD Instinct MI455X (CDNA5)
 isa: gfx1250
 validated: false
+error: {value: 5, measured: docs/accuracy.md}
 
 clock: {value: 2.4 GHz, published: white paper}
+clock_droop: {value: 0.555, fitted: "the times in docs/accuracy.md"}
+clock_ramp: {value: 20000, fitted: "the times in docs/accuracy.md"}
 units: {value: 256, published: white paper (workgroup processors)}
 
 unit:
@@ -160,6 +163,7 @@ ordering:
 
 dispatch:
   partitions: {value: 8, estimated: "workgroups go round the eight XCDs, as on gfx942"}
+  launch: {value: 5400, fitted: "the times in docs/accuracy.md"}
 
 l2:
   instances: {value: 2, estimated: "one on each cache die; AMDGPUUsage says only that there may be several"}
@@ -169,10 +173,12 @@ l2:
   latency: {value: 280, estimated: "with the engine's, the 320 of LLVM's scheduling model"}
 
 memory:
-  bandwidth: {value: 14.8 TB/s, measured: "ROCm/aiter commit e4048607a5; the white paper's peak is 23.3"}
+  bandwidth:
+    value: 12 TB/s
+    fitted: "the times in docs/accuracy.md; ROCm/aiter has measured 14.8, and the white paper's peak is 23.3"
   latency:
-    value: 960
-    estimated: "with the engine's, the 1,000 of ROCm blog gluon-attention-decode-mi450"
+    value: 1500
+    fitted: "the times in docs/accuracy.md; ROCm blog gluon-attention-decode-mi450 has about 1,000"
   load_latency: {value: 0, estimated: no figure is known; queueing for bandwidth is modelled anyway}
   resident: memory
 

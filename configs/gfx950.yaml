@@ -4,8 +4,12 @@ version: 1
 extends: gfx942
 description: AMD Instinct MI355X (CDNA4)
 isa: gfx950
+error: {value: 7, measured: docs/accuracy.md}
 
 clock: {value: 2.4 GHz, published: white paper}
+clock_step: {value: 0.25, fitted: "the times in docs/accuracy.md"}
+clock_droop: {value: 0.06, fitted: the same}
+clock_ramp: {value: 0, fitted: the same}
 units: {value: 256, published: white paper (compute units)}
 
 pipes:
@@ -32,12 +36,17 @@ engines:
       value: 68
       measured: "facebookexperimental/triton pull request 2507: 69 with the access itself"
 
+dispatch:
+  launch: {value: 5040, fitted: "the times in docs/accuracy.md"}
+
 l2:
-  bandwidth: {value: 39.3 TB/s, derived: "white paper: 8 dies of 16 channels, 128 bytes a cycle each"}
+  bandwidth: {value: 19 TB/s, fitted: "the times in docs/accuracy.md; the white paper's peak is 39.3"}
 
 caches:
   infinity_cache:
     bandwidth: {value: 17.2 TB/s, estimated: as on gfx942}
+    latency: {value: 600, fitted: "the times in docs/accuracy.md"}
 
 memory:
-  bandwidth: {value: 8 TB/s, published: white paper}
+  bandwidth: {value: 6 TB/s, fitted: "the times in docs/accuracy.md; the white paper's peak is 8"}
+  latency: {value: 850, fitted: "the times in docs/accuracy.md; Triton assumes 790"}

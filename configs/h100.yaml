@@ -3,6 +3,7 @@
 # cannot be timed alone is fitted to the calibration kernels of docs/accuracy.md.
 version: 1
 description: NVIDIA H100 SXM (Hopper)
+error: {value: 7, measured: docs/accuracy.md}
 isa: sm_90a
 validated: true
 

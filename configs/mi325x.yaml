@@ -2,6 +2,7 @@
 version: 1
 extends: gfx942
 description: AMD Instinct MI325X (CDNA3)
+error: {value: 3, measured: docs/accuracy.md}
 
 memory:
-  bandwidth: {value: 6 TB/s, published: white paper}
+  bandwidth: {value: 4.9 TB/s, derived: "the white paper's 6 TB/s, at the share of its peak that gfx942 reaches"}

@@ -2,6 +2,7 @@
 version: 1
 extends: tpu-v4
 description: Google TPU v5p, both TensorCores as one device
+error: {value: 4, measured: docs/accuracy.md}
 
 clock: {value: 1.75 GHz, derived: JAX's 459 TFLOP/s from 8 MXUs of 128 x 128}
 clock_droop: {value: 0.08, fitted: the times in docs/accuracy.md}

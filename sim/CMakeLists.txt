@@ -78,4 +78,8 @@ inflight_embed(inflight_config config/built_in_configs.h ${PROJECT_SOURCE_DIR}/c
 inflight_embed(inflight_report report/page_files.h
                "${CMAKE_CURRENT_SOURCE_DIR}/report/web/*;${D3_SCRIPT}")
 
-include(install.cmake)
+if(SKBUILD)
+  include(wheel.cmake)
+else()
+  include(install.cmake)
+endif()

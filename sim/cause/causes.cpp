@@ -81,8 +81,8 @@ std::vector<Cause> single_causes_of(Findings findings, const Sources& sources) {
   std::map<Tie, std::size_t> first_with;
   for (std::size_t i = 0; i < findings.size(); ++i) {
     for (const Tie& tie : ties_of(findings[i], sources)) sets.union_set(i, first_with.try_emplace(tie, i).first->second);
-    if (!findings[i].race.occurrences.empty()) continue;
-    const auto race = std::ranges::find_if(findings, [&](const Finding& other) { return follows_from(findings[i], other); });
+    if (findings[i].mend.edit != Edit::other) continue;
+const auto race = std::ranges::find_if(findings, [&](const Finding& other) { return follows_from(findings[i], other); });
     if (race != findings.end()) sets.union_set(i, static_cast<std::size_t>(race - findings.begin()));
   }
 

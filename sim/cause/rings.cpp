@@ -24,22 +24,22 @@ bool refills_unread_slot(Touches touches, const check::Moment& moment) {
   auto before = Touches(touches.begin(), copy) | std::views::reverse | std::views::take(kFarthest);
   const auto previous = std::ranges::find_if(before, is_relevant);
   if (previous == before.end() || !(*previous).copied_from || (*previous).copied_from == copy->copied_from || (*previous).bytes != copy->bytes) return false;
-  // With no barrier in between, the check may have run this wave ahead of the readers.
-  const auto reader = std::ranges::find_if(Touches(copy + 1, touches.end()), [&](const History::Touch& touch) { return touch.reads && is_relevant(touch); });
-  return reader != Touches(copy + 1, touches.end()).end() && reader->moment.step > moment.step;
+  return std::ranges::any_of(Touches(copy + 1, touches.end()), [&](const History::Touch& touch) { return touch.reads && is_relevant(touch); });
 }
 
 }  // namespace
 
 void blame_short_rings(std::span<check::Finding* const> findings, const History& history, std::uint32_t waves_per_workgroup) {
   std::map<check::Moment, bool> refills;
-  for (check::Finding* const finding : findings) {
-    if (finding->mend.edit == check::Edit::barrier || finding->spans_workgroups) continue;
+// With a barrier missing, the check may have run a copy ahead of the reads that precede it.
+if (std::ranges::count(findings, check::Edit::barrier, [](const check::Finding* finding) { return finding->mend.edit; }) > 0) return;
+for (check::Finding* const finding : findings) {
+    if (finding->spans_workgroups) continue;
     const auto [earlier, later] = finding->race.occurrences.front();
     const auto touches = history.touches.find(earlier.wave / waves_per_workgroup);
     if (touches == history.touches.end()) continue;
     for (const check::Moment& moment : {earlier, later}) {
-      if (!refills.contains(moment)) refills[moment] = refills_unread_slot(touches->second, moment);
+      if (!refills.contains(moment)) refills[moment] =  refills_unread_slot(touches->second, moment);
       if (refills[moment]) finding->mend = {check::Edit::slot, moment.line};
     }
   }

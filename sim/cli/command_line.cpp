@@ -13,7 +13,7 @@
 namespace inflight::cli {
 namespace {
 
-/// Replaces each @FILE by the words in it. Lines that start with '#' are comments.
+/// Replaces each @FILE by the words in it.
 std::vector<std::string> with_option_files(const std::vector<std::string>& arguments) {
   std::vector<std::string> words;
   for (const std::string& given : arguments) {
@@ -22,15 +22,9 @@ std::vector<std::string> with_option_files(const std::vector<std::string>& argum
       words.push_back(argument);
       continue;
     }
-    const SourcePtr file = read_source(argument.substr(1));
-    for (unsigned line = 1; line <= file->line_count(); ++line) {
-      if (trim(file->line(line)).starts_with('#')) continue;
-      read_at(file->at(line), [&] {
-        std::ranges::move(launch::split_words(file->line(line)), std::back_inserter(words));
-      });
-    }
-  }
-  return words;
+    std::ranges::move(launch::read_words(argument.substr(1)), std::back_inserter(words));
+}
+return words;
 }
 
 void start_logging() {

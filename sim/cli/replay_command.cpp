@@ -11,6 +11,7 @@
 #include "text/strings.h"
 #include "cli/known_causes.h"
 #include "cause/diagnosis.h"
+#include "report/json_report.h"
 
 namespace inflight::cli {
 namespace {
@@ -28,6 +29,7 @@ class ReplayCommand final : public Command {
     usage.flags.push_back({"--waits", "", "List every wait, with its advice and what it guards",
                            [this](const std::string& /*value*/) { detail_.every_wait = true; }});
 usage.flags.push_back({"--findings", "", "List every finding, in place of their causes", [this](const std::string& /*value*/) { detail_.every_finding = true; }});
+usage.flags.push_back({"--json", "FILE", "Write the JSON report too", [this](const std::string& path) { json_path_ = path; }});
 std::ranges::move(known_.flags(), std::back_inserter(usage.flags));
     if (timed_) {
       usage.flags.push_back({"--advise", "", "Also time the program with its waits loosened",
@@ -46,13 +48,22 @@ known_.apply(outcome, bound, options);
 };
 // A picture draws every cycle, and must agree with the report.
 set_.request.exact |= !pictures_.is_empty();
+std::optional<OutputFile> json;
+if (json_path_) {
+require_unused(*json_path_, {operands.front()});
+json.emplace(*json_path_);
+}
 known_.open(operands.front());
     pictures_.open(operands.front());
     const std::shared_ptr<const Input> input = replay::open_input(operands.front());
     const replay::SetOutcome outcomes = advises_ ? fix::replay_with_savings(input, set_, examine)
                                                  : replay::replay_set(input, set_, examine);
     // First, since a reader of the report may close the pipe.
-    std::vector<std::string> remarks = pictures_.draw(outcomes);
+    if (json) {
+json->write(report::json_report(outcomes));
+json->commit();
+}
+std::vector<std::string> remarks = pictures_.draw(outcomes);
 std::ranges::move(known_.conclude(), std::back_inserter(remarks));
     console.out << std::ranges::find(report::formats(), format_, &report::Format::name)
                        ->write(outcomes,
@@ -83,6 +94,7 @@ std::ranges::move(known_.conclude(), std::back_inserter(remarks));
   launch::LaunchSet set_;
   PictureFiles pictures_;
 KnownCauses known_;
+std::optional<std::string> json_path_;
   std::string format_;
 };
 

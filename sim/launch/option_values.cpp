@@ -257,6 +257,16 @@ std::vector<std::string> split_words(std::string_view line) {
   return words;
 }
 
+std::vector<std::string> read_words(const std::string& path) {
+const SourcePtr file = read_source(path);
+std::vector<std::string> words;
+for (unsigned line = 1; line <= file->line_count(); ++line) {
+if (trim(file->line(line)).starts_with('#')) continue;
+read_at(file->at(line), [&] { std::ranges::move(split_words(file->line(line)), std::back_inserter(words)); });
+}
+return words;
+}
+
 std::string join_words(const std::vector<std::string>& words) {
   std::vector<std::string> quoted;
   quoted.reserve(words.size());

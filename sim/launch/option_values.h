@@ -51,6 +51,8 @@ std::string spell_data(const std::vector<std::int32_t>& values);
 
 /// Splits a line at blanks, as a shell would: quotes and backslashes keep words together.
 std::vector<std::string> split_words(std::string_view line);
+/// The words of all the lines of a file, but for those that start with '#'. Throws InputError.
+std::vector<std::string> read_words(const std::string& path);
 /// The line that splits into these words.
 std::string join_words(const std::vector<std::string>& words);
 

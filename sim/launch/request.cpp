@@ -115,7 +115,7 @@ constexpr RequestOption kOptions[] = {
      set_argument},
     {"--data", "INDEX[:TYPE][@DEVICE]=VALUES",
      "The integers behind a pointer: 1,5,3 or 0..7 or 0*128 or @FILE", set_data},
-    {"--alias", "A=B", "Two pointer or memref parameters are one buffer",
+    {"--alias", "A=B[+BYTES]", "Two pointer or memref parameters are one buffer",
      [](Request& request, Text value) {
        request.launch.aliases.push_back(parse_assignment(value));
      }},
@@ -187,7 +187,11 @@ void apply_option(Request& request, Text flag, Text value) {
 std::vector<Option> pair_options(std::span<const std::string> words) {
   std::vector<Option> options;
   for (auto word = words.begin(); word != words.end(); ++word) {
-    const RequestOption& known = find_option(*word);
+    if (word->starts_with('@')) {
+options.push_back({"@", word->substr(1)});
+continue;
+}
+const RequestOption& known = find_option(*word);
     Option& option = options.emplace_back(Option{*word});
     if (known.value.empty()) continue;
     if (++word == words.end()) throw TextError(fmt::format("{} needs {}", known.flag, known.value));
@@ -198,9 +202,7 @@ std::vector<Option> pair_options(std::span<const std::string> words) {
 
 void apply_options(Request& request, std::span<const std::string> words) {
   try {
-    for (const Option& option : pair_options(words))
-      apply_option(request, option.flag, option.value);
-  } catch (const TextError& error) {
+    for (const Option& option : pair_options(words)) apply_option(request, option.flag, option.value); } catch (const TextError& error) {
     throw InputError(error.what());
   }
 }

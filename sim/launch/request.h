@@ -37,7 +37,7 @@ struct Option {
 };
 
 std::span<const RequestOption> request_options();
-/// Gives each flag among `words` the value after it. Throws TextError.
+/// Gives each flag among `words` the value after it. "@FILE" has the flag "@". Throws TextError.
 std::vector<Option> pair_options(std::span<const std::string> words);
 /// Throws InputError for an unknown flag or a value that does not suit it.
 void apply_option(Request& request, std::string_view flag, std::string_view value);

@@ -109,8 +109,11 @@ class TritonKernel final : public Input {
     options.data = by_index(given.data, "--data");
     options.tensor_maps = by_index(given.tensor_maps, "--tensor-map");
     options.argument_bytes = by_index(given.argument_bytes, "--arg");
-    for (auto& [one, other] : options.aliases)
-      std::tie(one, other) = std::pair(index_of(one, "--alias"), index_of(other, "--alias"));
+    for (auto& [one, other] : options.aliases) {
+const std::size_t plus = std::min(other.find('+'), other.size());
+one = index_of(one, "--alias");
+other = index_of(other.substr(0, plus), "--alias") + other.substr(plus);
+}
     auto box = compilation_.boxes.begin();
     for (std::size_t i = 0; i < parameters().size(); ++i) {
       options.argument_names.push_back(parameters()[i].name);

@@ -21,8 +21,8 @@ Diagnostic diagnostic_at(unsigned line, std::optional<check::Severity> severity,
   const std::string text = printable(message, line == 0 ? SIZE_MAX : kLongestMessage);
   if (line == 0) return {0, severity ? place_in_input(program, 0) : "", severity, text};
   if (sources.of(line).empty()) {
-    const std::string origin = program.origin(line);
-    return {line, place_in_input(program, line), severity, origin.empty() ? text : text + " (" + printable(origin) + ")"};
+    const std::string origin = short_origin(sources, line);
+return {line, place_in_input(program, line), severity, origin.empty() ? text : text + " (" + origin + ")"};
   }
   const std::string compiled = place_in_input(program, line);
   return {line, printable(sources.of(line).front().place(), SIZE_MAX), severity, severity ? text : text + "; " + compiled.substr(compiled.rfind('/') + 1)};
@@ -65,7 +65,11 @@ std::string text_of(const Diagnostic& diagnostic, const Style& style) {
 
 std::string short_origin(const cause::Sources& sources, unsigned line) {
   const std::string origin = sources.of(line).empty() ? sources.program().origin(line) : sources.of(line).front().place();
-  return printable(origin.substr(origin.rfind('/') + 1));
+  // In a disassembly it is a function and an offset, and a mangled name would fill the line.
+constexpr std::size_t kLongestName = 24;
+const std::string& kernel = sources.program().launch().kernel;
+const bool drops_name = kernel.size() > kLongestName && origin.starts_with(kernel + "+");
+return printable(origin.substr(drops_name ? kernel.size() : origin.rfind('/') + 1));
 }
 
 }  // namespace inflight::report

@@ -79,13 +79,27 @@ std::string source_stalls_text(const profile::Profile& profile, const cause::Sou
   return table.size() > 1 ? '\n' + table.text() : "";
 }
 
-std::string way_to_shorten_transfer(const PathPart& part, const replay::Outcome& outcome, const cause::Sources& sources) {
-  const std::string transfer = name_line(sources, part.line);
-  if (outcome.profile->bound.starts_with("bandwidth")) return "move fewer bytes at " + transfer;
+/// A transfer that is nearly hidden may make up most of the path, and yet to hasten it gains only what
+/// waves lose to it. So this takes the kind of wait that they lose most to.
+PathPart costliest_wait(PathPart part, const profile::Profile& profile) {
+Cycle most = 0;
+for (const profile::LineStall& stall : profile.line_stalls) {
+if (stall.cause == "barrier" || stall.awaited_line == 0 || profile.stalls.at(stall.cause) <= most) continue;
+most = profile.stalls.at(stall.cause);
+part = {part.kind, stall.awaited_line, stall.line};
+}
+return part;
+}
+
+std::string way_to_shorten_transfer(const PathPart& longest, const replay::Outcome& outcome, const cause::Sources& sources) {
+const bool is_saturated = outcome.profile->bound.starts_with("bandwidth");
+const PathPart part = is_saturated ? longest : costliest_wait(longest, *outcome.profile);
+const std::string transfer = name_line(sources, part.line);
+  if (is_saturated) return "move fewer bytes at " + transfer;
   const auto is_strict = [&](const check::WaitUse& wait) { return wait.line == part.wait_line && wait.loosest && wait.slack() > 0; };
   if (outcome.result.verdict == check::Verdict::clean && std::ranges::any_of(outcome.result.waits, is_strict))
     return fmt::format("loosen the wait at {}", name_line(sources, part.wait_line));
-  return fmt::format("start the transfer at {} earlier, as a deeper pipeline would", transfer);
+  return fmt::format("start the transfer at {} longer before its wait at {}", transfer, name_line(sources, part.wait_line));
 }
 
 }  // namespace

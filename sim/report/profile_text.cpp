@@ -8,6 +8,7 @@
 #include "text/numbers.h"
 #include "text/strings.h"
 #include "report/explanation.h"
+#include "report/diagnostics.h"
 
 namespace inflight::report {
 namespace {
@@ -83,10 +84,10 @@ Table utilisation(const Profile& profile) {
 std::string quoted_line(const Program& program, unsigned line) {
   constexpr std::size_t kWidth = 28;
   if (line == 0) return {};
-  const std::string origin = program.origin(line);
+  const std::string origin = short_origin(cause::Sources(program), line);
   return fmt::format(
       "{}: {}{}", line, printable(program.source().line(line), kWidth),
-      origin.empty() ? "" : " (" + printable(origin.substr(origin.rfind('/') + 1)) + ")");
+      origin.empty() ? "" : " (" + origin + ")");
 }
 
 Table costliest_waits(const Program& program, const Profile& profile) {

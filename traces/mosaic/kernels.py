@@ -1,19 +1,19 @@
-"""Prints the Mosaic modules in this folder. Needs JAX (they are from 0.10.2), and no TPU.
+"""Prints the Mosaic modules in this folder. Needs the inflight package, JAX 0.10.2 and no TPU.
 
     python kernels.py stream > stream_d2.mlir
     python kernels.py matmul 1024 128 128 128 > matmul.mlir    (n, then a block's m, k and n)
 """
 
-import contextlib
-import io
 import sys
+from pathlib import Path
 from typing import Any, Callable
 
 import jax
 import jax.numpy as jnp
 from jax.experimental import pallas as pl
 from jax.experimental.pallas import tpu as pltpu
-from jax.sharding import AbstractDevice, AbstractMesh
+
+from inflight.capture import capture
 
 Ref = Any
 Call = tuple[Callable[..., Any], list[jax.ShapeDtypeStruct]]
@@ -56,7 +56,7 @@ def stream() -> Call:
     spec = pltpu.PrefetchScalarGridSpec(
         1, in_specs=[in_hbm], out_specs=in_hbm, scratch_shapes=[ring, ring, semaphores, semaphores]
     )
-    call = pl.pallas_call(kernel, out_shape=array, grid_spec=spec, name="stream", debug=True)
+    call = pl.pallas_call(kernel, out_shape=array, grid_spec=spec, name="stream")
     return call, [jax.ShapeDtypeStruct((1,), jnp.int32), array]
 
 
@@ -81,18 +81,15 @@ def matmul(n: int, block_m: int, block_k: int, block_n: int) -> Call:
         out_specs=pl.BlockSpec((block_m, block_n), lambda i, j, k: (i, j)),
         scratch_shapes=[pltpu.VMEM((block_m, block_n), jnp.float32)],
         name="matmul",
-        debug=True,
     )
     return call, [square, square]
 
 
 def module_of(call: Call) -> str:
     function, shapes = call
-    chip = AbstractDevice(device_kind="TPU v5 lite", num_cores=1, platform="tpu")
-    mesh = AbstractMesh((1,), ("x",), abstract_device=chip)
-    with contextlib.redirect_stdout(io.StringIO()) as printed, jax.sharding.use_abstract_mesh(mesh):
-        jax.export.export(jax.jit(function), platforms=["tpu"])(*shapes)
-    return "module {" + printed.getvalue().partition("\nmodule {")[2].rstrip()
+    launch = capture(function, shapes, {}, "tpu-v5e")[0]
+    # With no folder in its name, the source is found beside the module.
+    return launch.files[launch.file].decode().replace(f"{Path(__file__).resolve().parent}/", "").rstrip()
 
 
 if __name__ == "__main__":

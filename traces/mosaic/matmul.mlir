@@ -1,34 +1,107 @@
+#loc = loc(unknown)
+#loc1 = loc("a")
+#loc2 = loc("b")
+#loc3 = loc("c")
+#loc4 = loc("total")
 module {
-  func.func @matmul(%arg0: i32, %arg1: i32, %arg2: i32, %arg3: memref<128x128xbf16, #tpu.memory_space<vmem>>, %arg4: memref<128x128xbf16, #tpu.memory_space<vmem>>, %arg5: memref<128x128xbf16, #tpu.memory_space<vmem>>, %arg6: memref<128x128xf32, #tpu.memory_space<vmem>>) attributes {dimension_semantics = [#tpu.dimension_semantics<arbitrary>, #tpu.dimension_semantics<arbitrary>, #tpu.dimension_semantics<arbitrary>], iteration_bounds = array<i64: 8, 8, 8>, scalar_prefetch = 0 : i64, scratch_operands = 1 : i64, tpu.core_type = #tpu.core_type<tc>, window_params = [{transform_indices = @transform_0, window_bounds = array<i64: 128, 128>}, {transform_indices = @transform_1, window_bounds = array<i64: 128, 128>}, {transform_indices = @transform_2, window_bounds = array<i64: 128, 128>}]} {
-    %c7_i32 = arith.constant 7 : i32
-    %cst = arith.constant dense<0.000000e+00> : vector<128x128xf32>
-    %c0 = arith.constant 0 : index
-    %c0_i32 = arith.constant 0 : i32
-    %0 = arith.cmpi eq, %arg2, %c0_i32 : i32
+  func.func @matmul(%arg0: i32 loc(unknown), %arg1: i32 loc(unknown), %arg2: i32 loc(unknown), %arg3: memref<128x128xbf16, #tpu.memory_space<vmem>> loc("a"), %arg4: memref<128x128xbf16, #tpu.memory_space<vmem>> loc("b"), %arg5: memref<128x128xbf16, #tpu.memory_space<vmem>> loc("c"), %arg6: memref<128x128xf32, #tpu.memory_space<vmem>> loc("total")) attributes {dimension_semantics = [#tpu.dimension_semantics<arbitrary>, #tpu.dimension_semantics<arbitrary>, #tpu.dimension_semantics<arbitrary>], iteration_bounds = array<i64: 8, 8, 8>, scalar_prefetch = 0 : i64, scratch_operands = 1 : i64, tpu.core_type = #tpu.core_type<tc>, window_params = [{transform_indices = @transform_0, window_bounds = array<i64: 128, 128>}, {transform_indices = @transform_1, window_bounds = array<i64: 128, 128>}, {transform_indices = @transform_2, window_bounds = array<i64: 128, 128>}]} {
+    %c7_i32 = arith.constant 7 : i32 loc(#loc46)
+    %cst = arith.constant dense<0.000000e+00> : vector<128x128xf32> loc(#loc)
+    %c0 = arith.constant 0 : index loc(#loc)
+    %c0_i32 = arith.constant 0 : i32 loc(#loc)
+    %0 = arith.cmpi eq, %arg2, %c0_i32 : i32 loc(#loc61)
     scf.if %0 {
-      tpu.vector_store %arg6[%c0, %c0], %cst {strides = array<i32>} : memref<128x128xf32, #tpu.memory_space<vmem>>, vector<128x128xf32>, 
-    }
-    %1 = vector.load %arg6[%c0, %c0] : memref<128x128xf32, #tpu.memory_space<vmem>>, vector<128x128xf32>
-    %2 = vector.load %arg3[%c0, %c0] : memref<128x128xbf16, #tpu.memory_space<vmem>>, vector<128x128xbf16>
-    %3 = vector.load %arg4[%c0, %c0] : memref<128x128xbf16, #tpu.memory_space<vmem>>, vector<128x128xbf16>
-    %4 = tpu.matmul %2, %3, %cst {dimension_numbers = #tpu.dot_dimension_numbers<[1], [0], [0], [1], [0, 0, 1, 1], [], []>, transpose_lhs_hint = false} : vector<128x128xbf16>, vector<128x128xbf16>, vector<128x128xf32> -> vector<128x128xf32>
-    %5 = arith.addf %1, %4 : vector<128x128xf32>
-    tpu.vector_store %arg6[%c0, %c0], %5 {strides = array<i32>} : memref<128x128xf32, #tpu.memory_space<vmem>>, vector<128x128xf32>, 
-    %6 = arith.cmpi eq, %arg2, %c7_i32 : i32
+      tpu.vector_store %arg6[%c0, %c0], %cst {strides = array<i32>} : memref<128x128xf32, #tpu.memory_space<vmem>>, vector<128x128xf32>,  loc(#loc62)
+    } loc(#loc48)
+    %1 = vector.load %arg6[%c0, %c0] : memref<128x128xf32, #tpu.memory_space<vmem>>, vector<128x128xf32> loc(#loc63)
+    %2 = vector.load %arg3[%c0, %c0] : memref<128x128xbf16, #tpu.memory_space<vmem>>, vector<128x128xbf16> loc(#loc64)
+    %3 = vector.load %arg4[%c0, %c0] : memref<128x128xbf16, #tpu.memory_space<vmem>>, vector<128x128xbf16> loc(#loc65)
+    %4 = tpu.matmul %2, %3, %cst {dimension_numbers = #tpu.dot_dimension_numbers<[1], [0], [0], [1], [0, 0, 1, 1], [], []>, transpose_lhs_hint = false} : vector<128x128xbf16>, vector<128x128xbf16>, vector<128x128xf32> -> vector<128x128xf32> loc(#loc66)
+    %5 = arith.addf %1, %4 : vector<128x128xf32> loc(#loc67)
+    tpu.vector_store %arg6[%c0, %c0], %5 {strides = array<i32>} : memref<128x128xf32, #tpu.memory_space<vmem>>, vector<128x128xf32>,  loc(#loc68)
+    %6 = arith.cmpi eq, %arg2, %c7_i32 : i32 loc(#loc69)
     scf.if %6 {
-      %7 = vector.load %arg6[%c0, %c0] : memref<128x128xf32, #tpu.memory_space<vmem>>, vector<128x128xf32>
-      %8 = arith.truncf %7 : vector<128x128xf32> to vector<128x128xbf16>
-      tpu.vector_store %arg5[%c0, %c0], %8 {strides = array<i32>} : memref<128x128xbf16, #tpu.memory_space<vmem>>, vector<128x128xbf16>, 
-    }
-    return
-  }
-  func.func @transform_0(%arg0: i32, %arg1: i32, %arg2: i32) -> (i32, i32) {
-    return %arg0, %arg2 : i32, i32
-  }
-  func.func @transform_1(%arg0: i32, %arg1: i32, %arg2: i32) -> (i32, i32) {
-    return %arg2, %arg1 : i32, i32
-  }
-  func.func @transform_2(%arg0: i32, %arg1: i32, %arg2: i32) -> (i32, i32) {
-    return %arg0, %arg1 : i32, i32
-  }
-}
+      %7 = vector.load %arg6[%c0, %c0] : memref<128x128xf32, #tpu.memory_space<vmem>>, vector<128x128xf32> loc(#loc70)
+      %8 = arith.truncf %7 : vector<128x128xf32> to vector<128x128xbf16> loc(#loc71)
+      tpu.vector_store %arg5[%c0, %c0], %8 {strides = array<i32>} : memref<128x128xbf16, #tpu.memory_space<vmem>>, vector<128x128xbf16>,  loc(#loc72)
+    } loc(#loc57)
+    return loc(#loc)
+  } loc(#loc)
+  func.func @transform_0(%arg0: i32 loc(unknown), %arg1: i32 loc(unknown), %arg2: i32 loc(unknown)) -> (i32, i32) {
+    return %arg0, %arg2 : i32, i32 loc(#loc)
+  } loc(#loc)
+  func.func @transform_1(%arg0: i32 loc(unknown), %arg1: i32 loc(unknown), %arg2: i32 loc(unknown)) -> (i32, i32) {
+    return %arg2, %arg1 : i32, i32 loc(#loc)
+  } loc(#loc)
+  func.func @transform_2(%arg0: i32 loc(unknown), %arg1: i32 loc(unknown), %arg2: i32 loc(unknown)) -> (i32, i32) {
+    return %arg0, %arg1 : i32, i32 loc(#loc)
+  } loc(#loc)
+} loc(#loc)
+#loc5 = loc("kernels.py":70:16 to :37)
+#loc6 = loc("kernels.py":68:16 to :22)
+#loc7 = loc("kernels.py":68:8 to :65)
+#loc8 = loc("kernels.py":68:32 to :64)
+#loc9 = loc("kernels.py":69:8 to :18)
+#loc10 = loc("kernels.py":69:30 to :36)
+#loc11 = loc("kernels.py":69:38 to :44)
+#loc12 = loc("kernels.py":69:22 to :81)
+#loc13 = loc("kernels.py":69:8 to :81)
+#loc14 = loc("kernels.py":70:8 to :81)
+#loc15 = loc("kernels.py":70:53 to :63)
+#loc16 = loc("kernels.py":70:53 to :79)
+#loc17 = loc("kernels.py":70:47 to :80)
+#loc18 = loc("matmul.<locals>.kernel"(#loc5))
+#loc19 = loc("matmul.<locals>.kernel"(#loc6))
+#loc20 = loc("matmul.<locals>.kernel"(#loc7))
+#loc21 = loc("matmul.<locals>.kernel.<locals>.<lambda>"(#loc8))
+#loc22 = loc("matmul.<locals>.kernel"(#loc9))
+#loc23 = loc("matmul.<locals>.kernel"(#loc10))
+#loc24 = loc("matmul.<locals>.kernel"(#loc11))
+#loc25 = loc("matmul.<locals>.kernel"(#loc12))
+#loc26 = loc("matmul.<locals>.kernel"(#loc13))
+#loc27 = loc("matmul.<locals>.kernel"(#loc14))
+#loc28 = loc("matmul.<locals>.kernel.<locals>.<lambda>"(#loc15))
+#loc29 = loc("matmul.<locals>.kernel.<locals>.<lambda>"(#loc16))
+#loc30 = loc("matmul.<locals>.kernel.<locals>.<lambda>"(#loc17))
+#loc31 = loc("eq"(#loc18))
+#loc32 = loc(callsite(#loc19 at #loc19))
+#loc33 = loc("cond"(#loc20))
+#loc34 = loc(callsite(#loc21 at #loc21))
+#loc35 = loc(callsite(#loc22 at #loc22))
+#loc36 = loc(callsite(#loc23 at #loc23))
+#loc37 = loc(callsite(#loc23 at #loc24))
+#loc38 = loc(callsite(#loc25 at #loc25))
+#loc39 = loc(callsite(#loc26 at #loc26))
+#loc40 = loc(callsite(#loc21 at #loc22))
+#loc41 = loc(callsite(#loc19 at #loc18))
+#loc42 = loc("cond"(#loc27))
+#loc43 = loc(callsite(#loc22 at #loc28))
+#loc44 = loc(callsite(#loc29 at #loc29))
+#loc45 = loc(callsite(#loc30 at #loc30))
+#loc46 = loc("eq:"(#loc31))
+#loc47 = loc("eq/eq"(#loc32))
+#loc48 = loc("cond:"(#loc33))
+#loc49 = loc("swap/swap"(#loc34))
+#loc50 = loc("get/get"(#loc35))
+#loc51 = loc("get/get"(#loc36))
+#loc52 = loc("get/get"(#loc37))
+#loc53 = loc("dot_general/dot_general"(#loc38))
+#loc54 = loc("add/add"(#loc39))
+#loc55 = loc("swap/swap"(#loc40))
+#loc56 = loc("eq/eq"(#loc41))
+#loc57 = loc("cond:"(#loc42))
+#loc58 = loc("get/get"(#loc43))
+#loc59 = loc("convert_element_type/convert_element_type"(#loc44))
+#loc60 = loc("swap/swap"(#loc45))
+#loc61 = loc("eq:"(#loc47))
+#loc62 = loc("swap:"(#loc49))
+#loc63 = loc("get:"(#loc50))
+#loc64 = loc("get:"(#loc51))
+#loc65 = loc("get:"(#loc52))
+#loc66 = loc("dot_general:"(#loc53))
+#loc67 = loc("add:"(#loc54))
+#loc68 = loc("swap:"(#loc55))
+#loc69 = loc("eq:"(#loc56))
+#loc70 = loc("get:"(#loc58))
+#loc71 = loc("convert_element_type:"(#loc59))
+#loc72 = loc("swap:"(#loc60))

@@ -62,7 +62,7 @@ def gemm_case(name, sm, bm, stages, ws=False, debug=False):
 for n in (2, 3, 4):
     gemm_case(f"h100_gemm_s{n}", 90, 64, n, debug=n == 2)
     gemm_case(f"b200_gemm_s{n}", 100, 128, n, debug=n == 4)
-gemm_case("b200_gemm_ws", 100, 128, 3, ws=True)
+gemm_case("b200_gemm_ws", 100, 128, 3, ws=True, debug=True)
 FP8, SCALE = "tensordesc<fp8e4nv[128,128]>", "tensordesc<u8[1,1,1,2,256]>"
 emit("b200_scaled_gemm", scaled_gemm, 100,
      dict(a=FP8, b=FP8, sa=SCALE, sb=SCALE, c="tensordesc<fp16[128,128]>", K="i32"), {},

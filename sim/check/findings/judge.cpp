@@ -50,7 +50,7 @@ bool Judge::registers(const Access& load, const Op& user, unsigned number, bool 
   const Ruling verdict =
       user.unknown_registers != 0
           ? Ruling{kind::kUnknownAddress, Severity::incomplete}
-          : Ruling{overwrites ? kind_of_race(load.writes, true) : kind::kReadAfterWrite, Severity::error};
+          : Ruling{overwrites ? kind_of_race(!load.borrows, true) : kind::kReadAfterWrite, Severity::error};
   if (const auto need = need_of(load, wave); need && matters(verdict)) {
     advice_.restrict(*need,
                      {load.site->line, user.site->line, wording_.program().register_name(number)});
@@ -248,15 +248,22 @@ findings_.add(verdict.kind, verdict.severity, later.access.site->line, earlier.a
 [&](Finding& finding) { wording_.describe_narrow_flag(finding, earlier, later); });
 }
 
+// With no barrier between two waves, the check may have run either one ahead. The code's order says
+// which access the author meant to come first, and so whether they are raw or war.
+bool Judge::comes_later_in_code(const Access& first, const Access& second, const WaveOrder& wave) const {
+const std::uint32_t waves = wording_.program().launch().waves;
+const WaveOrder* const other = wording_.find_wave(first.wave);
+if (first.wave / waves != second.wave / waves || other == nullptr || first.lags || second.lags || wording_.is_signalled(first)) return false;
+// Each knows of the other up to their latest barrier.
+const Epoch first_since = first.step - wave.clock()[WaveOrder::steps_of(machine_, first.wave)].epoch;
+const Epoch second_since = second.step - other->clock()[WaveOrder::steps_of(machine_, second.wave)].epoch;
+return first_since > std::max(second_since, 0);
+}
+
 void Judge::report_race(const Ruling& verdict, const Touch& earlier, const Touch& later, const WaveOrder& wave) {
 const Access& first = earlier.access;
 const Access& second = later.access;
-// With no barrier between them, the check may have run either wave ahead. The code's order says
-// which access the author meant to come first, and so whether this is raw or war.
-const std::uint32_t waves = wording_.program().launch().waves;
-const bool is_reversed = first.step > second.step && first.wave / waves == second.wave / waves &&
-verdict.kind == kind_of_race(first.writes, second.writes) && !first.lags && !second.lags &&
-!wave.clock().covers({WaveOrder::steps_of(machine_, first.wave), first.step}) && !wording_.is_signalled(first);
+const bool is_reversed = verdict.kind == kind_of_race(first.writes, second.writes) && comes_later_in_code(first, second, wave);
 if (!is_reversed) {
 return findings_.add(verdict.kind, verdict.severity, {first.moment(), second.moment()},
 [&](Finding& finding) { wording_.describe_race(finding, earlier, later, wave); });

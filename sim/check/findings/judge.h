@@ -92,6 +92,7 @@ class Judge {
   /// The same for the wait that did cover it, if one did.
   std::optional<WaitAdvice::Need> need_of(const Access& earlier, const WaveOrder& wave) const;
   void report(const Touch& earlier, const Touch& later, const WaveOrder& wave);
+bool comes_later_in_code(const Access& first, const Access& second, const WaveOrder& wave) const;
 void report_race(const Ruling& verdict, const Touch& earlier, const Touch& later, const WaveOrder& wave);
   std::pair<const Machine::Rule*, const Access*> drain_of(const Access& earlier, SpaceId space,
                                                           const Access& later,

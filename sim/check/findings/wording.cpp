@@ -189,8 +189,7 @@ void Wording::describe_register_race(Finding& finding, const Access& load, const
                                      unsigned number, bool overwrites,
                                      const WaveOrder& wave) const {
   finding.message =
-      fmt::format("{} {} {} while {} it may be in flight", user.mnemonic, overwrites ? "writes" : "reads", program_.register_name(number),
-fmt::format("a {} {}", noun_for(load), load.writes ? "to" : "from"));
+      fmt::format("{} {} {} while a {} {} it may be in flight", user.mnemonic, overwrites ? "writes" : "reads", program_.register_name(number), noun_for(load), load.borrows ? "from" : "to");
   explain(finding, load, user, wave);
 }
 

@@ -19,6 +19,8 @@ struct Access {
   bool is_signal = false;
   bool is_copy = false;
   bool lags = false;
+/// Of a register: the transfer only reads it.
+bool borrows = false;
   MemoryScope scope = MemoryScope::coherent;
   /// Set if `done` is the end of a hold on registers, and not that of the operation.
   std::optional<QueueId> held_on = std::nullopt;

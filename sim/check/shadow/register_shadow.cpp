@@ -98,7 +98,7 @@ bool RegisterShadow::is_complete(unsigned number, bool overwrites, const Op& op,
                         .site = load.site,
                         .wave = wave.index(),
                         .step = load.step,
-                        .operation = load.operation, .writes = load.fills};
+                        .operation = load.operation, .borrows = !load.fills};
     complete &= judge.registers(access, op, number, overwrites, wave);
   }
   return complete;

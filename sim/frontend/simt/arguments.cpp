@@ -74,7 +74,8 @@ Arguments::Arguments(std::string kernel, std::optional<std::vector<ArgumentInfo>
     if (argument.may_point) argument.kind = "pointer";
   }
   find_aliases(options);
-  std::vector<const std::string*> given(arguments_.size());
+find_distances(options);
+std::vector<const std::string*> given(arguments_.size());
   for (const auto& [key, value] : options.arguments) given[find("--arg", key)] = &value;
   std::set<std::size_t> from_files;
   for (const auto& [key, bytes] : options.argument_bytes) from_files.insert(find("--arg", key));
@@ -129,7 +130,7 @@ void Arguments::find_aliases(const LaunchOptions& options) {
   for (const auto& [key, box] : options.tensor_maps)
     maps.insert(find("--tensor-map", key.substr(0, key.find('+'))));
   first_aliases_ = first_aliases(options, arguments_.size(), [&](const std::string& key) {
-    const std::size_t index = find("--alias", key);
+    const std::size_t index = find("--alias", key.substr(0, key.find('+')));
     if (arguments_[index].may_point) arguments_[index].kind = "pointer";
     if (is_pointer(arguments_[index]) || maps.contains(index)) return index;
     throw InputError(fmt::format("--alias: argument {} is not a pointer", key));
@@ -145,6 +146,17 @@ void Arguments::find_aliases(const LaunchOptions& options) {
   }
 }
 
+void Arguments::find_distances(const LaunchOptions& options) {
+distances_.resize(arguments_.size());
+for (const auto& [one, other] : options.aliases) {
+const std::size_t plus = std::min(other.find('+'), other.size());
+const std::optional<std::int64_t> bytes = plus == other.size() ? 0 : parse_integer(other.substr(plus + 1));
+if (contains(one, "+") || !bytes || *bytes < 0 || static_cast<Address>(*bytes) >= region_base(1) / 2)
+throw InputError(fmt::format("--alias {}={}: expected A=B, or A=B+BYTES with less than {}", one, other, format_size(region_base(1) / 2)));
+distances_[find("--alias", one)] = distances_[find("--alias", other.substr(0, plus))] + *bytes;
+}
+}
+
 void Arguments::place(std::size_t index, const std::string& key, const std::string* given,
                       Inputs& inputs) {
   const ArgumentInfo& argument = arguments_[index];
@@ -153,7 +165,7 @@ void Arguments::place(std::size_t index, const std::string& key, const std::stri
   if (given != nullptr) {
     store(address, argument.size, parse_value(*given, argument, index));
   } else if (is_pointer(argument)) {
-    store(address, std::min<std::uint64_t>(argument.size, 8), region_base(region));
+    store(address, std::min<std::uint64_t>(argument.size, 8), region_base(region) + distances_[index]);
     if (region == kFirstArgumentRegion + index)
       data_inputs_[region] = inputs.add_data(fmt::format("--data {}=VALUES", key));
   } else if (argument.size > 8) {
@@ -205,7 +217,7 @@ void Arguments::place_data(const std::string& key, const std::vector<std::int32_
   if (!is_pointer(arguments_[index])) {
     throw InputError(fmt::format("--data {}: that argument is not a pointer; use --arg", key));
   }
-  Address address = region_base(regions_[index]);
+  Address address = region_base(regions_[index]) + distances_[index];
   for (const std::int32_t value : values) {
     store(address, 4, static_cast<std::uint32_t>(value));
     address += 4;
