@@ -36,7 +36,7 @@ inflight_folder(config USES text op LINKS yaml-cpp)
 inflight_folder(state USES text op)
 inflight_folder(explore USES text op config state LINKS PkgConfig::Z3)
 inflight_folder(tape USES op)
-inflight_folder(check PARTS advice findings order shadow USES text op config state tape)
+inflight_folder(check PARTS advice classes findings order shadow USES text op config state tape)
 inflight_folder(model PARTS memory unit USES text op config state LINKS PkgConfig::SystemC spdlog::spdlog)
 # Their loops are over a few registers or queues, for which vector code costs more than it saves.
 target_compile_options(inflight_check PRIVATE -fno-tree-vectorize)

@@ -1,12 +1,12 @@
 #include <inflight/memory.h>
 
+#include "cause/diagnosis.h"
 #include "check/advice/kept_waits.h"
 #include "model/memory/memory_binder.h"
 #include "replay/formats.h"
 #include "replay/replay.h"
 #include "report/json_report.h"
 #include "report/text_report.h"
-#include "cause/diagnosis.h"
 
 namespace inflight {
 inline namespace v1 {
@@ -45,7 +45,7 @@ Report replay_file(const std::string& path, const std::vector<std::string>& opti
   timed ? replay::add_check_and_timing(outcome, request.check, {}, memory)
         : replay::add_check(outcome, request.check);
   cause::diagnose(outcome, request.check);
-check::keep_unchecked_waits(outcome.result);
+  check::keep_unchecked_waits(outcome.result);
   return public_report(outcome);
 } catch (const std::runtime_error& error) {
   throw Error(error.what());

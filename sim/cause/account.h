@@ -21,7 +21,8 @@ struct Account {
 std::vector<Account> accounts_of(const replay::SetOutcome& outcomes, const Sources& sources);
 
 /// "to see it, add --arg 2=97" and "with --arg K=128", where they apply.
-std::vector<check::Note> ways_to_see(const check::Finding& finding, const replay::SetOutcome& outcomes);
+std::vector<check::Note> ways_to_see(const check::Finding& finding,
+                                     const replay::SetOutcome& outcomes);
 
 /// "wait_group(2)".
 std::string spell(const check::SourceWait& wait, std::uint32_t count);

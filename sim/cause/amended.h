@@ -15,15 +15,19 @@ struct Amendments {
   Counts added;    ///< The count of a new wait before the line.
 };
 
-/// A program as it would run with other waits. Its text is not touched, so this serves for binaries too.
+/// A program as it would run with other waits. Its text is not touched, so this serves for binaries
+/// too.
 class AmendedProgram final : public Program {
  public:
-  AmendedProgram(const Program& original, Amendments amendments) : original_(original), amendments_(std::move(amendments)) {}
+  AmendedProgram(const Program& original, Amendments amendments)
+      : original_(original), amendments_(std::move(amendments)) {}
 
   const SourceFile& source() const override { return original_.source(); }
   const Launch& launch() const override { return original_.launch(); }
   std::unique_ptr<Execution> execute() const override;
-  std::string buffer_name(std::uint64_t region) const override { return original_.buffer_name(region); }
+  std::string buffer_name(std::uint64_t region) const override {
+    return original_.buffer_name(region);
+  }
   std::string barrier_name(std::uint32_t id) const override { return original_.barrier_name(id); }
   std::string spell(const Wait& wait) const override { return original_.spell(wait); }
 

@@ -27,6 +27,7 @@ struct Cause {
 std::vector<Cause> causes_of(std::span<const check::Finding> findings, const Sources& sources);
 
 /// The same before alike causes are folded into one, so that each has one place.
-std::vector<Cause> single_causes_of(std::span<const check::Finding> findings, const Sources& sources);
+std::vector<Cause> single_causes_of(std::span<const check::Finding> findings,
+                                    const Sources& sources);
 
 }  // namespace inflight::cause

@@ -19,7 +19,8 @@ struct History {
     std::int32_t step = 0;  ///< The wave's, once this has run.
     Kind kind = Kind::other;
     CounterId counter{};
-    std::uint32_t amount = 0;  ///< By how much it raises the counter, or the count that it waits for.
+    std::uint32_t amount =
+        0;  ///< By how much it raises the counter, or the count that it waits for.
   };
   /// One side of a transfer, in a scratchpad.
   struct Touch {
@@ -40,8 +41,10 @@ struct History {
 };
 
 /// Options that replay only these workgroups, if the others cannot affect them.
-check::Options narrowed(const replay::Outcome& outcome, check::Options options, const std::set<WorkgroupIndex>& workgroups);
+check::Options narrowed(const replay::Outcome& outcome, check::Options options,
+                        const std::set<WorkgroupIndex>& workgroups);
 
-History record_history(const replay::Outcome& outcome, const check::Options& options, const std::set<WorkgroupIndex>& workgroups);
+History record_history(const replay::Outcome& outcome, const check::Options& options,
+                       const std::set<WorkgroupIndex>& workgroups);
 
 }  // namespace inflight::cause

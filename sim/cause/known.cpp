@@ -15,7 +15,8 @@ namespace {
 KnownEntry entry_for(const Cause& cause, const replay::Outcome& outcome, const Sources& sources) {
   const check::Finding& first = outcome.result.findings[cause.findings.front()];
   KnownEntry entry{outcome.program->launch().kernel, std::string(name_of(cause.edit))};
-  if (cause.edit == check::Edit::count || cause.edit == check::Edit::wait) entry.about = outcome.machine->counters[first.mend.counter].name;
+  if (cause.edit == check::Edit::count || cause.edit == check::Edit::wait)
+    entry.about = outcome.machine->counters[first.mend.counter].name;
   if (cause.edit == check::Edit::other) entry.about = first.kind;
   // Which finding comes first depends on how the compiler ordered the code.
   entry.access = first.race.mnemonic;
@@ -33,7 +34,9 @@ KnownEntry entry_for(const Cause& cause, const replay::Outcome& outcome, const S
   return entry;
 }
 
-bool is_new_hazard(const check::Finding& finding) { return finding.verdict() == check::Verdict::hazard && !finding.is_known; }
+bool is_new_hazard(const check::Finding& finding) {
+  return finding.verdict() == check::Verdict::hazard && !finding.is_known;
+}
 
 }  // namespace
 
@@ -44,7 +47,8 @@ void Known::mark(replay::Outcome& outcome) {
   for (const Cause& cause : single_causes_of(findings, sources)) {
     if (findings[cause.findings.front()].verdict() != check::Verdict::hazard) continue;
     const KnownEntry entry = entry_for(cause, outcome, sources);
-    auto same = std::ranges::find_if(alike, [&](const auto& other) { return other.first.describes(entry); });
+    auto same = std::ranges::find_if(
+        alike, [&](const auto& other) { return other.first.describes(entry); });
     if (same == alike.end()) {
       alike.emplace_back(entry, cause.findings);
     } else {
@@ -74,24 +78,31 @@ void Known::apply(replay::Outcome& outcome, const replay::Outcome& bound, check:
     for (const check::Finding& finding : result.findings) {
       if (finding.is_known) options.accepted.insert(finding.line_pair());
     }
-    if (options.accepted.size() == passed_over || std::ranges::any_of(result.findings, is_new_hazard)) return;
+    if (options.accepted.size() == passed_over ||
+        std::ranges::any_of(result.findings, is_new_hazard))
+      return;
     replay::Outcome beyond = bound;
     replay::add_check(beyond, options);
     diagnose(beyond, options);
     result.verdict = std::max(result.verdict, beyond.result.verdict);
     for (check::Finding& finding : beyond.result.findings) {
-      const auto is_same = [&](const check::Finding& old) { return old.kind == finding.kind && old.line_pair() == finding.line_pair(); };
-      if (std::ranges::none_of(result.findings, is_same)) result.findings.push_back(std::move(finding));
+      const auto is_same = [&](const check::Finding& old) {
+        return old.kind == finding.kind && old.line_pair() == finding.line_pair();
+      };
+      if (std::ranges::none_of(result.findings, is_same))
+        result.findings.push_back(std::move(finding));
     }
   }
   result.findings.push_back({check::Severity::incomplete, std::string(check::kind::kUnexplored), 0,
-                             "mend some of the known causes: too many of them stand in the way of the search for others"});
+                             "mend some of the known causes: too many of them stand in the way of "
+                             "the search for others"});
 }
 
 std::vector<KnownEntry> Known::stale() const {
   std::vector<KnownEntry> entries;
   for (std::size_t i = 0; i < old_; ++i) {
-    if (!needed_.contains(i) && kernels_.contains(entries_[i].kernel)) entries.push_back(entries_[i]);
+    if (!needed_.contains(i) && kernels_.contains(entries_[i].kernel))
+      entries.push_back(entries_[i]);
   }
   return entries;
 }

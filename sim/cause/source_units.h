@@ -13,6 +13,7 @@ namespace inflight::cause {
 bool has_own_units(const Sources& sources, unsigned line);
 
 /// The wait and its advice in those units, if the history shows what they are.
-std::optional<check::SourceWait> in_own_units(const check::WaitUse& wait, const Sources& sources, const History& history, const Machine& machine);
+std::optional<check::SourceWait> in_own_units(const check::WaitUse& wait, const Sources& sources,
+                                              const History& history, const Machine& machine);
 
 }  // namespace inflight::cause

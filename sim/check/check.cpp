@@ -71,7 +71,7 @@ Result check(const Program& program, const Machine& machine, const Options& opti
   // A test that happened to succeed is no wait, unless the code is right when it fails too.
   if (result.schedule && !fixed && result.verdict == Verdict::clean) {
     quiet.tape = nullptr;
-    PriorPassFacts late_facts{facts.written_regions, facts.vague_regions, {}};
+    PriorPassFacts late_facts{facts.written_regions, facts.vague_regions, {}, facts.has_no_classes};
     Result late = settle(program, machine, quiet, Schedule::late, late_facts);
     if (late.verdict == Verdict::clean) {
       add_replay(result, late);

@@ -28,8 +28,10 @@ struct Options {
   /// Severities that replace a kind's own.
   std::map<std::string, Severity, std::less<>> severities = {};
   /// Errors to pass over, by Finding::line_pair, so that the search goes on beyond them.
-std::set<std::pair<unsigned, unsigned>> accepted = {};
-/// If not 0, the seed of a random interleaving of the waves. The verdict does not depend on it.
+  std::set<std::pair<unsigned, unsigned>> accepted = {};
+  /// In a launch of at least this many workgroups, one of each class is interpreted for them all.
+  std::uint32_t fewest_for_classes = 32;
+  /// If not 0, the seed of a random interleaving of the waves. The verdict does not depend on it.
   std::uint32_t shuffle = 0;
   /// The instructions that a search for other paths may run. With 0, it depends on the launch.
   std::uint64_t search_budget = 0;

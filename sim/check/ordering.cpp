@@ -50,9 +50,9 @@ Ordering::Workgroup& Ordering::start(WorkgroupIndex index) {
   workgroup.index = index;
   workgroup.scratchpads = &scratchpads_[index];
   for (std::uint32_t i = 0; i < launch_.waves; ++i) {
-    workgroup.waves.push_back({workgroup, WaveOrder(machine_, launch_, index * launch_.waves + i),
-                               RegisterShadow(launch_.register_limit),
-                               HeldRegisters(machine_, launch_.register_limit)});
+    workgroup.waves.push_back(
+        {workgroup, WaveOrder(machine_, launch_, index * launch_.waves + i, completions_),
+         RegisterShadow(launch_.register_limit), HeldRegisters(machine_, launch_.register_limit)});
     if (repeats_) workgroup.waves.back().order.resume(earlier_launches_.known_to(index));
   }
   return workgroup;

@@ -105,6 +105,10 @@ class Ordering {
   /// Fills in the waits, the unchecked accesses and the assumptions.
   void summarise(Result& result) const;
   bool has_variables() const { return !variables_.empty(); }
+  /// Whether what it has found of one workgroup holds for another that differs in global addresses
+  /// alone.
+  bool carries_over() const { return !has_variables() && !judge_.has_compared_sources(); }
+  const std::set<std::uint64_t>& written_regions() const { return global_.written_regions(); }
   /// The places in scratchpads that some workgroup has read with no write before.
   std::size_t unwritten_reads() const { return cells_.unwritten_reads(); }
 
@@ -153,6 +157,7 @@ class Ordering {
   Wording wording_;
   WaitAdvice advice_;
   Doubts doubts_;
+  Completions completions_;
   EarlierLaunches earlier_launches_;
   bool repeats_;
   bool dmas_in_order_;

@@ -107,7 +107,7 @@ BarrierOrder& Ordering::barrier(Wave& wave, const Barrier& barrier) {
       barrier.of_cluster ? launch_.first_in_cluster(own) : barrier.peer.value_or(own);
   auto& barriers = (owner == own ? wave.workgroup : workgroups_.at(owner)).barriers;
   if (const auto found = barriers.find(barrier.id); found != barriers.end()) return found->second;
-  Clock nothing_known = WaveOrder(machine_, launch_, wave.order.index()).clock();
+  Clock nothing_known = WaveOrder(machine_, launch_, wave.order.index(), completions_).clock();
   return barriers
       .try_emplace(barrier.id, owner, barrier.id, std::move(nothing_known),
                    earlier_launches_.known_to(owner), wording_, findings_)

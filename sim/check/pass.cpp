@@ -6,8 +6,10 @@
 #include <deque>
 #include <random>
 
+#include "check/classes/classes.h"
 #include "check/findings/kinds.h"
 #include "check/ordering.h"
+#include "check/repetition.h"
 #include "config/occupancy.h"
 #include "tape/recorder.h"
 #include "text/numbers.h"
@@ -37,11 +39,19 @@ class Pass final : Ordering::Listener {
         ordering_(program, machine, facts, findings_, *this, options, schedule),
         schedule_(schedule),
         devices_(launch_.devices),
-        random_(options.shuffle) {}
+        random_(options.shuffle) {
+    const bool is_plain = options.shuffle == 0 && !options.repeats && options.only.empty() &&
+                          !options.on_op && launch_.devices == 1 && launch_.cluster == 1 &&
+                          !launch_.peers_share_scratchpads;
+    if (is_plain && !facts.has_no_classes && launch_.workgroups >= options.fewest_for_classes)
+      classes_.emplace(launch_, *execution_);
+    has_no_classes_ = facts.has_no_classes;
+  }
 
   PassOutcome run() {
     if (options_.tape != nullptr) options_.tape->rewind();
-    while (!stopped_ && !ordering_.needs_restart() && (!ready_.empty() || find_work())) {
+    while (!stopped_ && !ordering_.needs_restart() && !classes_fail() &&
+           (!ready_.empty() || find_work())) {
       if (options_.shuffle != 0) {
         start_cluster();
         std::swap(ready_.front(), ready_[random_() % ready_.size()]);
@@ -102,7 +112,30 @@ class Pass final : Ordering::Listener {
     }
   }
 
+  bool classes_fail() const {
+    return classes_ && (classes_->have_failed() || !ordering_.carries_over() ||
+                        execution_->has_guessed() || gave_up_);
+  }
+
+  bool start_leader() {
+    const std::optional<WorkgroupIndex> leader =
+        workgroups_.empty() ? classes_->next_leader() : std::nullopt;
+    if (!leader) return false;
+    ++devices_.front().resident;
+    start_workgroup(*leader);
+    return true;
+  }
+
+  void conclude_class(const Workgroup& leader) {
+    const std::uint32_t size =
+        classes_->conclude(leader.instructions, ordering_.written_regions(), options_.tape);
+    findings_.multiply_latest(size);
+    instructions_ += leader.instructions * (size - 1);
+    retired_ += size - 1;
+  }
+
   bool start_cluster() {
+    if (classes_) return start_leader();
     if (options_.repeats) begin_next_launches();
     const auto device = std::ranges::min_element(devices_, {}, [&](const Device& d) {
       return has_room(d) ? d.started : launch_.workgroups;
@@ -183,9 +216,19 @@ class Pass final : Ordering::Listener {
       }
     }
     const Op& last = *ops.back();
+    if (classes_ || repetition_) [[unlikely]]
+      watch(wave, last);
     ordering_.begin(wave.state, last);
     if (schedule_ == Schedule::late && holds_back(wave, last)) return Outcome::held_back;
     return is_step(last) ? apply(wave, last) : Outcome::done;
+  }
+
+  void watch(Wave& wave, const Op& op) {
+    const WaveIndex index = wave.state.order.index();
+    if (const auto* const transfer = std::get_if<Transfer>(&op.action);
+        transfer != nullptr && classes_)
+      classes_->add(index % launch_.waves, *op.site, *transfer);
+    if (repetition_ && !repetition_->add(index, op, *wave.stream)) repetition_.reset();
   }
 
   /// An atomic that fetches lets others go first, unless it takes a lock that it has waited for.
@@ -198,7 +241,7 @@ class Pass final : Ordering::Listener {
   Outcome apply(Wave& wave, const Op& op) {
     const Ordering::Step step = ordering_.apply(wave.state, op);
     if (step.observed) wave.stream->observe(*step.observed);
-    return step.outcome;
+    return findings_.is_full() ? Outcome::endless : step.outcome;
   }
 
   void end_turn(Wave& wave, const Op& last, Outcome outcome) {
@@ -210,7 +253,9 @@ class Pass final : Ordering::Listener {
         held_back_.push_back(&wave);
         break;
       case Outcome::endless:
-        stop_endless(last, "has piled up more signals than the check can hold");
+        findings_.is_full()
+            ? stop_for_findings(last)
+            : stop_endless(last, "has piled up more signals than the check can hold");
         break;
       case Outcome::blocked:
         wave.waiting_on = &last;
@@ -232,9 +277,33 @@ class Pass final : Ordering::Listener {
       options_.on_progress(retired_, instructions_);
     }
     workgroup.instructions += instructions;
+    look_for_circles(workgroup, last);
     if (workgroup.instructions <= options_.instruction_limit) return;
     stop_endless(last, fmt::format("is still running here after {} instructions",
                                    with_commas(options_.instruction_limit)));
+  }
+
+  /// Looks now and then, since that is slow.
+  void look_for_circles(const Workgroup& workgroup, const Op& last) {
+    if (workgroup.instructions >= next_look_) {
+      next_look_ *= 2;
+      repetition_.emplace();
+    }
+    if (!repetition_ || repetition_->circling() == 0) return;
+    std::size_t live = 0;
+    for (const auto& [index, other] : workgroups_) live += other.live_waves;
+    if (repetition_->circling() < live) return;
+    stopped_ = true;
+    findings_.add(
+        {Severity::incomplete, std::string(kind::kEndlessLoop), last.site->line,
+         "this loop never ends: every wave comes back to the same state again and again"});
+  }
+
+  void stop_for_findings(const Op& last) {
+    if (std::exchange(stopped_, true)) return;
+    findings_.add({Severity::incomplete, std::string(kind::kUnsupported), last.site->line,
+                   fmt::format("the check stops here, at its limit of {} findings",
+                               with_commas(Findings::kMost))});
   }
 
   void stop_endless(const Op& last, std::string_view symptom) {
@@ -246,6 +315,7 @@ class Pass final : Ordering::Listener {
   }
 
   void retire(WorkgroupIndex index) {
+    if (classes_) conclude_class(workgroups_.at(index));
     --devices_[index / launch_.workgroups].resident;
     ++retired_;
     workgroups_.erase(index);
@@ -312,6 +382,11 @@ class Pass final : Ordering::Listener {
   PassOutcome conclude() {
     PassOutcome outcome{.facts = ordering_.facts(),
                         .needs_restart = ordering_.needs_restart() || execution_->needs_another()};
+    outcome.facts.has_no_classes =
+        has_no_classes_ ||
+        (classes_ && (classes_fail() ||
+                      (!outcome.needs_restart && (!workgroups_.empty() || classes_->conflict()))));
+    outcome.needs_restart |= outcome.facts.has_no_classes != has_no_classes_;
     Result& result = outcome.result;
     result.instructions = instructions_;
     // Waves that wait for one that was given up on are no sign of a deadlock.
@@ -355,6 +430,10 @@ class Pass final : Ordering::Listener {
   std::uint32_t retired_ = 0;
   std::set<WorkgroupIndex> examples_ = {0};
   std::size_t novelties_ = 0;
+  std::optional<Classes> classes_;
+  bool has_no_classes_ = false;
+  std::optional<Repetition> repetition_;
+  std::uint64_t next_look_ = 6'000'000;
   bool gave_up_ = false;
   bool stopped_ = false;
 };

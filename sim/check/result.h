@@ -7,9 +7,9 @@
 #include <vector>
 
 #include <set>
-#include "op/program.h"
 #include "check/findings/mend.h"
 #include "check/findings/race.h"
+#include "op/program.h"
 
 namespace inflight::check {
 
@@ -59,18 +59,18 @@ struct Finding {
   bool precedes_guesses = false;
   /// It is a race between two workgroups.
   bool spans_workgroups = false;
-Race race = {};
-Mend mend = {};
-/// In the model, the least time by which the earlier access ended before the later began.
-std::optional<std::int64_t> margin = std::nullopt;
-/// The user has accepted its cause.
-bool is_known = false;
+  Race race = {};
+  Mend mend = {};
+  /// In the model, the least time by which the earlier access ended before the later began.
+  std::optional<std::int64_t> margin = std::nullopt;
+  /// The user has accepted its cause.
+  bool is_known = false;
 
   /// Its own line, then those of its notes.
   std::vector<unsigned> lines() const;
-/// Its own line and that of the other access, in rising order. They tell it from other findings.
-std::pair<unsigned, unsigned> line_pair() const;
-Verdict verdict() const;
+  /// Its own line and that of the other access, in rising order. They tell it from other findings.
+  std::pair<unsigned, unsigned> line_pair() const;
+  Verdict verdict() const;
   bool is_beyond_waits() const { return severity == Severity::error && !gap; }
 };
 
@@ -85,11 +85,11 @@ struct Guard {
 
 /// A wait as the source gave it, where that is in other units than the counter's.
 struct SourceWait {
-std::string call;  ///< Such as "wait_group".
-std::uint32_t value = 0;
-std::uint32_t loosest = 0;
-/// The transfers in a group, if that had to be inferred.
-std::uint32_t inferred_group = 0;
+  std::string call;  ///< Such as "wait_group".
+  std::uint32_t value = 0;
+  std::uint32_t loosest = 0;
+  /// The transfers in a group, if that had to be inferred.
+  std::uint32_t inferred_group = 0;
 };
 
 /// One counter of one wait instruction that ran.
@@ -105,7 +105,7 @@ struct WaitUse {
   std::optional<Guard> guard = std::nullopt;
   /// A counter that this one implies, and on which a wait would be enough.
   std::optional<CounterId> weaker = std::nullopt;
-std::optional<SourceWait> in_source = std::nullopt;
+  std::optional<SourceWait> in_source = std::nullopt;
 
   /// By how much it could be looser; negative if it falls short.
   std::int64_t slack() const { return loosest ? std::int64_t{*loosest} - value : INT64_MAX; }

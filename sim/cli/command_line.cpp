@@ -23,8 +23,8 @@ std::vector<std::string> with_option_files(const std::vector<std::string>& argum
       continue;
     }
     std::ranges::move(launch::read_words(argument.substr(1)), std::back_inserter(words));
-}
-return words;
+  }
+  return words;
 }
 
 void start_logging() {

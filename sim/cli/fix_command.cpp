@@ -4,14 +4,14 @@
 
 #include "cli/command.h"
 #include "cli/progress_bar.h"
+#include "fix/costs.h"
 #include "fix/draft.h"
 #include "fix/mend.h"
 #include "replay/formats.h"
 #include "report/text_report.h"
+#include "text/numbers.h"
 #include "text/output_file.h"
 #include "text/strings.h"
-#include "fix/costs.h"
-#include "text/numbers.h"
 
 namespace inflight::cli {
 namespace {
@@ -39,13 +39,19 @@ std::string tally(const fix::Edits& edits) {
   return parts.empty() ? "nothing to change" : join(parts);
 }
 
-std::string name_of(const fix::Attempt& attempt) { return report::printable(attempt.draft.original().name(), SIZE_MAX); }
+std::string name_of(const fix::Attempt& attempt) {
+  return report::printable(attempt.draft.original().name(), SIZE_MAX);
+}
 
 std::string cost_text(const fix::Cost& cost, const fix::Attempt& attempt) {
-const Cycle change = std::max(cost.with, cost.without) - std::min(cost.with, cost.without);
-return fmt::format("{}{}: note: {} {} {} ({} of {})\n", name_of(attempt), cost.line == 0 ? "" : fmt::format(":{}", cost.line),
-cost.line == 0 ? "the edit as a whole" : "this edit", cost.with < cost.without ? "saves" : "costs", counted(change, "cycle"),
-report::percent(static_cast<double>(change) / static_cast<double>(cost.without)), with_commas(cost.without));
+  const Cycle change = std::max(cost.with, cost.without) - std::min(cost.with, cost.without);
+  return fmt::format(
+      "{}{}: note: {} {} {} ({} of {})\n", name_of(attempt),
+      cost.line == 0 ? "" : fmt::format(":{}", cost.line),
+      cost.line == 0 ? "the edit as a whole" : "this edit",
+      cost.with < cost.without ? "saves" : "costs", counted(change, "cycle"),
+      report::percent(static_cast<double>(change) / static_cast<double>(cost.without)),
+      with_commas(cost.without));
 }
 
 class FixCommand final : public Command {
@@ -79,10 +85,11 @@ class FixCommand final : public Command {
       console.out << (output_ ? attempt.draft.text() : fix::unified_diff(attempt.draft));
     }
     const std::string launches = launches_of(attempt.outcomes);
-    console.err << fmt::format("{}: {}; clean for {}\n", name_of(attempt),
-                               tally(attempt.edits), launches);
-    for (const fix::Cost& cost : fix::costs_of(bench, attempt)) console.err << cost_text(cost, attempt);
-if (relaxes_ && !attempt.edits.empty()) {
+    console.err << fmt::format("{}: {}; clean for {}\n", name_of(attempt), tally(attempt.edits),
+                               launches);
+    for (const fix::Cost& cost : fix::costs_of(bench, attempt))
+      console.err << cost_text(cost, attempt);
+    if (relaxes_ && !attempt.edits.empty()) {
       console.err << fmt::format(
           "note: the loosening holds for {} only; other sizes, blocks or grids may need what it "
           "gave up\n",
@@ -90,8 +97,8 @@ if (relaxes_ && !attempt.edits.empty()) {
     }
     // The user has the original's line numbers to hand, and what was assumed is the same.
     replay::SetOutcome original = bench.original();
-original.whole.result.findings.clear();
-console.err << report::caveats_text(original);
+    original.whole.result.findings.clear();
+    console.err << report::caveats_text(original);
     return ExitStatus::clean;
   }
 

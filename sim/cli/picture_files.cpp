@@ -33,7 +33,7 @@ void PictureFiles::open(const std::string& input) {
 }
 
 std::vector<std::string> PictureFiles::draw(const replay::SetOutcome& outcomes) {
-const replay::Outcome& outcome = outcomes.whole;
+  const replay::Outcome& outcome = outcomes.whole;
   std::vector<std::string> remarks;
   if (!outcome.profile &&
       std::erase_if(files_, [](const auto& file) { return file.first->needs_timing; }) > 0) {

@@ -14,7 +14,7 @@ class PictureFiles {
   /// Throws InputError, before any long work, for a file that cannot be written or is the input.
   void open(const std::string& input);
   bool is_empty() const { return paths_.empty(); }
-/// Returns what the user should know about the files.
+  /// Returns what the user should know about the files.
   std::vector<std::string> draw(const replay::SetOutcome& outcomes);
 
  private:

@@ -1,17 +1,17 @@
 #include <ostream>
 
 #include <fmt/format.h>
+#include "cause/diagnosis.h"
 #include "cli/command.h"
+#include "cli/known_causes.h"
 #include "cli/picture_files.h"
 #include "cli/progress_bar.h"
 #include "fix/mend.h"
 #include "replay/formats.h"
 #include "replay/replay.h"
 #include "report/formats.h"
-#include "text/strings.h"
-#include "cli/known_causes.h"
-#include "cause/diagnosis.h"
 #include "report/json_report.h"
+#include "text/strings.h"
 
 namespace inflight::cli {
 namespace {
@@ -28,9 +28,11 @@ class ReplayCommand final : public Command {
     usage.flags.push_back(format_flag(format_, names_of(report::formats())));
     usage.flags.push_back({"--waits", "", "List every wait, with its advice and what it guards",
                            [this](const std::string& /*value*/) { detail_.every_wait = true; }});
-usage.flags.push_back({"--findings", "", "List every finding, in place of their causes", [this](const std::string& /*value*/) { detail_.every_finding = true; }});
-usage.flags.push_back({"--json", "FILE", "Write the JSON report too", [this](const std::string& path) { json_path_ = path; }});
-std::ranges::move(known_.flags(), std::back_inserter(usage.flags));
+    usage.flags.push_back({"--findings", "", "List every finding, in place of their causes",
+                           [this](const std::string& /*value*/) { detail_.every_finding = true; }});
+    usage.flags.push_back({"--json", "FILE", "Write the JSON report too",
+                           [this](const std::string& path) { json_path_ = path; }});
+    std::ranges::move(known_.flags(), std::back_inserter(usage.flags));
     if (timed_) {
       usage.flags.push_back({"--advise", "", "Also time the program with its waits loosened",
                              [this](const std::string& /*value*/) { advises_ = true; }});
@@ -42,33 +44,34 @@ std::ranges::move(known_.flags(), std::back_inserter(usage.flags));
   ExitStatus run(const std::vector<std::string>& operands, const Console& console) override {
     const replay::Examine examine = [&](replay::Outcome& outcome, const check::Options& options) {
       const replay::Outcome bound = outcome;
-complete(outcome, options, console);
-cause::diagnose(outcome, options);
-known_.apply(outcome, bound, options);
-};
-// A picture draws every cycle, and must agree with the report.
-set_.request.exact |= !pictures_.is_empty();
-std::optional<OutputFile> json;
-if (json_path_) {
-require_unused(*json_path_, {operands.front()});
-json.emplace(*json_path_);
-}
-known_.open(operands.front());
+      complete(outcome, options, console);
+      cause::diagnose(outcome, options);
+      known_.apply(outcome, bound, options);
+    };
+    // A picture draws every cycle, and must agree with the report.
+    set_.request.exact |= !pictures_.is_empty();
+    std::optional<OutputFile> json;
+    if (json_path_) {
+      require_unused(*json_path_, {operands.front()});
+      json.emplace(*json_path_);
+    }
+    known_.open(operands.front());
     pictures_.open(operands.front());
     const std::shared_ptr<const Input> input = replay::open_input(operands.front());
     const replay::SetOutcome outcomes = advises_ ? fix::replay_with_savings(input, set_, examine)
                                                  : replay::replay_set(input, set_, examine);
     // First, since a reader of the report may close the pipe.
     if (json) {
-json->write(report::json_report(outcomes));
-json->commit();
-}
-std::vector<std::string> remarks = pictures_.draw(outcomes);
-std::ranges::move(known_.conclude(), std::back_inserter(remarks));
+      json->write(report::json_report(outcomes));
+      json->commit();
+    }
+    std::vector<std::string> remarks = pictures_.draw(outcomes);
+    std::ranges::move(known_.conclude(), std::back_inserter(remarks));
     console.out << std::ranges::find(report::formats(), format_, &report::Format::name)
                        ->write(outcomes,
                                {report::Style(console.colour), detail_, INFLIGHT_VERSION});
-    for (const std::string& remark : remarks) console.err << "note: " << report::printable(remark, SIZE_MAX) << '\n';
+    for (const std::string& remark : remarks)
+      console.err << "note: " << report::printable(remark, SIZE_MAX) << '\n';
     return status_of(cause::verdict_beyond_known(outcomes.whole.result));
   }
 
@@ -93,8 +96,8 @@ std::ranges::move(known_.conclude(), std::back_inserter(remarks));
   bool advises_ = false;
   launch::LaunchSet set_;
   PictureFiles pictures_;
-KnownCauses known_;
-std::optional<std::string> json_path_;
+  KnownCauses known_;
+  std::optional<std::string> json_path_;
   std::string format_;
 };
 

@@ -8,12 +8,12 @@
 #include "cli/progress_bar.h"
 #include "launch/option_values.h"
 #include "report/style.h"
+#include "sweep/firmness.h"
 #include "sweep/report/formats.h"
 #include "sweep/sweep.h"
 #include "text/numbers.h"
 #include "text/output_file.h"
 #include "text/strings.h"
-#include "sweep/firmness.h"
 
 namespace inflight::cli {
 namespace {
@@ -87,8 +87,10 @@ class SweepCommand final : public Command {
                       << std::flush;
         });
     progress.finish();
-if (spread_ > 0) sweep::add_firmness(answer, sweep::points_of(study), sweep::LocalExecutor(store, limits_), spread_ / 100);
-store.trim(store_limit_);
+    if (spread_ > 0)
+      sweep::add_firmness(answer, sweep::points_of(study), sweep::LocalExecutor(store, limits_),
+                          spread_ / 100);
+    store.trim(store_limit_);
     // First, since a reader of the table may close the pipe.
     if (page) {
       page->write(sweep::html_of(answer));
@@ -116,14 +118,18 @@ store.trim(store_limit_);
             add_axis(false)),
         checked_flag("--with", "NAME=VALUES",
                      "Values in step with the --vary before, or with the files", add_axis(true)),
-        checked_flag("--build", "COMMAND", "Make each point's file; no shell runs it, but it may end in > {file}",
+        checked_flag("--build", "COMMAND",
+                     "Make each point's file; no shell runs it, but it may end in > {file}",
                      [this](Text text) { study_.build = launch::split_words(text); }),
-        checked_flag("--spread", "PCT", "Try the recommendation with the config's estimates this far off; 0 for not at all (30)", [this](Text text) {
-constexpr double kWidest = 90;
-spread_ = sweep::parse_percent(text);
-if (spread_ > kWidest) throw TextError("expected at most 90");
-}),
-checked_flag("--baseline", "FILE", "Compare each point with this file",
+        checked_flag("--spread", "PCT",
+                     "Try the recommendation with the config's estimates this far off; 0 for not "
+                     "at all (30)",
+                     [this](Text text) {
+                       constexpr double kWidest = 90;
+                       spread_ = sweep::parse_percent(text);
+                       if (spread_ > kWidest) throw TextError("expected at most 90");
+                     }),
+        checked_flag("--baseline", "FILE", "Compare each point with this file",
                      [this](Text text) { study_.baselines.push_back(text); }),
         checked_flag("--fail-slower", "PCT",
                      "Exit with 1 if a point is more than PCT% slower than it",
@@ -140,12 +146,14 @@ checked_flag("--baseline", "FILE", "Compare each point with this file",
                      [this](Text text) { limits_.seconds = parse_seconds(text); }),
         checked_flag("--results", "FOLDER", "Where results are saved (~/.cache/inflight)",
                      [this](Text text) { results_ = text; }),
-        checked_flag("--results-limit", "BYTES", "Beyond this, the results used longest ago are deleted (256MiB)", [this](Text text) {
-const std::optional<std::uint64_t> bytes = parse_size(text);
-if (!bytes) throw TextError("expected a size, such as 1GiB");
-store_limit_ = *bytes;
-}),
-checked_flag("--executor", "local|slurm", "Where the points run",
+        checked_flag("--results-limit", "BYTES",
+                     "Beyond this, the results used longest ago are deleted (256MiB)",
+                     [this](Text text) {
+                       const std::optional<std::uint64_t> bytes = parse_size(text);
+                       if (!bytes) throw TextError("expected a size, such as 1GiB");
+                       store_limit_ = *bytes;
+                     }),
+        checked_flag("--executor", "local|slurm", "Where the points run",
                      [this](Text text) {
                        on_slurm_ = lower_case(text) == "slurm";
                        if (!on_slurm_ && lower_case(text) != "local")
@@ -212,8 +220,8 @@ checked_flag("--executor", "local|slurm", "Where the points run",
   process::ChildLimits limits_{.at_once = process::core_count(), .seconds = 3600};
   std::string results_ = sweep::Store::default_folder();
   std::uint64_t store_limit_ = std::uint64_t{256} << 20;
-double spread_ = 30;
-bool on_slurm_ = false;
+  double spread_ = 30;
+  bool on_slurm_ = false;
   sweep::SlurmOptions slurm_;
   std::optional<std::size_t> slurm_task_;
   std::string format_;

@@ -27,7 +27,7 @@ class Builder : private TypedSettings {
     machine_.clock_hz = number("clock");
     machine_.clock_step = number_or("clock_step", 0);
     machine_.clock_droop = number_or("clock_droop", 0);
-machine_.clock_ramp = number_or("clock_ramp", 0);
+    machine_.clock_ramp = number_or("clock_ramp", 0);
     machine_.error = number_or("error", 0);
     machine_.units = count("units");
     read_unit();

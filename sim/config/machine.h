@@ -57,8 +57,8 @@ struct Machine {
     /// If not 0, it is a grid of 4-byte cells, stored column by column, with this many lanes.
     std::uint32_t lanes = 0;
     bool needs_allocation = false;
-    bool has_fill_port = false;  ///< Copies from memory write through a port of their own.
-bool is_conflict_free = false;  ///< No key sets this. It shows what bank conflicts cost.
+    bool has_fill_port = false;     ///< Copies from memory write through a port of their own.
+    bool is_conflict_free = false;  ///< No key sets this. It shows what bank conflicts cost.
   };
 
   struct Counter {
@@ -246,8 +246,8 @@ bool is_conflict_free = false;  ///< No key sets this. It shows what bank confli
   /// busy all the time.
   double clock_step = 0;
   double clock_droop = 0;
-/// The cycles of a kernel by which half of that further fall has come about.
-double clock_ramp = 0;
+  /// The cycles of a kernel by which half of that further fall has come about.
+  double clock_ramp = 0;
   std::uint32_t units = 0;
   Unit unit;
   IdVector<PipeId, Pipe> pipes;

@@ -17,7 +17,7 @@ constexpr Key kKeys[] = {
     {"clock", Type::frequency, 1e3, 1e12},
     {"clock_step", Type::real, 0, 0.3},
     {"clock_droop", Type::real, 0, 0.65},
-{"clock_ramp", Type::real, 0, 1e9},
+    {"clock_ramp", Type::real, 0, 1e9},
     {"units", Type::integer, 1, 16384},
     {"unit.simds", Type::integer, 1, 64},
     {"unit.wave_size", Type::integer, 1, 64},

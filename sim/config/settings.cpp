@@ -69,8 +69,9 @@ class Settings::Loader {
           fmt::format("'extends' goes round in a circle, or more than {} deep", kMaxExtends));
     }
     Loader(settings_, *open_config(value.Scalar(), at(value)), depth_ + 1).load();
-// What was measured of one chip says nothing of another.
-std::erase_if(settings_.settings_, [](const Setting& setting) { return setting.path == "error"; });
+    // What was measured of one chip says nothing of another.
+    std::erase_if(settings_.settings_,
+                  [](const Setting& setting) { return setting.path == "error"; });
   }
 
   void read_map(const YAML::Node& map, const std::string& prefix) {

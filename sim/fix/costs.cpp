@@ -33,14 +33,17 @@ std::vector<Cost> costs_of(const Workbench& bench, const Attempt& attempt) {
   constexpr std::uint64_t kMostInstructions = 100'000'000;
   std::set<unsigned> lines;
   for (const auto& [key, change] : attempt.edits) lines.insert(key.line);
-  const std::uint64_t affordable = kMostInstructions / std::max<std::uint64_t>(attempt.result().instructions, 1);
+  const std::uint64_t affordable =
+      kMostInstructions / std::max<std::uint64_t>(attempt.result().instructions, 1);
   if (lines.size() > std::min<std::uint64_t>(kMostLines, affordable)) lines = {0};
-  const std::optional<Cycle> with = lines.empty() || affordable == 0 ? std::nullopt : cycles_with(bench, attempt.edits);
+  const std::optional<Cycle> with =
+      lines.empty() || affordable == 0 ? std::nullopt : cycles_with(bench, attempt.edits);
   std::vector<Cost> costs;
   for (const unsigned line : with ? lines : std::set<unsigned>()) {
     Edits others = attempt.edits;
     std::erase_if(others, [&](const auto& edit) { return line == 0 || edit.first.line == line; });
-    if (const std::optional<Cycle> without = cycles_with(bench, others)) costs.push_back({line, *with, *without});
+    if (const std::optional<Cycle> without = cycles_with(bench, others))
+      costs.push_back({line, *with, *without});
   }
   return costs;
 }

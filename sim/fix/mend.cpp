@@ -4,6 +4,7 @@
 
 #include <boost/algorithm/string/replace.hpp>
 #include <set>
+#include <span>
 #include <utility>
 
 namespace inflight::fix {
@@ -32,12 +33,13 @@ bool is_editable(const Workbench& bench, const WaitKey& key) {
 Edits with_gaps_closed(const Workbench& bench, const Attempt& attempt) {
   Edits edits = attempt.edits;
   std::set<CounterId> touched;
-const auto line_for_wait = [&](const check::GapSite& gap) {
-return bench.editor().line_for_wait(attempt.draft.origin_of(gap.end).line, attempt.draft.origin_of(gap.producer).line);
-};
-for (const check::GapSite& gap : attempt.gaps) {
-// To drain a loop's wait for the sake of the code after the loop would slow every trip.
-if (gap.follows_loop && line_for_wait(gap)) continue;
+  const auto line_for_wait = [&](const check::GapSite& gap) {
+    return bench.editor().line_for_wait(attempt.draft.origin_of(gap.end).line,
+                                        attempt.draft.origin_of(gap.producer).line);
+  };
+  for (const check::GapSite& gap : attempt.gaps) {
+    // To drain a loop's wait for the sake of the code after the loop would slow every trip.
+    if (gap.follows_loop && line_for_wait(gap)) continue;
     const WaitKey key = attempt.key_of(gap.last_wait, gap.counter);
     if (gap.last_wait == 0 || !is_editable(bench, key)) continue;
     const WaitChange change = change_to(attempt, key);
@@ -80,16 +82,43 @@ class Loosener {
     if (raise(key, advised) && advised < limit && set(key, advised + 1)) raise(key, limit);
   }
 
-  void relax(const WaitKey& key) {
-    const check::WaitUse* use = best_.use_of(key);
-    if (use == nullptr || use->slack() <= 0 || !is_editable(bench_, key)) return;
-    const std::int64_t room = std::int64_t{counter_max(bench_, key.counter)} - use->highest;
-    const std::int64_t slack = std::clamp<std::int64_t>(room, 0, use->slack());
-    if (!use->loosest && set(key, std::nullopt)) return;
-    raise(key, *change_to(best_, key).count + static_cast<std::uint32_t>(slack));
+  /// All at once if that is clean, and else each half in turn.
+  void relax(std::span<const WaitKey> keys) {
+    if (keys.size() == 1) return relax(keys.front());
+    Edits edits = best_.edits;
+    for (const WaitKey& key : keys) {
+      if (can_relax(key))
+        put(edits, key, best_.use_of(key)->loosest ? std::optional(loosest(key)) : std::nullopt);
+    }
+    if (edits == best_.edits || keep_if_clean(std::move(edits))) return;
+    relax(keys.first(keys.size() / 2));
+    relax(keys.subspan(keys.size() / 2));
   }
 
  private:
+  bool can_relax(const WaitKey& key) const {
+    const check::WaitUse* use = best_.use_of(key);
+    return use != nullptr && use->slack() > 0 && is_editable(bench_, key);
+  }
+
+  std::uint32_t loosest(const WaitKey& key) const {
+    const check::WaitUse& use = *best_.use_of(key);
+    const std::int64_t room = std::int64_t{counter_max(bench_, key.counter)} - use.highest;
+    return *change_to(best_, key).count +
+           static_cast<std::uint32_t>(std::clamp<std::int64_t>(room, 0, use.slack()));
+  }
+
+  void relax(const WaitKey& key) {
+    if (!can_relax(key) || (!best_.use_of(key)->loosest && set(key, std::nullopt))) return;
+    raise(key, loosest(key));
+  }
+
+  void put(Edits& edits, const WaitKey& key, std::optional<std::uint32_t> count) const {
+    const std::uint32_t was = change_to(best_, key).was;
+    edits[key] = {key.counter, was, count};
+    if (count == was && !key.inserted) edits.erase(key);
+  }
+
   bool keep_if_clean(Edits edits) {
     std::optional<Attempt> attempt = bench_.attempt(std::move(edits));
     if (attempt) best_ = std::move(*attempt);
@@ -98,9 +127,7 @@ class Loosener {
 
   bool set(const WaitKey& key, std::optional<std::uint32_t> count) {
     Edits edits = best_.edits;
-    const std::uint32_t was = change_to(best_, key).was;
-    edits[key] = {key.counter, was, count};
-    if (count == was && !key.inserted) edits.erase(key);
+    put(edits, key, count);
     return keep_if_clean(std::move(edits));
   }
 
@@ -149,8 +176,9 @@ replay::SetOutcome obstacles(const Workbench& bench, const Attempt& failed) {
     const unsigned in_draft =
         std::exchange(finding.line, failed.draft.origin_of(finding.line).line);
     finding.mend.line = failed.draft.origin_of(finding.mend.line).line;
-for (check::Occurrence& occurrence : finding.race.occurrences) occurrence.earlier.line = failed.draft.origin_of(occurrence.earlier.line).line;
-for (check::Note& note : finding.notes) {
+    for (check::Occurrence& occurrence : finding.race.occurrences)
+      occurrence.earlier.line = failed.draft.origin_of(occurrence.earlier.line).line;
+    for (check::Note& note : finding.notes) {
       note.line = failed.draft.origin_of(note.line).line;
       boost::replace_first(note.text, fmt::format("line {} ", in_draft),
                            fmt::format("line {} ", finding.line));
@@ -161,14 +189,20 @@ for (check::Note& note : finding.notes) {
 
 Attempt relax(const Workbench& bench, Attempt clean,
               const std::function<void(std::size_t)>& on_progress) {
-  std::vector<WaitKey> keys;
-  for (const check::WaitUse& use : clean.result().waits) {
-    keys.push_back(clean.key_of(use.line, use.counter));
-  }
+  // Waits that lie far apart seldom guard the same data, so they are tried together. The number of
+  // checks
+  // then does not grow with the file.
+  constexpr std::size_t kApart = 64;
+  const std::vector<check::WaitUse>& uses = clean.result().waits;
+  std::vector<std::vector<WaitKey>> batches(std::min(kApart, uses.size()));
+  for (std::size_t i = 0; i < uses.size(); ++i)
+    batches[i % kApart].push_back(clean.key_of(uses[i].line, uses[i].counter));
   Loosener loosener(bench, std::move(clean));
-  for (std::size_t i = 0; i < keys.size(); ++i) {
-    if (on_progress) on_progress(i);
-    loosener.relax(keys[i]);
+  std::size_t done = 0;
+  for (const std::vector<WaitKey>& batch : batches) {
+    if (on_progress) on_progress(done);
+    loosener.relax(std::span(batch));
+    done += batch.size();
   }
   return std::move(loosener.best());
 }

@@ -28,10 +28,12 @@ WaitKey Attempt::key_of(unsigned line, CounterId counter) const {
 }
 
 const check::WaitUse* Attempt::use_of(const WaitKey& key) const {
-  const auto found = std::ranges::find(result().waits, key, [&](const check::WaitUse& use) {
-    return key_of(use.line, use.counter);
-  });
-  return found == result().waits.end() ? nullptr : &*found;
+  const auto on_line = std::ranges::equal_range(
+      result().waits, key.line, {},
+      [&](const check::WaitUse& use) { return draft.origin_of(use.line).line; });
+  const auto found = std::ranges::find(
+      on_line, key, [&](const check::WaitUse& use) { return key_of(use.line, use.counter); });
+  return found == on_line.end() ? nullptr : &*found;
 }
 
 Workbench::Workbench(const std::shared_ptr<const Input>& input, launch::LaunchSet set)

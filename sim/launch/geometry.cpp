@@ -81,7 +81,7 @@ void choose_grid(const LaunchOptions& options, const Machine& machine, const Loc
 void list_neighbours(const LaunchOptions& options, const Geometry& geometry,
                      const std::array<bool, 3>& axes_read, Launch& launch) {
   launch.has_further_axes = axes_read[1] || axes_read[2];
-for (std::size_t axis = 0; axis < axes_read.size() && !options.grid && !options.fill_chip;
+  for (std::size_t axis = 0; axis < axes_read.size() && !options.grid && !options.fill_chip;
        ++axis) {
     if (axes_read[axis]) launch.grids_with_neighbours.emplace_back(geometry.grid)[axis] *= 2;
   }

@@ -135,12 +135,14 @@ std::uint64_t parse_bytes(std::string_view text) {
 }
 
 bool is_size_with_x(std::string_view text) {
-return contains(text, "x") && !text.starts_with('0') && text.find_first_not_of("0123456789x") == std::string_view::npos && !text.starts_with('x');
+  return contains(text, "x") && !text.starts_with('0') &&
+         text.find_first_not_of("0123456789x") == std::string_view::npos && !text.starts_with('x');
 }
 
 Dim3 parse_dim3(std::string_view text, std::uint32_t least) {
-  const std::vector<std::string_view> parts = is_size_with_x(text) ? split(text, 'x') : split_items(text);
-Dim3 size = {1, 1, 1};
+  const std::vector<std::string_view> parts =
+      is_size_with_x(text) ? split(text, 'x') : split_items(text);
+  Dim3 size = {1, 1, 1};
   if (parts.size() > size.size()) throw TextError("expected X, X,Y or X,Y,Z");
   for (std::size_t i = 0; i < parts.size(); ++i) {
     size[i] = static_cast<std::uint32_t>(parse_bounded(parts[i], least, Launch::kMaxWorkgroups));
@@ -258,13 +260,14 @@ std::vector<std::string> split_words(std::string_view line) {
 }
 
 std::vector<std::string> read_words(const std::string& path) {
-const SourcePtr file = read_source(path);
-std::vector<std::string> words;
-for (unsigned line = 1; line <= file->line_count(); ++line) {
-if (trim(file->line(line)).starts_with('#')) continue;
-read_at(file->at(line), [&] { std::ranges::move(split_words(file->line(line)), std::back_inserter(words)); });
-}
-return words;
+  const SourcePtr file = read_source(path);
+  std::vector<std::string> words;
+  for (unsigned line = 1; line <= file->line_count(); ++line) {
+    if (trim(file->line(line)).starts_with('#')) continue;
+    read_at(file->at(line),
+            [&] { std::ranges::move(split_words(file->line(line)), std::back_inserter(words)); });
+  }
+  return words;
 }
 
 std::string join_words(const std::vector<std::string>& words) {

@@ -188,10 +188,10 @@ std::vector<Option> pair_options(std::span<const std::string> words) {
   std::vector<Option> options;
   for (auto word = words.begin(); word != words.end(); ++word) {
     if (word->starts_with('@')) {
-options.push_back({"@", word->substr(1)});
-continue;
-}
-const RequestOption& known = find_option(*word);
+      options.push_back({"@", word->substr(1)});
+      continue;
+    }
+    const RequestOption& known = find_option(*word);
     Option& option = options.emplace_back(Option{*word});
     if (known.value.empty()) continue;
     if (++word == words.end()) throw TextError(fmt::format("{} needs {}", known.flag, known.value));
@@ -202,7 +202,9 @@ const RequestOption& known = find_option(*word);
 
 void apply_options(Request& request, std::span<const std::string> words) {
   try {
-    for (const Option& option : pair_options(words)) apply_option(request, option.flag, option.value); } catch (const TextError& error) {
+    for (const Option& option : pair_options(words))
+      apply_option(request, option.flag, option.value);
+  } catch (const TextError& error) {
     throw InputError(error.what());
   }
 }

@@ -110,10 +110,10 @@ class TritonKernel final : public Input {
     options.tensor_maps = by_index(given.tensor_maps, "--tensor-map");
     options.argument_bytes = by_index(given.argument_bytes, "--arg");
     for (auto& [one, other] : options.aliases) {
-const std::size_t plus = std::min(other.find('+'), other.size());
-one = index_of(one, "--alias");
-other = index_of(other.substr(0, plus), "--alias") + other.substr(plus);
-}
+      const std::size_t plus = std::min(other.find('+'), other.size());
+      one = index_of(one, "--alias");
+      other = index_of(other.substr(0, plus), "--alias") + other.substr(plus);
+    }
     auto box = compilation_.boxes.begin();
     for (std::size_t i = 0; i < parameters().size(); ++i) {
       options.argument_names.push_back(parameters()[i].name);

@@ -60,10 +60,10 @@ struct Flight {
   const Site* site = nullptr;
   OperationId operation{};
   std::uint64_t bytes = 0;
-bool is_copy = false;
-/// For how much longer it took the ports of scratchpads because its words share banks.
-/// Only its issue tells.
-Cycle conflict_cycles = 0;
+  bool is_copy = false;
+  /// For how much longer it took the ports of scratchpads because its words share banks.
+  /// Only its issue tells.
+  Cycle conflict_cycles = 0;
 };
 
 /// How full a counter or a queue got.

@@ -118,9 +118,9 @@ struct Transfer {
   /// paid.
   std::uint16_t multicast = 0;
   /// If not 0, it fills only this many of the registers that its Op writes. It reads the rest, and
-/// holds them until it is complete.
-std::uint16_t filled_registers = 0;
-/// Of its global side or, for cache maintenance, of what it writes back or invalidates.
+  /// holds them until it is complete.
+  std::uint16_t filled_registers = 0;
+  /// Of its global side or, for cache maintenance, of what it writes back or invalidates.
   MemoryScope scope = MemoryScope::coherent;
   /// It must not be issued twice, as it would be if an earlier instruction were replayed.
   bool runs_once = false;
@@ -292,9 +292,8 @@ struct Interlock {
 };
 
 struct Sleep {
-std::uint32_t cycles = 0;
-bool reads_clock = false;  ///< In the model, it observes the cycle.
-
+  std::uint32_t cycles = 0;
+  bool reads_clock = false;  ///< In the model, it observes the cycle.
 
   bool operator==(const Sleep&) const = default;
 };

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include <array>
+#include "op/cohort.h"
 #include "op/op.h"
 #include "op/wait_editor.h"
 #include "text/source_file.h"
@@ -49,8 +50,8 @@ struct Launch {
   /// gives it a neighbour there.
   std::vector<std::array<std::uint32_t, 3>> grids_with_neighbours = {};
   /// The code may read its place along the second or third axis of the grid.
-bool has_further_axes = false;
-/// The numbers of the semaphores that outlive it, and so need not end at 0.
+  bool has_further_axes = false;
+  /// The numbers of the semaphores that outlive it, and so need not end at 0.
   std::set<std::uint64_t> lasting_semaphores = {};
   /// Options, each a flag and its value, for other ways to run it that the kernel must be right
   /// for.
@@ -93,6 +94,9 @@ class Stream {
   virtual void observe(std::int64_t /*value*/) {}
   /// For the latest Op, if the stream stands for several waves.
   virtual const Companions* companions() const { return nullptr; }
+
+  /// Equal at two times if the wave is in the same state. Nothing if that cannot be told.
+  virtual std::optional<std::uint64_t> state_digest() { return std::nullopt; }
 
  protected:
   /// A `next_few` for a final class whose `next` is worth inlining.
@@ -162,6 +166,11 @@ class Execution {
   /// One stream for each wave. They must not outlive the execution. The workgroups of a cluster
   /// start one after the other.
   virtual std::vector<std::unique_ptr<Stream>> start(WorkgroupIndex workgroup) = 0;
+  /// Call before the next `start`, whose workgroup then leads these others. Null if it cannot.
+  virtual std::shared_ptr<const Cohort> gather(WorkgroupIndex /*leader*/,
+                                               std::span<const WorkgroupIndex> /*followers*/) {
+    return nullptr;
+  }
   virtual std::vector<Remark> remarks() const { return {}; }
   /// Whether some wave has gone one way where data that is not known could have sent it another.
   virtual bool has_guessed() const { return false; }
@@ -189,14 +198,14 @@ class Program {
 
   /// "matmul.py:41", if the input says where a line was compiled from.
   virtual std::string origin(unsigned /*line*/) const { return {}; }
-/// The same with the calls that lead there, innermost first.
-virtual std::vector<Frame> frames(unsigned /*line*/) const { return {}; }
-/// How to make the compiler say so; empty if the input is its own source.
-virtual std::string way_to_frames() const { return {}; }
-/// Whether a wait was compiled from one that counts marks, which leave no instruction.
-virtual bool counts_marks(unsigned /*line*/) const { return false; }
-/// Those marks, between two lines that run one after the other.
-virtual unsigned marks_between(unsigned /*from*/, unsigned /*to*/) const { return 0; }
+  /// The same with the calls that lead there, innermost first.
+  virtual std::vector<Frame> frames(unsigned /*line*/) const { return {}; }
+  /// How to make the compiler say so; empty if the input is its own source.
+  virtual std::string way_to_frames() const { return {}; }
+  /// Whether a wait was compiled from one that counts marks, which leave no instruction.
+  virtual bool counts_marks(unsigned /*line*/) const { return false; }
+  /// Those marks, between two lines that run one after the other.
+  virtual unsigned marks_between(unsigned /*from*/, unsigned /*to*/) const { return 0; }
   virtual std::string buffer_name(std::uint64_t region) const = 0;
   /// For bytes of a scratchpad, if the input names its buffers rather than their addresses.
   virtual std::optional<NamedBytes> buffer_holding(SpaceId /*space*/, ByteRange /*bytes*/) const {

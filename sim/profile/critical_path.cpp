@@ -4,7 +4,6 @@
 
 namespace inflight::profile {
 
-
 void CriticalPath::Path::add(PathPart::Kind kind, unsigned line, unsigned wait_line, Cycle cycles) {
   if (cycles == 0) return;
   PathPart& part = parts[{kind, line}];
@@ -13,7 +12,8 @@ void CriticalPath::Path::add(PathPart::Kind kind, unsigned line, unsigned wait_l
 
 CriticalPath::Group& CriticalPath::group_of(WaveIndex wave) {
   std::unique_ptr<Group>& group = groups_[wave / launch_.waves];
-  if (!group) group = std::make_unique<Group>(Group{std::vector<std::vector<Waited>>(launch_.waves), wave});
+  if (!group)
+    group = std::make_unique<Group>(Group{std::vector<std::vector<Waited>>(launch_.waves), wave});
   return *group;
 }
 
@@ -21,9 +21,13 @@ void CriticalPath::add(const model::Stall& stall, bool awaits_transfer) {
   if (waits_ > kMostWaits) return;
   ++waits_;
   const model::Issue& awaited = stall.awaited;
-  crosses_workgroups_ |= awaited.wave / launch_.waves / launch_.cluster != stall.wave / launch_.waves / launch_.cluster;
-  group_of(stall.wave).waves[stall.wave % launch_.waves].push_back(
-      {stall.begin, stall.end, awaited.time, awaited.wave, awaited.site->line, stall.site->line, awaits_transfer ? PathPart::Kind::transfer : PathPart::Kind::signal});
+  crosses_workgroups_ |= awaited.wave / launch_.waves / launch_.cluster !=
+                         stall.wave / launch_.waves / launch_.cluster;
+  group_of(stall.wave)
+      .waves[stall.wave % launch_.waves]
+      .push_back({stall.begin, stall.end, awaited.time, awaited.wave, awaited.site->line,
+                  stall.site->line,
+                  awaits_transfer ? PathPart::Kind::transfer : PathPart::Kind::signal});
 }
 
 void CriticalPath::add(const model::WaveSpan& span) {
@@ -55,9 +59,11 @@ void CriticalPath::add(const model::WorkgroupSpan& span) {
   path.end = span.end;
   WaveIndex wave = group_of(span.workgroup * launch_.waves).last_wave;
   Cycle time = span.end;
-  for (const Waited* wait = latest_wait(wave, time); wait != nullptr && wait->end > span.begin; wait = latest_wait(wave, time)) {
+  for (const Waited* wait = latest_wait(wave, time); wait != nullptr && wait->end > span.begin;
+       wait = latest_wait(wave, time)) {
     path.add(PathPart::Kind::work, wait->line, 0, time - wait->end);
-    const bool can_follow = wait->awaited_time < wait->end && groups_[wait->awaited_wave / launch_.waves];
+    const bool can_follow =
+        wait->awaited_time < wait->end && groups_[wait->awaited_wave / launch_.waves];
     time = std::max(span.begin, can_follow ? wait->awaited_time : wait->begin);
     wave = can_follow ? wait->awaited_wave : wave;
     path.add(wait->kind, wait->awaited_line, wait->line, wait->end - time);

@@ -17,7 +17,9 @@ namespace inflight::profile {
 class CriticalPath {
  public:
   CriticalPath(const Launch& launch, std::uint32_t workgroups_per_unit)
-      : launch_(launch), workgroups_per_unit_(workgroups_per_unit), groups_(launch.all_workgroups()) {}
+      : launch_(launch),
+        workgroups_per_unit_(workgroups_per_unit),
+        groups_(launch.all_workgroups()) {}
 
   /// `awaits_transfer` says what `stall.awaited` is.
   void add(const model::Stall& stall, bool awaits_transfer);

@@ -2,10 +2,10 @@
 
 #include <cstdint>
 #include <map>
-#include <string>
-#include <vector>
 #include <optional>
+#include <string>
 #include <string_view>
+#include <vector>
 
 #include "op/ids.h"
 
@@ -41,29 +41,29 @@ struct Capacity {
 
 /// All the stretches of the critical path that are of one kind and at one line.
 struct PathPart {
-enum class Kind : std::uint8_t {
-work,      ///< A wave's own instructions, after the wait at `line` or from its start.
-transfer,  ///< From its issue at `line` until a wave goes on that waited for it.
-signal,    ///< The same for an arrival or a signal.
-dispatch,  ///< From the end of one workgroup to the start of the next.
-};
+  enum class Kind : std::uint8_t {
+    work,      ///< A wave's own instructions, after the wait at `line` or from its start.
+    transfer,  ///< From its issue at `line` until a wave goes on that waited for it.
+    signal,    ///< The same for an arrival or a signal.
+    dispatch,  ///< From the end of one workgroup to the start of the next.
+  };
 
-Kind kind = Kind::work;
-unsigned line = 0;
-unsigned wait_line = 0;  ///< Where a transfer or a signal was waited for.
-Cycle cycles = 0;
+  Kind kind = Kind::work;
+  unsigned line = 0;
+  unsigned wait_line = 0;  ///< Where a transfer or a signal was waited for.
+  Cycle cycles = 0;
 };
 
 constexpr std::string_view name_of(PathPart::Kind kind) {
-constexpr std::string_view kNames[] = {"work", "transfer", "signal", "dispatch"};
-return kNames[index_of(kind)];
+  constexpr std::string_view kNames[] = {"work", "transfer", "signal", "dispatch"};
+  return kNames[index_of(kind)];
 }
 
 /// The cycles for which one line's bank conflicts took the ports of scratchpads.
 struct BankConflict {
-unsigned line = 0;
-std::uint64_t accesses = 0;
-Cycle cycles = 0;
+  unsigned line = 0;
+  std::uint64_t accesses = 0;
+  Cycle cycles = 0;
 };
 
 /// Where the time of one run went.
@@ -85,12 +85,12 @@ struct Profile {
   std::map<std::string, Cycle> stalls;
   std::vector<LineStall> line_stalls;  ///< Costliest first.
   /// The chain of work and waits, across waves, that ends last. Its parts add up to `cycles`, and
-/// the longest comes first. Empty if the run was too long to follow.
-std::vector<PathPart> critical_path;
-std::vector<BankConflict> bank_conflicts;  ///< Costliest first.
-/// What the run would take with none of those, if that was tried.
-std::optional<Cycle> conflict_free_cycles;
-std::vector<Utilisation> utilisation;
+  /// the longest comes first. Empty if the run was too long to follow.
+  std::vector<PathPart> critical_path;
+  std::vector<BankConflict> bank_conflicts;  ///< Costliest first.
+  /// What the run would take with none of those, if that was tried.
+  std::optional<Cycle> conflict_free_cycles;
+  std::vector<Utilisation> utilisation;
   std::vector<Capacity> capacities;
   std::uint32_t units_used = 0;
   /// Of copies, on one unit.

@@ -41,11 +41,15 @@ std::string cause_name(const Machine& machine, Cause cause, std::uint8_t row) {
 
 Profiler::Profiler(const Launch& launch, const Machine& machine,
                    std::function<void(std::uint32_t, Cycle)> on_progress)
-    : launch_(launch), machine_(machine), on_progress_(std::move(on_progress)), path_(launch, occupancy_of(launch, machine).workgroups) {}
+    : launch_(launch),
+      machine_(machine),
+      on_progress_(std::move(on_progress)),
+      path_(launch, occupancy_of(launch, machine).workgroups) {}
 
 inline const Profiler::Transfers* Profiler::transfers_at(const Site* site) const {
-const bool has_any = site != nullptr && site->id < transfers_.size() && transfers_[site->id].conflict.accesses > 0;
-return has_any ? &transfers_[site->id] : nullptr;
+  const bool has_any =
+      site != nullptr && site->id < transfers_.size() && transfers_[site->id].conflict.accesses > 0;
+  return has_any ? &transfers_[site->id] : nullptr;
 }
 
 void Profiler::on(const model::Stall& stall) {
@@ -54,7 +58,8 @@ void Profiler::on(const model::Stall& stall) {
     on_progress_(static_cast<std::uint32_t>(workgroup_cycles_.size()), stall.end);
   }
   add({stall.cause, stall.row, stall.site, stall.awaited.site, stall.end - stall.begin});
-if (stall.awaited.site != nullptr) path_.add(stall, stall.cause == Cause::wait || transfers_at(stall.awaited.site) != nullptr);
+  if (stall.awaited.site != nullptr)
+    path_.add(stall, stall.cause == Cause::wait || transfers_at(stall.awaited.site) != nullptr);
 }
 
 void Profiler::on_sum(const model::StallSum& sum) {
@@ -76,10 +81,10 @@ inline void Profiler::add(const Bucket& stalls) {
 
 void Profiler::on_issue(const model::Flight& flight) {
   if (flight.site->id >= transfers_.size()) transfers_.resize(flight.site->id + 1);
-auto& [is_copy, conflict] = transfers_[flight.site->id];
-is_copy = flight.is_copy;
-conflict = {flight.site->line, conflict.accesses + 1, conflict.cycles + flight.conflict_cycles};
-if (!flight.is_copy) return;
+  auto& [is_copy, conflict] = transfers_[flight.site->id];
+  is_copy = flight.is_copy;
+  conflict = {flight.site->line, conflict.accesses + 1, conflict.cycles + flight.conflict_cycles};
+  if (!flight.is_copy) return;
   if (flight.unit >= copies_.size()) copies_.resize(flight.unit + 1);
   UnitCopies& unit = copies_[flight.unit];
   for (; !unit.by_end.empty() && unit.by_end.top().first <= flight.begin; unit.by_end.pop()) {
@@ -103,12 +108,12 @@ void Profiler::on(const model::WaveSpan& span) {
   profile_.compute_cycles += span.compute_cycles;
   accumulate(counters_, span.counters);
   accumulate(queues_, span.queues);
-path_.add(span);
+  path_.add(span);
 }
 
 void Profiler::on(const model::WorkgroupSpan& span) {
   workgroup_cycles_.push_back(span.end - span.begin);
-path_.add(span);
+  path_.add(span);
 }
 
 void Profiler::on(const model::Usage& usage) {
@@ -136,9 +141,9 @@ Profile Profiler::finish() {
   profile_.matrix_load = std::min(1.0, profile_.matrix_load / static_cast<double>(profile_.cycles) /
                                            machine_.units / machine_.unit.simds / launch_.devices);
   profile_.critical_path = path_.parts();
-sum_stalls();
-sum_conflicts();
-sum_utilisation();
+  sum_stalls();
+  sum_conflicts();
+  sum_utilisation();
   sum_capacities();
   profile_.bound = describe_bound(profile_, barrier_cycles_on_transfers_);
   return std::move(profile_);
@@ -152,7 +157,7 @@ void Profiler::sum_stalls() {
       const std::string cause = cause_name(machine_, bucket.cause, bucket.row);
       profile_.stalls[cause] += bucket.cycles;
       const Transfers* const awaited = transfers_at(bucket.awaited);
-if (bucket.cause == Cause::barrier && awaited != nullptr && awaited->is_copy) {
+      if (bucket.cause == Cause::barrier && awaited != nullptr && awaited->is_copy) {
         barrier_cycles_on_transfers_ += bucket.cycles;
       }
       LineStall& stall = by_line[{bucket.site->line, cause}];
@@ -165,10 +170,10 @@ if (bucket.cause == Cause::barrier && awaited != nullptr && awaited->is_copy) {
 }
 
 void Profiler::sum_conflicts() {
-for (const Transfers& site : transfers_) {
-if (site.conflict.cycles > 0) profile_.bank_conflicts.push_back(site.conflict);
-}
-std::ranges::stable_sort(profile_.bank_conflicts, std::greater(), &BankConflict::cycles);
+  for (const Transfers& site : transfers_) {
+    if (site.conflict.cycles > 0) profile_.bank_conflicts.push_back(site.conflict);
+  }
+  std::ranges::stable_sort(profile_.bank_conflicts, std::greater(), &BankConflict::cycles);
 }
 
 void Profiler::sum_utilisation() {

@@ -9,8 +9,8 @@
 #include "config/machine.h"
 #include "model/events.h"
 #include "op/program.h"
-#include "profile/profile.h"
 #include "profile/critical_path.h"
+#include "profile/profile.h"
 
 namespace inflight::profile {
 
@@ -47,10 +47,10 @@ class Profiler : public model::Listener {
     Cycle cycles;
   };
   struct Transfers {
-bool is_copy = false;
-BankConflict conflict;  // its accesses are 0 if the site is no transfer
-};
-struct UnitCopies {
+    bool is_copy = false;
+    BankConflict conflict;  // its accesses are 0 if the site is no transfer
+  };
+  struct UnitCopies {
     using Copy = std::pair<Cycle, std::uint64_t>;
     std::priority_queue<Copy, std::vector<Copy>, std::greater<>> by_end;
     std::uint64_t bytes = 0;
@@ -64,9 +64,9 @@ struct UnitCopies {
 
   void add(const Bucket& stalls);
   void sum_stalls();
-void sum_conflicts();
-/// Null if the site has issued none.
-const Transfers* transfers_at(const Site* site) const;
+  void sum_conflicts();
+  /// Null if the site has issued none.
+  const Transfers* transfers_at(const Site* site) const;
   void sum_utilisation();
   void sum_capacities();
 
@@ -76,8 +76,8 @@ const Transfers* transfers_at(const Site* site) const;
   Profile profile_;
   std::uint64_t stall_count_ = 0;
   std::vector<boost::container::small_vector<Bucket, 2>> buckets_;  // by site
-  std::vector<Transfers> transfers_;  // by site
-CriticalPath path_;
+  std::vector<Transfers> transfers_;                                // by site
+  CriticalPath path_;
   Cycle barrier_cycles_on_transfers_ = 0;
   std::vector<Cycle> workgroup_cycles_;
   std::vector<UnitCopies> copies_;

@@ -33,7 +33,7 @@ std::optional<Sample> choose_sample(const tape::Tape& tape, const Launch& launch
     }
     std::vector<tape::Lockstep> locksteps = tape::form_locksteps(tape, launch, one_in, partitions);
     if (clusters < kLeastFill * static_cast<double>(locksteps.size() * one_in)) continue;
-Sample sample{one_in, machine, launch, std::move(locksteps)};
+    Sample sample{one_in, machine, launch, std::move(locksteps)};
     sample.machine.units = units;
     sample.machine.dispatch.partitions = partitions;
     sample.launch.workgroups = static_cast<std::uint32_t>(sample.locksteps.size()) * launch.cluster;
@@ -50,8 +50,8 @@ void scale_up(profile::Profile& profile, std::uint32_t one_in) {
   for (auto& [cause, cycles] : profile.stalls) cycles *= one_in;
   for (profile::LineStall& stall : profile.line_stalls) stall.cycles *= one_in;
   for (profile::BankConflict& conflict : profile.bank_conflicts)
-conflict = {conflict.line, conflict.accesses * one_in, conflict.cycles * one_in};
-for (profile::Capacity& capacity : profile.capacities) capacity.full_cycles *= one_in;
+    conflict = {conflict.line, conflict.accesses * one_in, conflict.cycles * one_in};
+  for (profile::Capacity& capacity : profile.capacities) capacity.full_cycles *= one_in;
   for (profile::Utilisation& use : profile.utilisation) {
     if (use.kind != "cache" && use.kind != "memory") use.bytes *= one_in;
   }

@@ -6,7 +6,8 @@
 
 namespace inflight::replay {
 
-/// Counts a wave's steps and transfers. Before a watched Op that is no transfer, it reads the clock.
+/// Counts a wave's steps and transfers. Before a watched Op that is no transfer, it reads the
+/// clock.
 class MarginWatch::WatchedStream final : public Stream {
  public:
   WatchedStream(std::unique_ptr<Stream> inner, WaveIndex wave, MarginWatch& watch)
@@ -36,7 +37,8 @@ class MarginWatch::WatchedStream final : public Stream {
     if (held_ == nullptr) return inner_->observe(value);
     const auto now = static_cast<Cycle>(value);
     const auto* const compute = std::get_if<Compute>(&held_->action);
-    const Cycle length = compute != nullptr ? compute->cycles + watch_.machine_.pipes[compute->pipe].latency : 0;
+    const Cycle length =
+        compute != nullptr ? compute->cycles + watch_.machine_.pipes[compute->pipe].latency : 0;
     for (Times* const times : std::exchange(untimed_, {})) *times = {true, now, now + length};
   }
 
@@ -74,8 +76,10 @@ class MarginWatch::WatchedExecution final : public Execution {
   MarginWatch& watch_;
 };
 
-MarginWatch::MarginWatch(std::span<const check::Finding> findings, const Launch& launch, const Machine& machine,
-              const std::function<WorkgroupIndex(WorkgroupIndex)>& place_of) : machine_(machine) {
+MarginWatch::MarginWatch(std::span<const check::Finding> findings, const Launch& launch,
+                         const Machine& machine,
+                         const std::function<WorkgroupIndex(WorkgroupIndex)>& place_of)
+    : machine_(machine) {
   const auto times_of = [&](check::Moment moment) {
     moment.wave = place_of(moment.wave / launch.waves) * launch.waves + moment.wave % launch.waves;
     return &moments_[moment];
@@ -83,7 +87,8 @@ MarginWatch::MarginWatch(std::span<const check::Finding> findings, const Launch&
   for (std::size_t i = 0; i < findings.size(); ++i) {
     const check::Finding& finding = findings[i];
     // No time makes up for a missing fence.
-    if (finding.severity != check::Severity::error || finding.mend.edit == check::Edit::fence) continue;
+    if (finding.severity != check::Severity::error || finding.mend.edit == check::Edit::fence)
+      continue;
     for (const auto& [earlier, later] : finding.race.occurrences) {
       if (std::max(earlier.wave, later.wave) / launch.waves < launch.all_workgroups())
         races_.push_back({i, &finding.race, times_of(earlier), times_of(later)});
@@ -91,20 +96,26 @@ MarginWatch::MarginWatch(std::span<const check::Finding> findings, const Launch&
   }
 }
 
-std::unique_ptr<Execution> MarginWatch::watch(Execution& inner) { return std::make_unique<WatchedExecution>(inner, *this); }
+std::unique_ptr<Execution> MarginWatch::watch(Execution& inner) {
+  return std::make_unique<WatchedExecution>(inner, *this);
+}
 
 void MarginWatch::on(const model::Flight& flight) {
-  for (auto [entry, end] = flights_.equal_range({flight.wave, flight.number}); entry != end; ++entry)
+  for (auto [entry, end] = flights_.equal_range({flight.wave, flight.number}); entry != end;
+       ++entry)
     *entry->second = {true, flight.begin, flight.end, true};
 }
 
 std::map<std::size_t, std::int64_t> MarginWatch::margins() const {
-  const Cycle shortest_trip = machine_.caches.empty() ? machine_.memory.latency : machine_.caches.front().latency;
+  const Cycle shortest_trip =
+      machine_.caches.empty() ? machine_.memory.latency : machine_.caches.front().latency;
   std::map<std::size_t, std::int64_t> least;
   for (const auto& [finding, race, earlier, later] : races_) {
     if (!earlier->begin || !later->begin) continue;
-    const Cycle end = race->hold && earlier->is_transfer ? *earlier->begin + *race->hold : earlier->end;
-    const Cycle begin = std::min(*later->begin + (race->later_lands ? shortest_trip : 0), later->end);
+    const Cycle end =
+        race->hold && earlier->is_transfer ? *earlier->begin + *race->hold : earlier->end;
+    const Cycle begin =
+        std::min(*later->begin + (race->later_lands ? shortest_trip : 0), later->end);
     const std::int64_t margin = static_cast<std::int64_t>(begin) - static_cast<std::int64_t>(end);
     std::int64_t& kept = least.try_emplace(finding, margin).first->second;
     kept = std::min(kept, margin);

@@ -16,7 +16,8 @@ namespace inflight::replay {
 class MarginWatch {
  public:
   /// `place_of` gives the workgroup that stands for another in the timed pass.
-  MarginWatch(std::span<const check::Finding> findings, const Launch& launch, const Machine& machine,
+  MarginWatch(std::span<const check::Finding> findings, const Launch& launch,
+              const Machine& machine,
               const std::function<WorkgroupIndex(WorkgroupIndex)>& place_of);
 
   bool is_idle() const { return races_.empty(); }

@@ -107,7 +107,7 @@ void add_check_and_timing(Outcome& outcome, check::Options options,
   options.tape = &tape;
   check_for(Purpose::replay, outcome, options);
   require_work_for_all(outcome, options);
-add_timing(outcome, tape.is_whole() ? &tape : nullptr, on_progress, own_memory);
+  add_timing(outcome, tape.is_whole() ? &tape : nullptr, on_progress, own_memory);
 }
 
 }  // namespace inflight::replay

@@ -56,7 +56,7 @@ class SetReplay {
     results_.add(outcome.result);
     if (!outcomes_.whole.program || outcome.result.verdict > outcomes_.whole.result.verdict) {
       outcomes_.shown = outcomes_.launches.size() - 1;
-outcomes_.whole = std::move(outcome);
+      outcomes_.whole = std::move(outcome);
     }
   }
 

@@ -28,8 +28,8 @@ struct SetOutcome {
   /// Its result covers them all. Its program and profile are those of the first of the gravest.
   Outcome whole;
   std::vector<LaunchSummary> launches;
-/// The launch whose program and profile `whole` has.
-std::size_t shown = 0;
+  /// The launch whose program and profile `whole` has.
+  std::size_t shown = 0;
 
   /// "--kernel gemm --arg K=128": the options that pick out one launch.
   std::string name_of(std::size_t launch) const;

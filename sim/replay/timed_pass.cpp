@@ -16,8 +16,9 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Capacity, kind, name, capacity, peak, full_cy
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(PathPart, kind, line, wait_line, cycles)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(BankConflict, line, accesses, cycles)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Profile, cycles, median_workgroup_cycles, matrix_load,
-                                   wave_cycles, issue_cycles, compute_cycles, stalls, line_stalls, critical_path, bank_conflicts, utilisation, capacities, units_used, mean_bytes_in_flight,
-                                   peak_bytes_in_flight, bound)
+                                   wave_cycles, issue_cycles, compute_cycles, stalls, line_stalls,
+                                   critical_path, bank_conflicts, utilisation, capacities,
+                                   units_used, mean_bytes_in_flight, peak_bytes_in_flight, bound)
 
 }  // namespace inflight::profile
 
@@ -30,16 +31,16 @@ namespace {
 using OnOp = std::function<void(WaveIndex, const Op&)>;
 
 class WatchingProfiler final : public profile::Profiler {
-public:
-using Profiler::on;
-using Profiler::Profiler;
+ public:
+  using Profiler::on;
+  using Profiler::Profiler;
 
-void on(const model::Flight& flight) override {
-Profiler::on(flight);
-if (watch != nullptr) watch->on(flight);
-}
+  void on(const model::Flight& flight) override {
+    Profiler::on(flight);
+    if (watch != nullptr) watch->on(flight);
+  }
 
-MarginWatch* watch = nullptr;
+  MarginWatch* watch = nullptr;
 };
 
 class TappedStream final : public Stream {
@@ -101,20 +102,25 @@ profile::LineTally watch_timed_pass(const Outcome& outcome, std::uint32_t workgr
   return tally;
 }
 
-std::optional<Timing> run_timed_pass(const Launch& launch, Execution& execution, const Machine& machine, const std::function<void(std::uint32_t, Cycle)>& on_progress, const model::Options& options, MarginWatch* watch) {
-const std::string answer = process::run_in_child([&] {
-WatchingProfiler profiler(launch, machine, on_progress);
-profiler.watch = watch != nullptr && !watch->is_idle() ? watch : nullptr;
-const std::unique_ptr<Execution> watched = profiler.watch != nullptr ? watch->watch(execution) : nullptr;
-std::string packed;
-if (!model::simulate(launch, watched ? *watched : execution, machine, profiler, options)) return packed;
-Timing timing{profiler.finish()};
-if (watched) timing.margins = watch->margins();
-nlohmann::json::to_cbor(timing, packed);
-return packed;
-});
-if (answer.empty()) return std::nullopt;
-return nlohmann::json::from_cbor(answer).get<Timing>();
+std::optional<Timing> run_timed_pass(const Launch& launch, Execution& execution,
+                                     const Machine& machine,
+                                     const std::function<void(std::uint32_t, Cycle)>& on_progress,
+                                     const model::Options& options, MarginWatch* watch) {
+  const std::string answer = process::run_in_child([&] {
+    WatchingProfiler profiler(launch, machine, on_progress);
+    profiler.watch = watch != nullptr && !watch->is_idle() ? watch : nullptr;
+    const std::unique_ptr<Execution> watched =
+        profiler.watch != nullptr ? watch->watch(execution) : nullptr;
+    std::string packed;
+    if (!model::simulate(launch, watched ? *watched : execution, machine, profiler, options))
+      return packed;
+    Timing timing{profiler.finish()};
+    if (watched) timing.margins = watch->margins();
+    nlohmann::json::to_cbor(timing, packed);
+    return packed;
+  });
+  if (answer.empty()) return std::nullopt;
+  return nlohmann::json::from_cbor(answer).get<Timing>();
 }
 
 }  // namespace inflight::replay

@@ -20,7 +20,8 @@ void add_timing(Outcome& outcome, const tape::Tape* tape, const OnTimedProgress&
                 const model::MemoryBinder* own_memory = nullptr);
 
 /// The cycles of something like a timed outcome. Nothing if that would take long, or never ends.
-std::optional<Cycle> cycles_instead(const Outcome& outcome, const Program& program, const Machine& machine);
+std::optional<Cycle> cycles_instead(const Outcome& outcome, const Program& program,
+                                    const Machine& machine);
 
 /// Where bank conflicts may matter, finds what they cost.
 void add_cost_of_conflicts(Outcome& outcome);

@@ -2,11 +2,11 @@
 
 #include <fmt/core.h>
 
+#include "cause/account.h"
 #include "report/style.h"
 #include "report/table.h"
 #include "text/numbers.h"
 #include "text/strings.h"
-#include "cause/account.h"
 
 namespace inflight::report {
 namespace {
@@ -18,10 +18,11 @@ constexpr std::size_t kMaxRows = 5;
 std::string advice_on(const WaitUse& wait) {
   if (!wait.loosest) return "can go";
   if (wait.slack() == 0) return wait.guard ? "exact" : "keep";
-if (const auto& units = wait.in_source) {
-if (units->loosest == units->value) return "exact in the source";
-return fmt::format("{} {}", wait.slack() > 0 ? "could be" : "must be", cause::spell(*units, units->loosest));
-}
+  if (const auto& units = wait.in_source) {
+    if (units->loosest == units->value) return "exact in the source";
+    return fmt::format("{} {}", wait.slack() > 0 ? "could be" : "must be",
+                       cause::spell(*units, units->loosest));
+  }
   return fmt::format("{} {}", wait.slack() > 0 ? "could be" : "must be", *wait.loosest);
 }
 
@@ -39,7 +40,9 @@ std::string table_of(const std::vector<WaitUse>& waits, const replay::Outcome& o
   };
   add({"  line", "wait", "advice", "stall", "guards"});
   for (const WaitUse& wait : waits) {
-    add({std::to_string(wait.line), wait.in_source ? cause::spell(*wait.in_source, wait.in_source->value) : outcome.program->spell({wait.counter, wait.value}),
+    add({std::to_string(wait.line),
+         wait.in_source ? cause::spell(*wait.in_source, wait.in_source->value)
+                        : outcome.program->spell({wait.counter, wait.value}),
          advice_on(wait) +
              (wait.weaker ? ", or " + outcome.program->spell({*wait.weaker, *wait.loosest}) : ""),
          with_commas(stall_cycles(wait, outcome).value_or(0)), guarded_by(wait)});
@@ -64,7 +67,10 @@ std::string advice_text(const replay::Outcome& outcome, bool every_wait) {
 
   // In a timed run, a wait that never stalls is not worth a row.
   std::vector<WaitUse> strict = waits;
-  std::erase_if(strict, [](const WaitUse& wait) { return wait.slack() <= 0 || (wait.in_source && wait.in_source->loosest == wait.in_source->value); });
+  std::erase_if(strict, [](const WaitUse& wait) {
+    return wait.slack() <= 0 ||
+           (wait.in_source && wait.in_source->loosest == wait.in_source->value);
+  });
   const std::size_t strict_count = strict.size();
   std::erase_if(strict, [&](const WaitUse& wait) { return stall_cycles(wait, outcome) == 0U; });
   if (strict.empty() || outcome.result.verdict != check::Verdict::clean) return {};

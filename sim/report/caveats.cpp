@@ -64,11 +64,17 @@ std::vector<check::Note> caveats(const replay::Outcome& outcome) {
                                     counted(result.unchecked_accesses, "global transfer"),
                                     inputs == 0 ? "" : ": " + outcome.program->remedy(inputs))});
   }
-  const auto is_shown = [&](const check::Finding& finding) { return finding.severity == check::Severity::error && !finding.is_known && finding.line != 0; };
-const auto has_source = [&](const check::Finding& finding) { return !outcome.program->frames(finding.line).empty(); };
-if (const std::string way = outcome.program->way_to_frames(); !way.empty() && std::ranges::any_of(result.findings, is_shown) && std::ranges::none_of(result.findings, has_source))
-notes.push_back({0, "to see the lines of your source, " + way});
-if (outcome.hangs_in_model)
+  const auto is_shown = [&](const check::Finding& finding) {
+    return finding.severity == check::Severity::error && !finding.is_known && finding.line != 0;
+  };
+  const auto has_source = [&](const check::Finding& finding) {
+    return !outcome.program->frames(finding.line).empty();
+  };
+  if (const std::string way = outcome.program->way_to_frames();
+      !way.empty() && std::ranges::any_of(result.findings, is_shown) &&
+      std::ranges::none_of(result.findings, has_source))
+    notes.push_back({0, "to see the lines of your source, " + way});
+  if (outcome.hangs_in_model)
     notes.push_back(
         {0, "there are no times: some waves never end in the order in which the model runs them"});
   if (!outcome.profile) return notes;
@@ -94,9 +100,11 @@ if (outcome.hangs_in_model)
                      "--registers and --spills, or put the .cubin beside the file"});
   }
   if (outcome.options.fill_chip && outcome.program->launch().has_further_axes) {
-notes.push_back({0, "--grid full puts every workgroup along x, and the kernel may use y or z too; a grid of the real shape shares data in other ways"});
-}
-const std::uint32_t units = machine.units * outcome.program->launch().devices;
+    notes.push_back({0,
+                     "--grid full puts every workgroup along x, and the kernel may use y or z too; "
+                     "a grid of the real shape shares data in other ways"});
+  }
+  const std::uint32_t units = machine.units * outcome.program->launch().devices;
   if (2 * outcome.profile->units_used < units) {
     notes.push_back({0, fmt::format("the grid uses {} of {} units; the best depth differs under "
                                     "load (--grid full)",
@@ -104,7 +112,5 @@ const std::uint32_t units = machine.units * outcome.program->launch().devices;
   }
   return notes;
 }
-
-
 
 }  // namespace inflight::report

@@ -11,8 +11,8 @@ namespace {
 
 std::string csv_field(std::string text) {
   // Tabs and line ends have their place in a quoted field, but a CSV is often shown on a terminal.
-text = without_controls(text, "\t\r\n");
-const bool is_formula = trim(text).find_first_of("=+-@") == 0 || text.find_first_of("\t\r") == 0;
+  text = without_controls(text, "\t\r\n");
+  const bool is_formula = trim(text).find_first_of("=+-@") == 0 || text.find_first_of("\t\r") == 0;
   if (is_formula && !parse_real(text)) text.insert(0, "'");
   if (text.find_first_of(",;\"\t\r\n") == std::string::npos) return text;
   return '"' + boost::replace_all_copy(text, "\"", "\"\"") + '"';

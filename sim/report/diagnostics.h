@@ -20,10 +20,13 @@ struct Diagnostic {
 };
 
 /// The first is the cause itself, and the others are its callers and its notes.
-std::vector<Diagnostic> diagnostics_of(const cause::Account& account, const cause::Sources& sources);
+std::vector<Diagnostic> diagnostics_of(const cause::Account& account,
+                                       const cause::Sources& sources);
 
 /// The same for a single finding.
-std::vector<Diagnostic> diagnostics_of(const check::Finding& finding, const replay::SetOutcome& outcomes, const cause::Sources& sources);
+std::vector<Diagnostic> diagnostics_of(const check::Finding& finding,
+                                       const replay::SetOutcome& outcomes,
+                                       const cause::Sources& sources);
 
 std::string text_of(const Diagnostic& diagnostic, const Style& style);
 

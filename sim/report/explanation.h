@@ -16,7 +16,8 @@ struct SourceStall {
 };
 
 /// Costliest first. Empty if the input has no line information.
-std::vector<SourceStall> stalls_by_source(const profile::Profile& profile, const cause::Sources& sources);
+std::vector<SourceStall> stalls_by_source(const profile::Profile& profile,
+                                          const cause::Sources& sources);
 
 /// A sentence on what would shorten a timed outcome most. Empty if that is not known.
 std::string way_to_shorten(const replay::Outcome& outcome, const cause::Sources& sources);

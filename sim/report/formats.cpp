@@ -7,10 +7,8 @@ namespace inflight::report {
 namespace {
 
 constexpr Format kFormats[] = {
-    {"text",
-     [](const auto& outcomes, const auto& how) {
-       return text_report(outcomes, how.style, how.detail);
-     }},
+    {"text", [](const auto& outcomes,
+                const auto& how) { return text_report(outcomes, how.style, how.detail); }},
     {"json", [](const auto& outcomes, const auto& /*how*/) { return json_report(outcomes); }},
     {"sarif", sarif_report},
 };

@@ -9,8 +9,8 @@
 #include "profile/timeline.h"
 #include "replay/set_outcome.h"
 #include "report/style.h"
-#include "text/output_file.h"
 #include "report/text_report.h"
+#include "text/output_file.h"
 
 namespace inflight::report {
 
@@ -49,9 +49,12 @@ std::span<const PictureFormat> picture_formats();
 /// The causes as a SARIF 2.1.0 log, for code scanning.
 std::string sarif_report(const replay::SetOutcome& outcomes, const Presentation& presentation);
 /// The listing with its stalls and findings and, if the outcome was timed, the timeline.
-Picture run_page(const replay::SetOutcome& outcomes, std::uint32_t shown_workgroups, OutputFile& file);
-Picture perfetto(const replay::SetOutcome& outcomes, std::uint32_t shown_workgroups, OutputFile& file);
+Picture run_page(const replay::SetOutcome& outcomes, std::uint32_t shown_workgroups,
+                 OutputFile& file);
+Picture perfetto(const replay::SetOutcome& outcomes, std::uint32_t shown_workgroups,
+                 OutputFile& file);
 /// A record for each line that ran, under the column names of rocprofv3's thread trace.
-Picture stall_csv(const replay::SetOutcome& outcomes, std::uint32_t shown_workgroups, OutputFile& file);
+Picture stall_csv(const replay::SetOutcome& outcomes, std::uint32_t shown_workgroups,
+                  OutputFile& file);
 
 }  // namespace inflight::report

@@ -1,11 +1,11 @@
 #include "report/json_report.h"
 
+#include "cause/account.h"
 #include "config/occupancy.h"
 #include "report/advice_text.h"
 #include "report/caveats.h"
-#include "report/json.h"
-#include "cause/account.h"
 #include "report/explanation.h"
+#include "report/json.h"
 
 namespace inflight::report {
 namespace {
@@ -30,35 +30,55 @@ Json finding_json(const check::Finding& finding, const Program& program) {
           {"launches", finding.launches},
           {"witness", finding.witness},
           {"margin_cycles", or_null(finding.margin)},
-{"known", finding.is_known},
-{"notes", notes_json(finding.notes, program)}};
+          {"known", finding.is_known},
+          {"notes", notes_json(finding.notes, program)}};
 }
 
-Json cause_json(const cause::Account& account, const check::Result& result, const cause::Sources& sources) {
-const cause::Cause& cause = account.cause;
-std::vector<std::size_t> findings = cause.findings;
-std::ranges::sort(findings);
-std::set<unsigned> lines;
-for (const std::vector<unsigned>& place : cause.places) lines.insert(place.begin(), place.end());
-lines.erase(0);
-const auto frame_json = [](const cause::SourceLine& frame) { return Json{{"file", frame.path}, {"line", frame.line}, {"text", or_null(frame.text)}}; };
-return {{"severity", name_of(account.severity)}, {"kind", account.kind}, {"edit", name_of(cause.edit)},
-{"message", account.message}, {"line", line_or_null(cause.line())}, {"lines", lines},
-{"origin", or_null(sources.program().origin(cause.line()))}, {"source", array_of(sources.of(cause.line()), frame_json)},
-{"findings", findings}, {"margin_cycles", or_null(cause.margin)}, {"cost", or_null(result.findings[cause.findings.front()].mend.cost)},
-{"known", cause.is_known}, {"notes", notes_json(account.notes, sources.program())}};
+Json cause_json(const cause::Account& account, const check::Result& result,
+                const cause::Sources& sources) {
+  const cause::Cause& cause = account.cause;
+  std::vector<std::size_t> findings = cause.findings;
+  std::ranges::sort(findings);
+  std::set<unsigned> lines;
+  for (const std::vector<unsigned>& place : cause.places) lines.insert(place.begin(), place.end());
+  lines.erase(0);
+  const auto frame_json = [](const cause::SourceLine& frame) {
+    return Json{{"file", frame.path}, {"line", frame.line}, {"text", or_null(frame.text)}};
+  };
+  return {{"severity", name_of(account.severity)},
+          {"kind", account.kind},
+          {"edit", name_of(cause.edit)},
+          {"message", account.message},
+          {"line", line_or_null(cause.line())},
+          {"lines", lines},
+          {"origin", or_null(sources.program().origin(cause.line()))},
+          {"source", array_of(sources.of(cause.line()), frame_json)},
+          {"findings", findings},
+          {"margin_cycles", or_null(cause.margin)},
+          {"cost", or_null(result.findings[cause.findings.front()].mend.cost)},
+          {"known", cause.is_known},
+          {"notes", notes_json(account.notes, sources.program())}};
 }
 
 Json explanation_json(const replay::Outcome& outcome, const cause::Sources& sources) {
-const profile::Profile& profile = *outcome.profile;
-const auto part = [](const profile::PathPart& one) {
-return Json{{"kind", name_of(one.kind)}, {"line", line_or_null(one.line)}, {"wait_line", line_or_null(one.wait_line)}, {"cycles", one.cycles}};
-};
-const auto conflict = [](const profile::BankConflict& one) { return Json{{"line", one.line}, {"accesses", one.accesses}, {"cycles", one.cycles}}; };
-const auto stall = [](const SourceStall& one) { return Json{{"origin", one.line.place()}, {"cycles", one.cycles}, {"cause", one.cause}}; };
-return {{"critical_path", array_of(profile.critical_path, part)}, {"suggestion", or_null(way_to_shorten(outcome, sources))},
-{"bank_conflicts", array_of(profile.bank_conflicts, conflict)}, {"conflict_free_cycles", or_null(profile.conflict_free_cycles)},
-{"source_stalls", array_of(stalls_by_source(profile, sources), stall)}};
+  const profile::Profile& profile = *outcome.profile;
+  const auto part = [](const profile::PathPart& one) {
+    return Json{{"kind", name_of(one.kind)},
+                {"line", line_or_null(one.line)},
+                {"wait_line", line_or_null(one.wait_line)},
+                {"cycles", one.cycles}};
+  };
+  const auto conflict = [](const profile::BankConflict& one) {
+    return Json{{"line", one.line}, {"accesses", one.accesses}, {"cycles", one.cycles}};
+  };
+  const auto stall = [](const SourceStall& one) {
+    return Json{{"origin", one.line.place()}, {"cycles", one.cycles}, {"cause", one.cause}};
+  };
+  return {{"critical_path", array_of(profile.critical_path, part)},
+          {"suggestion", or_null(way_to_shorten(outcome, sources))},
+          {"bank_conflicts", array_of(profile.bank_conflicts, conflict)},
+          {"conflict_free_cycles", or_null(profile.conflict_free_cycles)},
+          {"source_stalls", array_of(stalls_by_source(profile, sources), stall)}};
 }
 
 Json guard_json(const check::Guard& guard) {
@@ -72,8 +92,10 @@ Json wait_json(const check::WaitUse& wait, const replay::Outcome& outcome) {
                {"value", wait.value},
                {"loosest", or_null(wait.loosest)},
                {"guards", wait.guard ? guard_json(*wait.guard) : Json()}};
-  if (const auto& units = wait.in_source) json["in_source"] = {{"call", units->call}, {"value", units->value}, {"loosest", units->loosest}};
-if (const std::optional<Cycle> cycles = stall_cycles(wait, outcome)) {
+  if (const auto& units = wait.in_source)
+    json["in_source"] = {
+        {"call", units->call}, {"value", units->value}, {"loosest", units->loosest}};
+  if (const std::optional<Cycle> cycles = stall_cycles(wait, outcome)) {
     json["stall_cycles"] = *cycles;
   }
   return json;
@@ -182,11 +204,13 @@ std::string json_report(const replay::SetOutcome& outcomes) {
                {"instructions", result.instructions},
                {"unchecked_accesses", result.unchecked_accesses}};
   const cause::Sources sources(program);
-if (outcome.profile) {
-json.update(profile_json(*outcome.profile));
-json.update(explanation_json(outcome, sources));
-}
-json["causes"] = array_of(cause::accounts_of(outcomes, sources), [&](const cause::Account& account) { return cause_json(account, result, sources); });
+  if (outcome.profile) {
+    json.update(profile_json(*outcome.profile));
+    json.update(explanation_json(outcome, sources));
+  }
+  json["causes"] =
+      array_of(cause::accounts_of(outcomes, sources),
+               [&](const cause::Account& account) { return cause_json(account, result, sources); });
   json["findings"] = array_of(result.findings, [&](const check::Finding& finding) {
     return finding_json(finding, program);
   });

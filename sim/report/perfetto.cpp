@@ -127,7 +127,8 @@ std::string PerfettoWriter::about_line(unsigned line) const {
 
 }  // namespace
 
-Picture perfetto(const replay::SetOutcome& outcomes, std::uint32_t shown_workgroups, OutputFile& file) {
+Picture perfetto(const replay::SetOutcome& outcomes, std::uint32_t shown_workgroups,
+                 OutputFile& file) {
   const auto writer = std::make_shared<PerfettoWriter>(outcomes.whole, shown_workgroups, file);
   return {writer, [writer](const profile::LineTally& /*tally*/) { writer->finish(); }};
 }

@@ -3,12 +3,12 @@
 #include <fmt/core.h>
 
 #include "config/occupancy.h"
+#include "report/diagnostics.h"
+#include "report/explanation.h"
 #include "report/style.h"
 #include "report/table.h"
 #include "text/numbers.h"
 #include "text/strings.h"
-#include "report/explanation.h"
-#include "report/diagnostics.h"
 
 namespace inflight::report {
 namespace {
@@ -85,9 +85,8 @@ std::string quoted_line(const Program& program, unsigned line) {
   constexpr std::size_t kWidth = 28;
   if (line == 0) return {};
   const std::string origin = short_origin(cause::Sources(program), line);
-  return fmt::format(
-      "{}: {}{}", line, printable(program.source().line(line), kWidth),
-      origin.empty() ? "" : " (" + origin + ")");
+  return fmt::format("{}: {}{}", line, printable(program.source().line(line), kWidth),
+                     origin.empty() ? "" : " (" + origin + ")");
 }
 
 Table costliest_waits(const Program& program, const Profile& profile) {
@@ -122,7 +121,7 @@ std::string profile_text(const replay::Outcome& outcome, const Profile& profile)
     text += '\n' + waits.text();
   }
   text += explanation_text(outcome, cause::Sources(*outcome.program));
-const Table counters = capacities(profile, true);
+  const Table counters = capacities(profile, true);
   const Table queues = capacities(profile, false);
   return text + '\n' + (counters.size() > 1 ? side_by_side(counters, queues) : queues.text());
 }

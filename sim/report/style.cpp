@@ -2,7 +2,6 @@
 
 #include <fmt/color.h>
 
-
 #include "text/strings.h"
 #include "text/terminal.h"
 

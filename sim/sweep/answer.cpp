@@ -5,8 +5,8 @@
 #include <set>
 
 #include <fmt/core.h>
-#include <numeric>
 #include <limits>
+#include <numeric>
 #include "sweep/file_labels.h"
 #include "sweep/knee.h"
 #include "text/strings.h"
@@ -112,13 +112,14 @@ void compare_with_baselines(Answer& answer) {
 }
 
 void add_winner(Answer& answer, std::size_t files) {
-if (answer.rows.size() < 2 || (files < 2 && answer.depth && answer.series.size() < 2)) return;
-const auto cost = [&](const Row& row) {
-if (!row.result.is_fully_checked()) return std::numeric_limits<double>::infinity();
-return row.result.fills_chip ? row.result.seconds / row.result.workgroups : row.result.kernel_seconds;
-};
-const auto best = std::ranges::min_element(answer.rows, {}, cost);
-if (best->result.is_fully_checked()) answer.winner = best - answer.rows.begin();
+  if (answer.rows.size() < 2 || (files < 2 && answer.depth && answer.series.size() < 2)) return;
+  const auto cost = [&](const Row& row) {
+    if (!row.result.is_fully_checked()) return std::numeric_limits<double>::infinity();
+    return row.result.fills_chip ? row.result.seconds / row.result.workgroups
+                                 : row.result.kernel_seconds;
+  };
+  const auto best = std::ranges::min_element(answer.rows, {}, cost);
+  if (best->result.is_fully_checked()) answer.winner = best - answer.rows.begin();
 }
 
 void add_notes(Answer& answer) {
@@ -166,8 +167,12 @@ check::Verdict Answer::verdict() const {
 }
 
 std::string_view Answer::outcome() const {
-const auto is_faulty = [](const Row& row) { return row.result.status == Status::hazard || row.result.status == Status::deadlock; };
-return verdict() == check::Verdict::hazard && std::ranges::none_of(rows, is_faulty) ? "slower" : check::name_of(verdict());
+  const auto is_faulty = [](const Row& row) {
+    return row.result.status == Status::hazard || row.result.status == Status::deadlock;
+  };
+  return verdict() == check::Verdict::hazard && std::ranges::none_of(rows, is_faulty)
+             ? "slower"
+             : check::name_of(verdict());
 }
 
 bool Answer::full_grids_differ() const {
@@ -230,7 +235,7 @@ Answer answer_for(const Study& study, std::vector<Row> rows) {
   add_other_knees(answer);
   compare_with_baselines(answer);
   add_notes(answer);
-add_winner(answer, study.files.size());
+  add_winner(answer, study.files.size());
   return answer;
 }
 

@@ -51,9 +51,10 @@ struct Knee {
   /// lists, and a sentence.
   std::string limit = {};
   std::string explanation = {};
-/// Whether it holds when the config's estimates are off, as a sentence. Empty if that was not tried.
-std::string firmness = {};
-std::optional<bool> is_firm = std::nullopt;
+  /// Whether it holds when the config's estimates are off, as a sentence. Empty if that was not
+  /// tried.
+  std::string firmness = {};
+  std::optional<bool> is_firm = std::nullopt;
 };
 
 struct Answer {
@@ -66,13 +67,13 @@ struct Answer {
   std::vector<Knee> knees;  ///< The depth's, one for each series, and then the others.
   std::vector<std::string> notes;
   std::optional<double> fail_slower;
-/// The fastest row that is fully checked, if rows differ in more than depth.
-std::optional<std::size_t> winner = std::nullopt;
+  /// The fastest row that is fully checked, if rows differ in more than depth.
+  std::optional<std::size_t> winner = std::nullopt;
 
   /// A hazard if a point has one or fails the gate; incomplete if one that fits has no answer.
   check::Verdict verdict() const;
-/// The same, but "slower" if nothing is wrong except that the gate fails.
-std::string_view outcome() const;
+  /// The same, but "slower" if nothing is wrong except that the gate fails.
+  std::string_view outcome() const;
   /// Whether `--grid full` gave the points unequal work.
   bool full_grids_differ() const;
   /// The causes of stalls, costliest first.

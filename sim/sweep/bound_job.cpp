@@ -145,7 +145,7 @@ Result BoundJob::run() {
   if (const std::optional<profile::Profile>& profile = outcome_.profile) {
     result.cycles = profile->cycles;
     result.seconds = profile->seconds;
-result.kernel_seconds = profile->kernel_seconds;
+    result.kernel_seconds = profile->kernel_seconds;
     result.wave_cycles = profile->wave_cycles;
     result.stalls = profile->stalls;
     result.bound = profile->bound;

@@ -1,8 +1,8 @@
 #include "sweep/firmness.h"
 
+#include <fmt/format.h>
 #include <algorithm>
 #include <cmath>
-#include <fmt/format.h>
 
 #include "config/schema.h"
 #include "replay/replay.h"
@@ -35,7 +35,8 @@ struct Estimate {
 int lean_of(std::string_view path) {
   if (path.ends_with("bandwidth") || contains(path, ".flops.")) return 1;
   if (!path.ends_with("latency") && !path.ends_with("cycles")) return 0;
-  return path.starts_with("pipes.") || path.starts_with("sync.") || path.starts_with("unit.") ? -1 : 1;
+  return path.starts_with("pipes.") || path.starts_with("sync.") || path.starts_with("unit.") ? -1
+                                                                                              : 1;
 }
 
 std::vector<Estimate> estimates_for(const Job& job, const std::string& chip) {
@@ -46,27 +47,37 @@ std::vector<Estimate> estimates_for(const Job& job, const std::string& chip) {
   for (const config::Setting& setting : settings.all()) {
     std::string_view unit = setting.value;
     const std::optional<double> number = parse_real(take_word(unit));
-    if (!is_one_of(setting.basis, {"estimated", "fitted"}) || setting.is_override || !(number > 0) || lean_of(setting.path) == 0) continue;
-    estimates.push_back({setting.path, *number, unit.empty() ? "" : " " + std::string(trim(unit)), config::find_key(setting.path), lean_of(setting.path)});
+    if (!is_one_of(setting.basis, {"estimated", "fitted"}) || setting.is_override ||
+        !(number > 0) || lean_of(setting.path) == 0)
+      continue;
+    estimates.push_back({setting.path, *number, unit.empty() ? "" : " " + std::string(trim(unit)),
+                         config::find_key(setting.path), lean_of(setting.path)});
   }
-  std::ranges::stable_partition(estimates, [](const Estimate& estimate) { return estimate.path == "memory.latency"; });
+  std::ranges::stable_partition(
+      estimates, [](const Estimate& estimate) { return estimate.path == "memory.latency"; });
   return estimates;
 }
 
 /// Replays a knee and its neighbours on other chips.
 class Trial {
  public:
-  Trial(const Answer& answer, const Knee& knee, std::span<const Point> points, const Executor& executor)
+  Trial(const Answer& answer, const Knee& knee, std::span<const Point> points,
+        const Executor& executor)
       : answer_(answer), knee_(knee), points_(points), executor_(executor) {
     std::vector<std::size_t> series;
     for (std::size_t i = 0; i < answer.rows.size(); ++i) {
-      if (answer.rows[i].series == answer.rows[*knee.row].series && answer.rows[i].result.is_fully_checked()) series.push_back(i);
+      if (answer.rows[i].series == answer.rows[*knee.row].series &&
+          answer.rows[i].result.is_fully_checked())
+        series.push_back(i);
     }
-    std::ranges::sort(series, {}, [&](std::size_t i) { return magnitude_of(answer.rows[i].values[knee.column]); });
+    std::ranges::sort(series, {}, [&](std::size_t i) {
+      return magnitude_of(answer.rows[i].values[knee.column]);
+    });
     const auto own = std::ranges::find(series, *knee.row);
     rows_.assign(own - (own != series.begin() ? 1 : 0), own + (own + 1 != series.end() ? 2 : 1));
     // The knee is measured against the fastest.
-    const std::size_t best = std::ranges::max(series, {}, [&](std::size_t i) { return answer.rows[i].speedup; });
+    const std::size_t best =
+        std::ranges::max(series, {}, [&](std::size_t i) { return answer.rows[i].speedup; });
     if (std::ranges::count(rows_, best) == 0) rows_.push_back(best);
   }
 
@@ -80,7 +91,8 @@ class Trial {
     const std::optional<std::string> other = knee_with(estimates, share);
     if (!other) return {};
     while (estimates.size() > 1) {
-      const std::size_t half = estimates.front().path == "memory.latency" ? 1 : estimates.size() / 2;
+      const std::size_t half =
+          estimates.front().path == "memory.latency" ? 1 : estimates.size() / 2;
       if (knee_with(estimates.first(half), share)) {
         estimates = estimates.first(half);
       } else if (knee_with(estimates.subspan(half), share)) {
@@ -96,7 +108,9 @@ class Trial {
       (knee_with(estimates, middle) ? share : firm) = middle;
     }
     const Estimate& culprit = estimates.front();
-    return fmt::format("{} if {} is {} or {}, which is an estimate", knee_with(estimates, share).value_or(*other), culprit.path, culprit.moved(share), culprit.lean * share > 0 ? "more" : "less");
+    return fmt::format("{} if {} is {} or {}, which is an estimate",
+                       knee_with(estimates, share).value_or(*other), culprit.path,
+                       culprit.moved(share), culprit.lean * share > 0 ? "more" : "less");
   }
 
  private:
@@ -109,7 +123,9 @@ class Trial {
       all.push_back(moved.rows.size());
       moved.rows.push_back(answer_.rows[row]);
       Job& job = jobs.emplace_back(points_[row].job);
-      for (const Estimate& estimate : estimates) job.options.insert(job.options.end(), {"--set", estimate.path + "=" + estimate.moved(share)});
+      for (const Estimate& estimate : estimates)
+        job.options.insert(job.options.end(),
+                           {"--set", estimate.path + "=" + estimate.moved(share)});
     }
     executor_.run(jobs, [&](std::size_t job, Result result, bool /*was_saved*/) {
       if (!result.is_timed()) throw TextError(result.explanation());
@@ -127,15 +143,18 @@ class Trial {
   std::vector<std::size_t> rows_;
 };
 
-void try_knee(Knee& knee, const Answer& answer, std::span<const Point> points, const Executor& executor, double spread) try {
+void try_knee(Knee& knee, const Answer& answer, std::span<const Point> points,
+              const Executor& executor, double spread) try {
   const Trial trial(answer, knee, points, executor);
   const Row& row = answer.rows[*knee.row];
   const std::vector<Estimate> estimates = estimates_for(points[*knee.row].job, row.result.config);
   if (estimates.empty() || !trial.is_worthwhile()) return;
-  std::vector<std::string> others = {trial.alternative(estimates, spread), trial.alternative(estimates, -spread)};
+  std::vector<std::string> others = {trial.alternative(estimates, spread),
+                                     trial.alternative(estimates, -spread)};
   std::erase(others, "");
   knee.is_firm = others.empty();
-  knee.firmness = fmt::format("With the config's estimates moved by up to {:g}%: {}{}", 100 * spread, answer.assignment(row, knee.column),
+  knee.firmness = fmt::format("With the config's estimates moved by up to {:g}%: {}{}",
+                              100 * spread, answer.assignment(row, knee.column),
                               others.empty() ? " still" : ", or " + join(others, ", or "));
 } catch (const TextError& error) {
   knee.firmness = fmt::format("How firm that is could not be tried: {}", error.what());
@@ -143,11 +162,13 @@ void try_knee(Knee& knee, const Answer& answer, std::span<const Point> points, c
 
 }  // namespace
 
-void add_firmness(Answer& answer, std::span<const Point> points, const Executor& executor, double spread) {
+void add_firmness(Answer& answer, std::span<const Point> points, const Executor& executor,
+                  double spread) {
   constexpr std::size_t kMostSeries = 4;
   for (Knee& knee : answer.knees) {
     if (knee.column != answer.depth || !knee.row) continue;
-    if (answer.series.size() <= kMostSeries || (answer.winner && answer.rows[*answer.winner].series == answer.rows[*knee.row].series))
+    if (answer.series.size() <= kMostSeries ||
+        (answer.winner && answer.rows[*answer.winner].series == answer.rows[*knee.row].series))
       try_knee(knee, answer, points, executor, spread);
   }
 }

@@ -5,11 +5,11 @@
 #include <filesystem>
 
 #include "config/schema.h"
+#include "launch/option_values.h"
 #include "launch/request.h"
 #include "sweep/placeholders.h"
 #include "text/numbers.h"
 #include "text/strings.h"
-#include "launch/option_values.h"
 
 namespace inflight::sweep {
 namespace {
@@ -80,10 +80,10 @@ Point point_at(const Study& study, const std::vector<std::size_t>& steps) {
   };
   Job& job = point.job;
   const auto add = [&](const Option& option) {
-if (option.flag == "@") {
-std::ranges::move(launch::read_words(option.value), std::back_inserter(job.options));
-return;
-}
+    if (option.flag == "@") {
+      std::ranges::move(launch::read_words(option.value), std::back_inserter(job.options));
+      return;
+    }
     job.options.push_back(option.flag);
     if (!option.value.empty()) job.options.push_back(option.value);
   };

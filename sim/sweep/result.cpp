@@ -64,7 +64,7 @@ std::string encode(const Result& result) {
   nlohmann::json json = result;
   json["version"] = kResultVersion;
   json["status"] = name_of(result.status);
-json["kernel_seconds"] = result.kernel_seconds;
+  json["kernel_seconds"] = result.kernel_seconds;
   if (!result.warnings.empty()) json["warnings"] = result.warnings;
   if (!result.unchecked.empty()) json["unchecked"] = result.unchecked;
   if (!result.has_verdict()) json["where"] = {result.where.file, result.where.line};
@@ -81,7 +81,7 @@ std::optional<Result> decode_result(std::string_view text) {
     result.status = static_cast<Status>(name - kStatusNames);
     result.warnings = json.value("warnings", result.warnings);
     result.unchecked = json.value("unchecked", "");
-result.kernel_seconds = json.value("kernel_seconds", result.seconds);
+    result.kernel_seconds = json.value("kernel_seconds", result.seconds);
     if (json.contains("where")) result.where = {json["where"].at(0), json["where"].at(1)};
     return result;
   } catch (const nlohmann::json::exception&) {

@@ -50,7 +50,7 @@ struct Result {
 
   Cycle cycles = 0;  ///< 0 if it was not timed.
   double seconds = 0;
-double kernel_seconds = 0;
+  double kernel_seconds = 0;
   Cycle wave_cycles = 0;
   std::map<std::string, Cycle> stalls;
   std::string bound;

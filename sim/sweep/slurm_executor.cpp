@@ -6,10 +6,10 @@
 
 #include <boost/algorithm/string/replace.hpp>
 #include <filesystem>
+#include <map>
 #include <nlohmann/json.hpp>
 #include <random>
 #include <set>
-#include <map>
 
 #include "process/held_signals.h"
 #include "process/tool.h"
@@ -81,9 +81,13 @@ class JobArray {
     // The logs stay if they have something to explain.
     if (missing_.empty()) remove_folder();
     for (const std::size_t job : missing_) {
-on_arrival_(job, crashed_.contains(job) ? crashed_.at(job) : Result{Status::crashed, fmt::format("its Slurm task ended first; see {}/{}.log", folder_.string(), job % manifest_.tasks)});
-}
-}
+      on_arrival_(job, crashed_.contains(job)
+                           ? crashed_.at(job)
+                           : Result{Status::crashed,
+                                    fmt::format("its Slurm task ended first; see {}/{}.log",
+                                                folder_.string(), job % manifest_.tasks)});
+    }
+  }
 
  private:
   void submit(const std::vector<std::string>& arguments) {
@@ -93,32 +97,34 @@ on_arrival_(job, crashed_.contains(job) ? crashed_.at(job) : Result{Status::cras
     write_file(folder_ / "task.sh", kScript);
     const std::string logs = boost::replace_all_copy(folder_.string(), "%", "%%") + "/%a.log";
     // A task that is pre-empted starts again, and passes over what it has saved.
-std::vector<std::string> words = {"sbatch", "--requeue", "--open-mode=append"};
+    std::vector<std::string> words = {"sbatch", "--requeue", "--open-mode=append"};
     words.insert(words.end(), arguments.begin(), arguments.end());
     words.insert(words.end(), {"--parsable", "--job-name=" + name_,
                                fmt::format("--array=0-{}", manifest_.tasks - 1), "--output=" + logs,
                                folder_ / "task.sh", fs::read_symlink("/proc/self/exe"), folder_});
     // "JOB;CLUSTER", if the arguments or the environment named clusters to choose from.
-const std::string answer = process::output_of({words});
-if (const std::size_t mark = answer.rfind(';'); mark != std::string::npos) cluster_ = trim(std::string_view(answer).substr(mark + 1));
-}
+    const std::string answer = process::output_of({words});
+    if (const std::size_t mark = answer.rfind(';'); mark != std::string::npos)
+      cluster_ = trim(std::string_view(answer).substr(mark + 1));
+  }
 
-process::ToolCall about_array(std::vector<std::string> words) const {
-words.push_back("--name=" + name_);
-if (!cluster_.empty()) words.push_back("--clusters=" + cluster_);
-return {words};
-}
+  process::ToolCall about_array(std::vector<std::string> words) const {
+    words.push_back("--name=" + name_);
+    if (!cluster_.empty()) words.push_back("--clusters=" + cluster_);
+    return {words};
+  }
 
-bool has_left_queue() {
-try {
-const bool is_listed = contains(process::output_of(about_array({"squeue", "--all", "--format=%j"})), name_);
-last_answer_ = Clock::now();
-return !is_listed;
-} catch (const std::runtime_error&) {
-if (Clock::now() > last_answer_ + kLongestSilence) throw;
-return false;
-}
-}
+  bool has_left_queue() {
+    try {
+      const bool is_listed =
+          contains(process::output_of(about_array({"squeue", "--all", "--format=%j"})), name_);
+      last_answer_ = Clock::now();
+      return !is_listed;
+    } catch (const std::runtime_error&) {
+      if (Clock::now() > last_answer_ + kLongestSilence) throw;
+      return false;
+    }
+  }
 
   void follow(process::HeldSignals& signals) {
     for (auto next_query = Clock::now() + kQueueInterval; !missing_.empty(); collect_listed()) {
@@ -126,7 +132,7 @@ return false;
       if (Clock::now() < next_query) continue;
       next_query = Clock::now() + kQueueInterval;
       if (!has_left_queue()) continue;
-// By name, since a network file system may list a folder as it was a while ago.
+      // By name, since a network file system may list a folder as it was a while ago.
       for (const std::size_t job : std::set(missing_)) collect(job);
       return;
     }
@@ -143,9 +149,9 @@ return false;
     if (!missing_.contains(job)) return;
     std::optional<Result> result = read_result(result_path(folder_, job));
     if (!result) return;
-// Pre-emption kills a point as a crash would, and the task may yet run it again.
-if (result->status == Status::crashed) return void(crashed_[job] = std::move(*result));
-missing_.erase(job);
+    // Pre-emption kills a point as a crash would, and the task may yet run it again.
+    if (result->status == Status::crashed) return void(crashed_[job] = std::move(*result));
+    missing_.erase(job);
     on_arrival_(job, std::move(*result));
   }
 
@@ -169,9 +175,9 @@ missing_.erase(job);
   std::string name_;
   fs::path folder_;
   std::set<std::size_t> missing_;
-std::map<std::size_t, Result> crashed_;
-std::string cluster_;
-Clock::time_point last_answer_ = Clock::now();
+  std::map<std::size_t, Result> crashed_;
+  std::string cluster_;
+  Clock::time_point last_answer_ = Clock::now();
 };
 
 }  // namespace

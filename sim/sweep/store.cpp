@@ -8,9 +8,9 @@
 #include <filesystem>
 #include <map>
 
+#include "text/numbers.h"
 #include "text/output_file.h"
 #include "text/source_file.h"
-#include "text/numbers.h"
 
 namespace inflight::sweep {
 namespace {
@@ -50,25 +50,32 @@ std::string Store::key_of(const std::vector<std::string>& inputs) const {
 
 std::optional<Result> Store::find(const std::string& key) const {
   std::error_code is_absent;
-std::filesystem::last_write_time(path_of(key), std::filesystem::file_time_type::clock::now(), is_absent);
-return read_result(path_of(key));
+  std::filesystem::last_write_time(path_of(key), std::filesystem::file_time_type::clock::now(),
+                                   is_absent);
+  return read_result(path_of(key));
 }
 
 void Store::trim(std::uint64_t bytes) const {
-constexpr std::uint64_t kBlock = 4096;
-std::multimap<std::filesystem::file_time_type, std::pair<std::filesystem::path, std::uint64_t>, std::greater<>> newest_first;
-std::error_code is_gone;  // other sweeps trim too
-for (const auto& entry : std::filesystem::directory_iterator(folder_)) {
-const std::string key = entry.path().stem();
-if (entry.path().extension() != ".json" || key.size() != program_digest_.size() || key.find_first_not_of("0123456789abcdef") != std::string::npos) continue;
-const std::uint64_t size = entry.file_size(is_gone);
-if (!is_gone) newest_first.emplace(entry.last_write_time(is_gone), std::pair(entry.path(), round_up(size, kBlock)));
-}
-std::uint64_t total = 0;
-for (const auto& [time, file] : newest_first) {
-total += file.second;
-if (total > bytes && read_result(file.first)) std::filesystem::remove(file.first, is_gone);
-}
+  constexpr std::uint64_t kBlock = 4096;
+  std::multimap<std::filesystem::file_time_type, std::pair<std::filesystem::path, std::uint64_t>,
+                std::greater<>>
+      newest_first;
+  std::error_code is_gone;  // other sweeps trim too
+  for (const auto& entry : std::filesystem::directory_iterator(folder_)) {
+    const std::string key = entry.path().stem();
+    if (entry.path().extension() != ".json" || key.size() != program_digest_.size() ||
+        key.find_first_not_of("0123456789abcdef") != std::string::npos)
+      continue;
+    const std::uint64_t size = entry.file_size(is_gone);
+    if (!is_gone)
+      newest_first.emplace(entry.last_write_time(is_gone),
+                           std::pair(entry.path(), round_up(size, kBlock)));
+  }
+  std::uint64_t total = 0;
+  for (const auto& [time, file] : newest_first) {
+    total += file.second;
+    if (total > bytes && read_result(file.first)) std::filesystem::remove(file.first, is_gone);
+  }
 }
 
 void Store::save(const std::string& key, const Result& result) const {

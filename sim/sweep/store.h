@@ -23,9 +23,9 @@ class Store {
   std::string key_of(const std::vector<std::string>& inputs) const;
   std::optional<Result> find(const std::string& key) const;
   void save(const std::string& key, const Result& result) const;
-/// Deletes the results that were used longest ago, until the rest take at most `bytes` of the disk.
-/// Any other file is left alone.
-void trim(std::uint64_t bytes) const;
+  /// Deletes the results that were used longest ago, until the rest take at most `bytes` of the
+  /// disk. Any other file is left alone.
+  void trim(std::uint64_t bytes) const;
 
  private:
   std::string path_of(const std::string& key) const { return folder_ + "/" + key + ".json"; }

@@ -118,7 +118,7 @@ class StudyReader {
   void read_options(const std::vector<std::string>& words) {
     for (Option& option : launch::pair_options(words)) {
       if (option.flag == "@") option.value = located(option.value);
-if (option.flag == "--config") option.value = located_config(option.value);
+      if (option.flag == "--config") option.value = located_config(option.value);
       if (const std::size_t mark = option.value.find("=@"); mark != std::string::npos) {
         option.value = option.value.substr(0, mark + 2) + located(option.value.substr(mark + 2));
       }

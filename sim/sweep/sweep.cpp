@@ -56,11 +56,12 @@ std::vector<const Point*> distinct_builds(const std::vector<Point>& points) {
 
 /// No shell reads the command, but it may end in "> FILE" all the same.
 std::string run_build(std::vector<std::string> words, const std::string& folder) {
-if (words.size() < 3 || words[words.size() - 2] != ">") return process::output_of({words, folder});
-const fs::path file = fs::path(folder) / words.back();
-words.resize(words.size() - 2);
-write_file(file, process::output_of({words, folder}));
-return {};
+  if (words.size() < 3 || words[words.size() - 2] != ">")
+    return process::output_of({words, folder});
+  const fs::path file = fs::path(folder) / words.back();
+  words.resize(words.size() - 2);
+  write_file(file, process::output_of({words, folder}));
+  return {};
 }
 
 /// Runs the builds, and returns why each that failed did. None is skipped: only the compiler knows
@@ -73,8 +74,7 @@ std::map<std::vector<std::string>, std::string> build_all(const std::vector<Poin
   std::map<std::vector<std::string>, std::string> failures;
   Progress progress{Progress::Stage::building, builds.size()};
   process::run_in_children(
-      builds.size(), limits,
-      [&](std::size_t i) { return run_build(builds[i]->build, folder); },
+      builds.size(), limits, [&](std::size_t i) { return run_build(builds[i]->build, folder); },
       [&](std::size_t i, const process::Ending& ending) {
         if (ending.way == process::Ending::Way::timed_out) {
           failures[builds[i]->build] = fmt::format("stopped after {} s", limits.seconds);

@@ -3,9 +3,12 @@
 #include <functional>
 #include <map>
 
+#include "cause/diagnosis.h"
+#include "cause/known_file.h"
 #include "config/build_machine.h"
 #include "frontend/amdgpu/object/bundles.h"
 #include "frontend/amdgpu/object/elf_file.h"
+#include "frontend/ptx/ptxas/cubin.h"
 #include "launch/option_values.h"
 #include "replay/formats.h"
 #include "replay/replay.h"
@@ -32,7 +35,7 @@ const TemporaryFolder& scratch() {
 }
 
 /// The first line holds options, and the rest is a file, which goes all the way to its reports.
-void check_input(const std::string& bytes) {
+void replay_input(const std::string& bytes, bool is_timed) {
   const std::string options = bytes.substr(0, bytes.find('\n'));
   launch::Request request;
   may_refuse([&] {
@@ -45,17 +48,26 @@ void check_input(const std::string& bytes) {
     request.check.instruction_limit =
         std::min<std::uint64_t>(3000, 50'000 / outcome.program->launch().all_workgroups());
     request.check.tracked_bytes_limit = 256 << 20;
-    replay::add_check(outcome, request.check);
+    is_timed ? replay::add_check_and_timing(outcome, request.check)
+             : replay::add_check(outcome, request.check);
+    cause::diagnose(outcome, request);
     report::text_report(outcome, report::Style());
     report::json_report(outcome);
   });
 }
+
+void check_input(const std::string& bytes) { replay_input(bytes, false); }
+void time_input(const std::string& bytes) { replay_input(bytes, true); }
 
 void read_settings(const std::string& bytes) {
   const std::string path = scratch().write("settings", bytes);
   may_refuse([&] { config::build_machine(config::Settings::load(path)); });
   may_refuse([&] { sweep::load_study(path); });
   may_refuse([&] { sweep::read_result(path); });
+  may_refuse([&] {
+    const SourceFile file("known", bytes);
+    cause::with_known(file, cause::read_known(file));
+  });
   may_refuse([&] {
     may_refuse<TextError>([&] {
       launch::Request request;
@@ -64,11 +76,12 @@ void read_settings(const std::string& bytes) {
   });
 }
 
-/// A code object, and the files beside a listing in a Triton cache.
+/// A code object, a cubin, and the files beside a listing in a Triton cache.
 void read_objects(const std::string& bytes) {
   may_refuse<TextError>([&] {
     for (const std::string& object : amdgpu::code_objects_in(bytes)) amdgpu::read_elf(object);
   });
+  may_refuse<TextError>([&] { ptx::read_cubin(bytes); });
   const std::string listing = scratch().write("k.amdgcn", "k:\ns_endpgm\n");
   const bool is_json = bytes.starts_with('{');
   scratch().write("k.json", is_json ? bytes : R"({"name": "k", "num_warps": 1, "shared": 0})");
@@ -79,9 +92,9 @@ void read_objects(const std::string& bytes) {
 using Target = void (*)(const std::string&);
 
 const std::map<std::string, Target> kTargets = {
-    {"amdgpu", check_input},  {"macros", check_input}, {"ptx", check_input},
-    {"mosaic", check_input},  {"trace", check_input},  {"settings", read_settings},
-    {"objects", read_objects}};
+    {"amdgpu", check_input}, {"macros", check_input},  {"ptx", check_input},
+    {"mosaic", check_input}, {"trace", check_input},   {"settings", read_settings},
+    {"timing", time_input},  {"objects", read_objects}};
 
 }  // namespace
 }  // namespace inflight::test

@@ -16,8 +16,9 @@ std::string figures_with(const replay::Outcome& outcome, Cycle run_ahead) {
   const profile::Profile profile =
       replay::run_timed_pass(outcome.program->launch(), *outcome.program->execute(),
                              *outcome.machine, {}, {.run_ahead = run_ahead})
-          .value().profile;
-std::string figures = fmt::format("{} {}", profile.cycles, profile.wave_cycles);
+          .value()
+          .profile;
+  std::string figures = fmt::format("{} {}", profile.cycles, profile.wave_cycles);
   for (const auto& [cause, cycles] : profile.stalls)
     figures += fmt::format(" {}={}", cause, cycles);
   return figures;

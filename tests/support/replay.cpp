@@ -64,7 +64,7 @@ std::string refusal(std::string_view text, std::string_view flags) {
 }
 
 std::string report_of(const replay::Outcome& outcome) {
-  return report::text_report(outcome, report::Style());
+  return report::text_report(replay::as_set(outcome), report::Style(), {.every_finding = true});
 }
 
 std::vector<std::string> kinds_in(const replay::Outcome& outcome) {

@@ -14,8 +14,8 @@ struct GapSite {
   unsigned last_wait = 0;
   /// The access or signal that ends the gap.
   unsigned end = 0;
-/// That wait is in a loop, and the end comes only after its last trip.
-bool follows_loop = false;
+  /// That wait is in a loop, and the end comes only after its last trip.
+  bool follows_loop = false;
 };
 
 /// One for each error of `result` that has a gap. The program is replayed to find them, so that

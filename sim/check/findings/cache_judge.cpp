@@ -162,8 +162,8 @@ void CacheJudge::explain(Finding& finding, const Search& nearest, const std::str
     wording_.explain(wait, *nearest.unfinished, *later.access.site, wave);
     // `fix` takes the first note for the operation that a wait must cover.
     finding.notes.insert(finding.notes.begin(), wait.notes.begin(), wait.notes.end());
-finding.mend = wait.mend;
-finding.race = wait.race;
+    finding.mend = wait.mend;
+    finding.race = wait.race;
   } else if (nearest.narrow != nullptr) {
     finding.notes.push_back(
         {nearest.narrow->site->line, "the scope of this is too narrow; " + missing});

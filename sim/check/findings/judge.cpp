@@ -9,11 +9,13 @@ using Rule = Machine::Rule;
 namespace {
 
 std::string_view kind_of_race(bool earlier_writes, bool later_writes) {
-if (!earlier_writes) return kind::kWriteAfterRead;
-return later_writes ? kind::kWriteAfterWrite : kind::kReadAfterWrite;
+  if (!earlier_writes) return kind::kWriteAfterRead;
+  return later_writes ? kind::kWriteAfterWrite : kind::kReadAfterWrite;
 }
 
-Moment now_in(const WaveOrder& wave, const Site& site) { return {wave.index(), wave.now().epoch, site.line}; }
+Moment now_in(const WaveOrder& wave, const Site& site) {
+  return {wave.index(), wave.now().epoch, site.line};
+}
 
 }  // namespace
 
@@ -50,18 +52,20 @@ bool Judge::registers(const Access& load, const Op& user, unsigned number, bool 
   const Ruling verdict =
       user.unknown_registers != 0
           ? Ruling{kind::kUnknownAddress, Severity::incomplete}
-          : Ruling{overwrites ? kind_of_race(!load.borrows, true) : kind::kReadAfterWrite, Severity::error};
+          : Ruling{overwrites ? kind_of_race(!load.borrows, true) : kind::kReadAfterWrite,
+                   Severity::error};
   if (const auto need = need_of(load, wave); need && matters(verdict)) {
     advice_.restrict(*need,
                      {load.site->line, user.site->line, wording_.program().register_name(number)});
   }
   if (complete) return true;
-  findings_.add(
-      verdict.kind, verdict.severity, {load.moment(), now_in(wave, *user.site)}, [&](Finding& finding) {
-        if (user.unknown_registers != 0)
-          return wording_.describe_unknown_register(finding, load, user, number);
-        wording_.describe_register_race(finding, load, *user.site, number, overwrites, wave);
-      });
+  findings_.add(verdict.kind, verdict.severity, {load.moment(), now_in(wave, *user.site)},
+                [&](Finding& finding) {
+                  if (user.unknown_registers != 0)
+                    return wording_.describe_unknown_register(finding, load, user, number);
+                  wording_.describe_register_race(finding, load, *user.site, number, overwrites,
+                                                  wave);
+                });
   return false;
 }
 
@@ -102,9 +106,9 @@ void Judge::exit(const Touch& earlier, const Site& end, const WaveOrder& wave) {
                      {access.site->line, end.line, wording_.place_shared_by(earlier, earlier)});
   }
   if (complete) return;
-  findings_.add(verdict.kind, verdict.severity, {access.moment(), now_in(wave, end)}, [&](Finding& finding) {
-    wording_.describe_early_exit(finding, earlier, end, wave);
-  });
+  findings_.add(
+      verdict.kind, verdict.severity, {access.moment(), now_in(wave, end)},
+      [&](Finding& finding) { wording_.describe_early_exit(finding, earlier, end, wave); });
 }
 
 Judge::Ruling Judge::ruling_by(const Rule& rule) {
@@ -161,6 +165,7 @@ Judge::Ruling Judge::ruling(const Touch& earlier, const Touch& later, const Wave
 
   if (first.writes && second.writes) {
     const Sameness sameness = compare_contents(earlier, later);
+    has_compared_sources_ |= sameness == Sameness::same && first.source != nullptr;
     if (sameness == Sameness::same && !may_be_stale(first)) return {};
     const bool is_replicated = first.site->line == second.site->line && first.wave != second.wave &&
                                !second.is_copy && later.bytes.space != SpaceId::global &&
@@ -244,32 +249,42 @@ void Judge::report(const Touch& earlier, const Touch& later, const WaveOrder& wa
   if (could_be_equal(earlier, later))
     unsettled_.compared_lines.insert({earlier.access.site->line, later.access.site->line});
   if (verdict.kind != kind::kFlagScope) return report_race(verdict, earlier, later, wave);
-findings_.add(verdict.kind, verdict.severity, later.access.site->line, earlier.access.site->line,
-[&](Finding& finding) { wording_.describe_narrow_flag(finding, earlier, later); });
+  findings_.add(verdict.kind, verdict.severity, later.access.site->line, earlier.access.site->line,
+                [&](Finding& finding) { wording_.describe_narrow_flag(finding, earlier, later); });
 }
 
 // With no barrier between two waves, the check may have run either one ahead. The code's order says
 // which access the author meant to come first, and so whether they are raw or war.
-bool Judge::comes_later_in_code(const Access& first, const Access& second, const WaveOrder& wave) const {
-const std::uint32_t waves = wording_.program().launch().waves;
-const WaveOrder* const other = wording_.find_wave(first.wave);
-if (first.wave / waves != second.wave / waves || other == nullptr || first.lags || second.lags || wording_.is_signalled(first)) return false;
-// Each knows of the other up to their latest barrier.
-const Epoch first_since = first.step - wave.clock()[WaveOrder::steps_of(machine_, first.wave)].epoch;
-const Epoch second_since = second.step - other->clock()[WaveOrder::steps_of(machine_, second.wave)].epoch;
-return first_since > std::max(second_since, 0);
+bool Judge::comes_later_in_code(const Access& first, const Access& second,
+                                const WaveOrder& wave) const {
+  const std::uint32_t waves = wording_.program().launch().waves;
+  const WaveOrder* const other = wording_.find_wave(first.wave);
+  if (first.wave / waves != second.wave / waves || other == nullptr || first.lags || second.lags ||
+      wording_.is_signalled(first))
+    return false;
+  // Each knows of the other up to their latest barrier.
+  const Epoch first_since =
+      first.step - wave.clock()[WaveOrder::steps_of(machine_, first.wave)].epoch;
+  const Epoch second_since =
+      second.step - other->clock()[WaveOrder::steps_of(machine_, second.wave)].epoch;
+  return first_since > std::max(second_since, 0);
 }
 
-void Judge::report_race(const Ruling& verdict, const Touch& earlier, const Touch& later, const WaveOrder& wave) {
-const Access& first = earlier.access;
-const Access& second = later.access;
-const bool is_reversed = verdict.kind == kind_of_race(first.writes, second.writes) && comes_later_in_code(first, second, wave);
-if (!is_reversed) {
-return findings_.add(verdict.kind, verdict.severity, {first.moment(), second.moment()},
-[&](Finding& finding) { wording_.describe_race(finding, earlier, later, wave); });
-}
-findings_.add(kind_of_race(second.writes, first.writes), verdict.severity, {second.moment(), first.moment()},
-[&](Finding& finding) { wording_.describe_unordered(finding, /*first=*/later, /*second=*/earlier); });
+void Judge::report_race(const Ruling& verdict, const Touch& earlier, const Touch& later,
+                        const WaveOrder& wave) {
+  const Access& first = earlier.access;
+  const Access& second = later.access;
+  const bool is_reversed = verdict.kind == kind_of_race(first.writes, second.writes) &&
+                           comes_later_in_code(first, second, wave);
+  if (!is_reversed) {
+    return findings_.add(
+        verdict.kind, verdict.severity, {first.moment(), second.moment()},
+        [&](Finding& finding) { wording_.describe_race(finding, earlier, later, wave); });
+  }
+  findings_.add(kind_of_race(second.writes, first.writes), verdict.severity,
+                {second.moment(), first.moment()}, [&](Finding& finding) {
+                  wording_.describe_unordered(finding, /*first=*/later, /*second=*/earlier);
+                });
 }
 
 bool Judge::could_be_equal(const Touch& earlier, const Touch& later) {
@@ -307,7 +322,9 @@ bool Judge::report_drained(const Touch& earlier, const Touch& later, const WaveO
   if (drain == nullptr) return false;
   rely_on(*drain, earlier, later, wave);
   if (rule->outcome == Rule::Outcome::ordered) return true;
-  findings_.add(rule->name, ruling_by(*rule).severity, {earlier.access.moment(), later.access.moment()}, [&, drain = drain](Finding& finding) {
+  findings_.add(rule->name, ruling_by(*rule).severity,
+                {earlier.access.moment(), later.access.moment()},
+                [&, drain = drain](Finding& finding) {
                   wording_.describe_race(finding, earlier, later, wave);
                   finding.notes.push_back(wording_.drain_note(*drain));
                 });
@@ -327,9 +344,11 @@ void Judge::report_unfenced(const Touch& earlier, const Touch& later) {
   // A compiler that leaves a fence out does so everywhere, and saying it once is enough.
   const bool tolerated = rule->outcome < Rule::Outcome::error;
   if (tolerated && !warned_of_.insert(rule).second) return;
-  findings_.add(
-      rule->name, ruling_by(*rule).severity, {first.moment(), later.access.moment()},
-      [&](Finding& finding) { wording_.describe_missing_fence(finding, earlier, later); });
+  findings_.add(rule->name, ruling_by(*rule).severity, {first.moment(), later.access.moment()},
+                [&](Finding& finding) {
+                  wording_.describe_missing_fence(finding, earlier, later);
+                  if (tolerated) findings_.leave_uncounted();
+                });
 }
 
 }  // namespace inflight::check

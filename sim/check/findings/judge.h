@@ -61,6 +61,8 @@ class Judge {
   /// How many pairs could conflict, for all that is known of their addresses.
   std::uint64_t doubts() const { return doubts_; }
 
+  /// Two copies were no race because they have one source, which they may not in another workgroup.
+  bool has_compared_sources() const { return has_compared_sources_; }
   bool is_due_at_exit(OperationId operation) const {
     return (due_at_exit_ >> index_of(operation) & 1) != 0;
   }
@@ -92,8 +94,9 @@ class Judge {
   /// The same for the wait that did cover it, if one did.
   std::optional<WaitAdvice::Need> need_of(const Access& earlier, const WaveOrder& wave) const;
   void report(const Touch& earlier, const Touch& later, const WaveOrder& wave);
-bool comes_later_in_code(const Access& first, const Access& second, const WaveOrder& wave) const;
-void report_race(const Ruling& verdict, const Touch& earlier, const Touch& later, const WaveOrder& wave);
+  bool comes_later_in_code(const Access& first, const Access& second, const WaveOrder& wave) const;
+  void report_race(const Ruling& verdict, const Touch& earlier, const Touch& later,
+                   const WaveOrder& wave);
   std::pair<const Machine::Rule*, const Access*> drain_of(const Access& earlier, SpaceId space,
                                                           const Access& later,
                                                           const WaveOrder& wave) const;
@@ -113,6 +116,7 @@ void report_race(const Ruling& verdict, const Touch& earlier, const Touch& later
   IdVector<OperationId, std::uint64_t> needs_fence_after_;  // sets of operations
   std::uint64_t due_at_exit_ = 0;
   std::uint64_t doubts_ = 0;
+  mutable bool has_compared_sources_ = false;
   std::set<const Machine::Rule*> warned_of_;
   /// By wave, the step of its latest copy whose global source was overwritten while it flew.
   std::map<WaveIndex, Epoch> stale_until_;

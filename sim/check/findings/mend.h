@@ -12,9 +12,9 @@ namespace inflight::check {
 /// The kinds of edit that remove findings.
 enum class Edit : std::uint8_t {
   other,
-  count,      ///< A lower count for a wait.
-  wait,       ///< A new wait on a counter.
-  commit,     ///< A commit, which puts the transfer in a group.
+  count,   ///< A lower count for a wait.
+  wait,    ///< A new wait on a counter.
+  commit,  ///< A commit, which puts the transfer in a group.
   barrier,
   fence,
   slot,       ///< Another slot in a ring.
@@ -25,7 +25,8 @@ enum class Edit : std::uint8_t {
 };
 
 constexpr std::string_view name_of(Edit edit) {
-  constexpr std::string_view kNames[] = {"other", "count", "wait", "commit", "barrier", "fence", "slot", "semaphore", "take", "phase", "signal"};
+  constexpr std::string_view kNames[] = {"other", "count",     "wait", "commit", "barrier", "fence",
+                                         "slot",  "semaphore", "take", "phase",  "signal"};
   return kNames[index_of(edit)];
 }
 

@@ -44,10 +44,12 @@ void MergedResults::add(const Result& launch) {
 }
 
 void MergedResults::add(const Finding& finding) {
-  // A race names other bytes and waves in each launch, but is one fault, be it raw in one and war in another.
+  // A race names other bytes and waves in each launch, but is one fault, be it raw in one and war
+  // in another.
   const auto [entry, is_new] = finding_index_.try_emplace(
-{finding.race.occurrences.empty() ? finding.kind : std::string(name_of(finding.severity)), finding.line_pair(), finding.notes.empty() ? finding.message : ""},
-totals_.findings.size());
+      {finding.race.occurrences.empty() ? finding.kind : std::string(name_of(finding.severity)),
+       finding.line_pair(), finding.notes.empty() ? finding.message : ""},
+      totals_.findings.size());
   if (is_new) {
     totals_.findings.push_back(finding);
     totals_.findings.back().launches = {launches_};
@@ -55,9 +57,11 @@ totals_.findings.size());
   }
   Finding& merged = totals_.findings[entry->second];
   merged.count += finding.count;
-merged.is_known &= finding.is_known;
-if (finding.margin) merged.margin = std::min(merged.margin.value_or(INT64_MAX), *finding.margin);
-if (merged.mend.edit == Edit::count && merged.mend.line == finding.mend.line && finding.mend.count < merged.mend.count) merged.mend = finding.mend;
+  merged.is_known &= finding.is_known;
+  if (finding.margin) merged.margin = std::min(merged.margin.value_or(INT64_MAX), *finding.margin);
+  if (merged.mend.edit == Edit::count && merged.mend.line == finding.mend.line &&
+      finding.mend.count < merged.mend.count)
+    merged.mend = finding.mend;
   merged.severity = std::max(merged.severity, finding.severity);
   if (merged.launches.back() != launches_) merged.launches.push_back(launches_);
 }

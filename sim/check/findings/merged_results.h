@@ -22,7 +22,8 @@ class MergedResults {
 
   Result totals_;
   std::size_t launches_ = 0;
-  std::map<std::tuple<std::string, std::pair<unsigned, unsigned>, std::string>, std::size_t> finding_index_;
+  std::map<std::tuple<std::string, std::pair<unsigned, unsigned>, std::string>, std::size_t>
+      finding_index_;
   std::map<std::pair<unsigned, CounterId>, WaitUse> waits_;
   std::map<std::pair<unsigned, Waypoint::Kind>, bool> waypoints_;
   std::set<std::pair<unsigned, std::string>> assumptions_;

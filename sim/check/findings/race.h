@@ -34,7 +34,8 @@ struct Race {
   /// The earlier access, as "copy" and as its instruction.
   std::string noun = {};
   std::string mnemonic = {};
-  /// If set, the earlier instruction matters for this long after its issue, not until it is complete.
+  /// If set, the earlier instruction matters for this long after its issue, not until it is
+  /// complete.
   std::optional<Cycle> hold = std::nullopt;
   /// The later access is a copy's write, which begins only once data has come from memory.
   bool later_lands = false;

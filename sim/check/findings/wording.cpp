@@ -70,8 +70,8 @@ void Wording::describe_missing_fence(Finding& finding, const Touch& earlier,
                   later.access.writes ? "writes" : "reads", place_shared_by(earlier, later),
                   noun_for(earlier.access), earlier.access.writes ? "to" : "from");
   finding.notes = {introduce(finding, earlier.access)};
-finding.notes.front().text += fmt::format("; {} must lie between the two", program_.fence_name());
-finding.mend.edit = Edit::fence;
+  finding.notes.front().text += fmt::format("; {} must lie between the two", program_.fence_name());
+  finding.mend.edit = Edit::fence;
 }
 
 std::string Wording::article_and_way(const Access& access) const {
@@ -81,30 +81,35 @@ std::string Wording::article_and_way(const Access& access) const {
 }
 
 void Wording::state_race(Finding& finding, const Touch& earlier, const Touch& later) const {
-finding.message = fmt::format("{} {} {} while {} it may be in flight", later.access.site->mnemonic,
-later.access.writes ? "writes" : "reads", place_shared_by(earlier, later), article_and_way(earlier.access));
-finding.spans_workgroups = earlier.access.wave / program_.launch().waves != later.access.wave / program_.launch().waves;
-finding.race.later_lands = later.access.writes && later.access.source != nullptr;
+  finding.message =
+      fmt::format("{} {} {} while {} it may be in flight", later.access.site->mnemonic,
+                  later.access.writes ? "writes" : "reads", place_shared_by(earlier, later),
+                  article_and_way(earlier.access));
+  finding.spans_workgroups =
+      earlier.access.wave / program_.launch().waves != later.access.wave / program_.launch().waves;
+  finding.race.later_lands = later.access.writes && later.access.source != nullptr;
 }
 
 void Wording::describe_unordered(Finding& finding, const Touch& first, const Touch& second) const {
-state_race(finding, first, second);
-const auto [note, mend] = missing_order(first.access.wave, *second.access.site, second.access.wave);
-finding.notes = {introduce(finding, first.access), note};
-finding.mend = mend;
+  state_race(finding, first, second);
+  const auto [note, mend] =
+      missing_order(first.access.wave, *second.access.site, second.access.wave);
+  finding.notes = {introduce(finding, first.access), note};
+  finding.mend = mend;
 }
 
-void Wording::describe_race(Finding& finding, const Touch& earlier, const Touch& later, const WaveOrder& later_wave) const {
-state_race(finding, earlier, later);
-explain(finding, earlier.access, *later.access.site, later_wave);
-if (!earlier.access.lags && !later.access.lags) return;
+void Wording::describe_race(Finding& finding, const Touch& earlier, const Touch& later,
+                            const WaveOrder& later_wave) const {
+  state_race(finding, earlier, later);
+  explain(finding, earlier.access, *later.access.site, later_wave);
+  if (!earlier.access.lags && !later.access.lags) return;
   const Access& lagging = later.access.lags ? later.access : earlier.access;
   finding.notes.back() = {
       0, fmt::format("line {} runs in lanes of {} that take no part in its wait or its signal; all "
                      "lanes must do that, or else synchronise with those that do",
                      lagging.site->line, wave(lagging.wave))};
   finding.gap.reset();
-finding.mend = {};
+  finding.mend = {};
 }
 
 void Wording::describe_narrow_flag(Finding& finding, const Touch& earlier,
@@ -188,8 +193,9 @@ void Wording::describe_unknown_register(Finding& finding, const Access& load, co
 void Wording::describe_register_race(Finding& finding, const Access& load, const Site& user,
                                      unsigned number, bool overwrites,
                                      const WaveOrder& wave) const {
-  finding.message =
-      fmt::format("{} {} {} while a {} {} it may be in flight", user.mnemonic, overwrites ? "writes" : "reads", program_.register_name(number), noun_for(load), load.borrows ? "from" : "to");
+  finding.message = fmt::format("{} {} {} while a {} {} it may be in flight", user.mnemonic,
+                                overwrites ? "writes" : "reads", program_.register_name(number),
+                                noun_for(load), load.borrows ? "from" : "to");
   explain(finding, load, user, wave);
 }
 
@@ -201,6 +207,5 @@ std::optional<Gap> Wording::gap_between(const Access& earlier, const WaveOrder& 
   if (machine_.counters[counter].barrier_only) return {};
   return Gap{earlier.wave, counter, earlier.step, known_step, earlier.wave != later_wave.index()};
 }
-
 
 }  // namespace inflight::check

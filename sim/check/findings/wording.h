@@ -42,8 +42,8 @@ class Wording {
   void describe_race(Finding& finding, const Touch& earlier, const Touch& later,
                      const WaveOrder& later_wave) const;
   /// For accesses of two waves of which neither knows that the other was issued.
-void describe_unordered(Finding& finding, const Touch& first, const Touch& second) const;
-void describe_unknown_address(Finding& finding, const Touch& earlier, const Touch& later) const;
+  void describe_unordered(Finding& finding, const Touch& first, const Touch& second) const;
+  void describe_unknown_address(Finding& finding, const Touch& earlier, const Touch& later) const;
   void describe_unknown_register(Finding& finding, const Access& load, const Op& user,
                                  unsigned number) const;
   void describe_register_race(Finding& finding, const Access& load, const Site& user,
@@ -66,7 +66,7 @@ void describe_unknown_address(Finding& finding, const Touch& earlier, const Touc
 
   const WaveOrder* find_wave(WaveIndex index) const { return find_wave_(index); }
   bool is_signalled(const Access& access) const { return find_semaphore_(access) != nullptr; }
-/// Where a wait would order `earlier` before what `later_wave` does now, if any would.
+  /// Where a wait would order `earlier` before what `later_wave` does now, if any would.
   std::optional<Gap> gap_between(const Access& earlier, const WaveOrder& later_wave) const;
 
  private:
@@ -75,17 +75,19 @@ void describe_unknown_address(Finding& finding, const Touch& earlier, const Touc
   std::string article_and_way(const Access& access) const;
 
   /// A note on what is missing, and the edit that would supply it.
-using Lack = std::pair<Note, Mend>;
+  using Lack = std::pair<Note, Mend>;
 
-void state_race(Finding& finding, const Touch& earlier, const Touch& later) const;
-/// Fills in the race, and returns the note on its earlier access.
-Note introduce(Finding& finding, const Access& earlier) const;
-Lack lack_between(const Access& earlier, const Site& later, const WaveOrder& later_wave) const;
-Lack missing_order(WaveIndex earlier, const Site& later, WaveIndex later_wave) const;
-Lack missing_wait(const Access& earlier, QueueId queue, const WaveOrder& issuer, Epoch until, bool across_waves) const;
-Lack missing_take(const Access& earlier, const VariableOrder& semaphore, const Site& later, const WaveOrder& later_wave) const;
+  void state_race(Finding& finding, const Touch& earlier, const Touch& later) const;
+  /// Fills in the race, and returns the note on its earlier access.
+  Note introduce(Finding& finding, const Access& earlier) const;
+  Lack lack_between(const Access& earlier, const Site& later, const WaveOrder& later_wave) const;
+  Lack missing_order(WaveIndex earlier, const Site& later, WaveIndex later_wave) const;
+  Lack missing_wait(const Access& earlier, QueueId queue, const WaveOrder& issuer, Epoch until,
+                    bool across_waves) const;
+  Lack missing_take(const Access& earlier, const VariableOrder& semaphore, const Site& later,
+                    const WaveOrder& later_wave) const;
 
-const Program& program_;
+  const Program& program_;
   const Machine& machine_;
   WaveLookup find_wave_;
   SemaphoreLookup find_semaphore_;

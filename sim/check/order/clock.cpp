@@ -57,6 +57,23 @@ SparseClock SparseClock::merged_with(std::span<const Entry> others, const Sparse
   return SparseClock({merged.data(), merged.size()});
 }
 
+Epoch Completions::known_to(const Clock& clock, Component semaphore) const {
+  const auto waves = seen_.find(semaphore);
+  if (waves == seen_.end()) return 0;
+  Epoch known = 0;
+  for (const auto& [wave, steps] : waves->second) {
+    const auto later =
+        std::ranges::upper_bound(steps, clock[wave].epoch, {}, &std::pair<Epoch, Epoch>::first);
+    if (later != steps.begin()) known = std::max(known, std::prev(later)->second);
+  }
+  return known;
+}
+
+const Knowledge& Clock::far_knowledge(Component component) const {
+  if (component < kFirstSemaphore) return far_[component];
+  return of_semaphore_ = {.epoch = completions_->known_to(*this, component)};
+}
+
 void Clock::learn_far(Component component, Knowledge knowledge) {
   far_ = far_.joined({component, knowledge});
 }

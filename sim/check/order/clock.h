@@ -3,8 +3,10 @@
 #include <algorithm>
 #include <boost/container/small_vector.hpp>
 #include <cstdint>
+#include <map>
 #include <memory>
 #include <span>
+#include <unordered_map>
 #include <utility>
 #include <vector>
 
@@ -21,6 +23,9 @@ constexpr Component barrier_component(std::uint32_t workgroup, std::uint32_t id)
   return Component{1} << 62 | Component{workgroup} << 32 | id;
 }
 constexpr bool is_barrier(Component component) { return component >> 62 == 1; }
+
+/// The transfers that signal a semaphore. Above those of every barrier.
+constexpr Component kFirstSemaphore = Component{1} << 63;
 
 /// Names one event.
 struct Stamp {
@@ -98,14 +103,32 @@ class SparseClock {
   std::shared_ptr<const Shared> shared_;
 };
 
+class Clock;
+
+/// The steps at which waves saw the transfers of semaphores complete. Whoever knows such a step
+/// knows of those transfers, so clocks need no component for each semaphore, of which a collective
+/// has one for each device and step.
+class Completions {
+ public:
+  void add(Stamp transfers, Stamp step) {
+    seen_[transfers.component][step.component].emplace_back(step.epoch, transfers.epoch);
+  }
+  Epoch known_to(const Clock& clock, Component semaphore) const;
+
+ private:
+  /// By semaphore and wave: each step, and the transfers that were complete by then.
+  std::unordered_map<Component, std::map<Component, std::vector<std::pair<Epoch, Epoch>>>> seen_;
+};
+
 /// A vector clock. The components of its own cluster are dense; the rest, which it can only
 /// acquire through flags and semaphores, are sparse.
 class Clock {
  public:
-  Clock(Component first, std::size_t count) : first_(first), near_(count) {}
+  Clock(Component first, std::size_t count, Completions& completions)
+      : first_(first), near_(count), completions_(&completions) {}
 
   const Knowledge& operator[](Component component) const {
-    return is_near(component) ? near_[component - first_] : far_[component];
+    return is_near(component) ? near_[component - first_] : far_knowledge(component);
   }
   bool covers(Stamp stamp) const { return (*this)[stamp.component].epoch >= stamp.epoch; }
 
@@ -118,6 +141,8 @@ class Clock {
     }
   }
   void learn(Stamp stamp) { learn(stamp.component, {.epoch = stamp.epoch}); }
+  /// At `step`, which is of this clock's own wave.
+  void see_complete(Stamp transfers, Stamp step) { completions_->add(transfers, step); }
   /// Whether the event has happened by now, which is less than knowing its effects.
   bool follows(Stamp stamp) const {
     const Knowledge& known = (*this)[stamp.component];
@@ -144,6 +169,8 @@ class Clock {
  private:
   static constexpr std::size_t kUsedBits = 64;
 
+  /// For a semaphore, it is valid until the next call.
+  const Knowledge& far_knowledge(Component component) const;
   void learn_far(Component component, Knowledge knowledge);
   bool is_near(Component component) const { return component - first_ < near_.size(); }
 
@@ -152,6 +179,8 @@ class Clock {
   /// Most queues are never used. Bit n is clear if that holds for components n, n + 64, and so on.
   std::uint64_t used_ = 0;
   SparseClock far_;  // may also hold older copies of near components
+  Completions* completions_;
+  mutable Knowledge of_semaphore_;
 };
 
 }  // namespace inflight::check

@@ -15,6 +15,8 @@ struct PriorPassFacts {
   /// Those that some access touches at an address that is not known.
   std::set<std::uint64_t> vague_regions;
   std::map<state::VariableKey, std::vector<SignalRecord>> late_signals;
+  /// The workgroups affect one another, or may, so that none can stand for others.
+  bool has_no_classes = false;
 };
 
 }  // namespace inflight::check

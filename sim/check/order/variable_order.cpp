@@ -3,8 +3,6 @@
 namespace inflight::check {
 namespace {
 
-/// Above the components of every wave.
-constexpr Component kFirstSemaphore = Component{1} << 63;
 constexpr unsigned kOwnerShift = 32;
 constexpr Epoch kLastEpoch = std::numeric_limits<Epoch>::max();
 
@@ -141,7 +139,8 @@ std::optional<std::int64_t> VariableOrder::await(const AwaitValue& await, WaveOr
                 needs_all ? last_transfer_.epoch : last_wait_.completed, await.goal(),
                 value_ + candidates.foreseen_sum};
   wave.hear(needs_all ? all_proofs() : proof_of(candidates, await, wave.clock()), await.acquires);
-  if (needs_all && await.acquires && last_transfer_.epoch > 0) wave.clock().learn(last_transfer_);
+  if (needs_all && await.acquires && last_transfer_.epoch > 0)
+    wave.clock().see_complete(last_transfer_, wave.now());
   last_wait_of_[wave.now().component] = wave.now().epoch;
 
   const std::int64_t observed = passes_now ? value_ : await.goal();
@@ -158,7 +157,7 @@ void VariableOrder::complete_in_order(std::int64_t taken, WaveOrder& wave) {
     taken -= untaken_.front();
   if (!untaken_.empty()) untaken_.front() -= taken;
   last_wait_.completed = last_transfer_.epoch - static_cast<Epoch>(untaken_.size());
-  wave.clock().learn({last_transfer_.component, last_wait_.completed});
+  wave.clock().see_complete({last_transfer_.component, last_wait_.completed}, wave.now());
 }
 
 /// Only one wave takes, so signals that it knows of can teach nothing more.

@@ -4,12 +4,13 @@
 
 namespace inflight::check {
 
-WaveOrder::WaveOrder(const Machine& machine, const Launch& launch, WaveIndex index)
+WaveOrder::WaveOrder(const Machine& machine, const Launch& launch, WaveIndex index,
+                     Completions& completions)
     : machine_(machine),
       index_(index),
       steps_(steps_of(machine, index)),
       clock_(steps_of(machine, index - index % (launch.waves * launch.cluster)),
-             steps_of(machine, launch.waves * launch.cluster)),
+             steps_of(machine, launch.waves * launch.cluster), completions),
       queues_(machine.queues.size()),
       queues_on_(machine.counters.size()) {
   for (const QueueId queue : queues_.ids()) {

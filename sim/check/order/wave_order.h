@@ -27,7 +27,8 @@ class WaveOrder {
     Epoch issued = 0;
   };
 
-  WaveOrder(const Machine& machine, const Launch& launch, WaveIndex index);
+  WaveOrder(const Machine& machine, const Launch& launch, WaveIndex index,
+            Completions& completions);
 
   static Component steps_of(const Machine& machine, WaveIndex wave) {
     return Component{wave} * (machine.queues.size() + 1);

@@ -1,9 +1,9 @@
 #pragma once
 
+#include "check/findings/race.h"
 #include "check/order/clock.h"
 #include "config/machine.h"
 #include "op/op.h"
-#include "check/findings/race.h"
 
 namespace inflight::check {
 
@@ -19,8 +19,8 @@ struct Access {
   bool is_signal = false;
   bool is_copy = false;
   bool lags = false;
-/// Of a register: the transfer only reads it.
-bool borrows = false;
+  /// Of a register: the transfer only reads it.
+  bool borrows = false;
   MemoryScope scope = MemoryScope::coherent;
   /// Set if `done` is the end of a hold on registers, and not that of the operation.
   std::optional<QueueId> held_on = std::nullopt;
@@ -36,7 +36,7 @@ bool borrows = false;
   mutable std::uint32_t number = 0;
 
   Moment moment() const { return {wave, step, site->line}; }
-std::optional<QueueId> queue(const Machine& machine) const {
+  std::optional<QueueId> queue(const Machine& machine) const {
     return held_on ? held_on : machine.operations[operation].queue;
   }
 };

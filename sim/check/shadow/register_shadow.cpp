@@ -15,19 +15,24 @@ void RegisterShadow::expect(const Op& op, const Access& load) {
     for (unsigned number = range.first; number < range.end(); ++number) {
       assign({static_cast<std::uint16_t>(number), 1},
              pending_[number] != 0 ? add({{loads_of(number).parts[0], part}, 2}) : alone);
-}
-}
-if (const auto* transfer = std::get_if<Transfer>(&op.action); transfer != nullptr && transfer->filled_registers != 0) lend(op, transfer->filled_registers, part);
+    }
+  }
+  if (const auto* transfer = std::get_if<Transfer>(&op.action);
+      transfer != nullptr && transfer->filled_registers != 0)
+    lend(op, transfer->filled_registers, part);
 }
 
 void RegisterShadow::lend(const Op& op, std::uint16_t filled, Load load) {
-load.fills = false;
-const Ticket ticket = add({{load}, 1});
-for (const RegisterRange range : op.writes) {
-const std::uint16_t skipped = std::min<std::uint16_t>(filled, range.count);
-filled -= skipped;
-if (skipped < range.count) assign({static_cast<std::uint16_t>(range.first + skipped), static_cast<std::uint16_t>(range.count - skipped)}, ticket);
-}
+  load.fills = false;
+  const Ticket ticket = add({{load}, 1});
+  for (const RegisterRange range : op.writes) {
+    const std::uint16_t skipped = std::min<std::uint16_t>(filled, range.count);
+    filled -= skipped;
+    if (skipped < range.count)
+      assign({static_cast<std::uint16_t>(range.first + skipped),
+              static_cast<std::uint16_t>(range.count - skipped)},
+             ticket);
+  }
 }
 
 RegisterShadow::Ticket RegisterShadow::add(const Loads& loads) {
@@ -98,7 +103,8 @@ bool RegisterShadow::is_complete(unsigned number, bool overwrites, const Op& op,
                         .site = load.site,
                         .wave = wave.index(),
                         .step = load.step,
-                        .operation = load.operation, .borrows = !load.fills};
+                        .operation = load.operation,
+                        .borrows = !load.fills};
     complete &= judge.registers(access, op, number, overwrites, wave);
   }
   return complete;

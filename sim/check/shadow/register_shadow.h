@@ -40,9 +40,9 @@ class RegisterShadow {
     Stamp done;
     const Site* site = nullptr;
     Epoch step = 0;
-OperationId operation{};
-bool fills = true;  ///< Else it only reads the register.
-};
+    OperationId operation{};
+    bool fills = true;  ///< Else it only reads the register.
+  };
   struct Loads {
     std::array<Load, 2> parts;
     std::uint8_t count = 0;
@@ -64,7 +64,7 @@ bool fills = true;  ///< Else it only reads the register.
                    Judge& judge) const;
   const Loads& loads_of(unsigned number) const { return loads_[pending_[number] - 1]; }
   Ticket add(const Loads& loads);
-void lend(const Op& op, std::uint16_t filled, Load load);
+  void lend(const Op& op, std::uint16_t filled, Load load);
   void assign(RegisterRange range, Ticket ticket);
   void drop_unused_loads();
 

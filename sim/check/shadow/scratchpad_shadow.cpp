@@ -1,4 +1,5 @@
 #include "check/shadow/scratchpad_shadow.h"
+#include <bit>
 
 namespace inflight::check {
 namespace {
@@ -42,21 +43,31 @@ std::uint32_t CellTable::find(const Touch& touch) {
 std::uint32_t CellTable::add(const Touch& touch) {
   const auto cell = static_cast<std::uint32_t>(cells_.size());
   cells_.push_back({touch.bytes, touch.access.atomic, touch.access.writes, {}});
-  (touch.access.writes ? writers_ : readers_).push_back({bounds_of(touch.bytes), cell});
+  const ByteRange bounds = bounds_of(touch.bytes);
+  (touch.access.writes ? writers_ : readers_)[std::bit_width(bounds.size())].emplace(bounds.begin,
+                                                                                     cell);
   link(cell, writers_);
   if (touch.access.writes) link(cell, readers_);
   return cell;
 }
 
-void CellTable::link(std::uint32_t cell, const std::vector<Bounds>& others) {
+void CellTable::link(std::uint32_t cell, const Index& others) {
   Cell& mine = cells_[cell];
   const ByteRange range = bounds_of(mine.bytes);
-  for (const Bounds& other : others) {
-    if (other.range.end <= range.begin || range.end <= other.range.begin) continue;
-    Cell& theirs = cells_[other.cell];
+  std::vector<std::uint32_t> near;
+  for (const auto& [bits, by_begin] : others) {
+    const Address reach = bits < 64 ? std::min(range.begin, Address{1} << bits) : range.begin;
+    for (auto other = by_begin.lower_bound(range.begin - reach);
+         other != by_begin.end() && other->first < range.end; ++other) {
+      if (bounds_of(cells_[other->second].bytes).end > range.begin) near.push_back(other->second);
+    }
+  }
+  std::ranges::sort(near);
+  for (const std::uint32_t other : near) {
+    Cell& theirs = cells_[other];
     if ((mine.atomic && theirs.atomic) || !may_overlap(mine.bytes, theirs.bytes)) continue;
-    mine.conflicts.push_back(other.cell);
-    if (other.cell != cell) theirs.conflicts.push_back(cell);
+    mine.conflicts.push_back(other);
+    if (other != cell) theirs.conflicts.push_back(cell);
   }
 }
 

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include <algorithm>
+#include <map>
 #include "check/findings/judge.h"
 
 namespace inflight::check {
@@ -52,20 +53,19 @@ class CellTable {
       return ((key.site_and_mode << 8) + key.base * 31 + key.shape->id) * 0x9e3779b97f4a7c15 >> 32;
     }
   };
-  /// A cell's bounds, kept apart from it so that a search reads little memory.
-  struct Bounds {
-    ByteRange range;
-    std::uint32_t cell;
-  };
+  /// Cells by the power of two that their extent is below, and then by their first byte. So those
+  /// that
+  /// may overlap some bytes are found without looking at the others.
+  using Index = std::map<unsigned, std::multimap<Address, std::uint32_t>>;
 
   std::uint32_t add(const Touch& touch);
   bool is_covered(const Cell& cell) const;
-  void link(std::uint32_t cell, const std::vector<Bounds>& others);
+  void link(std::uint32_t cell, const Index& others);
 
   std::vector<Cell> cells_;
   std::size_t unwritten_reads_ = 0;
-  std::vector<Bounds> readers_;
-  std::vector<Bounds> writers_;
+  Index readers_;
+  Index writers_;
   std::unordered_map<Key, std::uint32_t, KeyHash> by_key_;
   /// Quicker to search than the map, and large enough for a loop.
   static constexpr std::size_t kRecent = 2048;

@@ -9,6 +9,7 @@
 #include "frontend/amdgpu/sync/barrier_names.h"
 #include "frontend/simt/interned_accesses.h"
 #include "frontend/simt/kernel.h"
+#include "frontend/simt/lead.h"
 
 namespace inflight::amdgpu {
 
@@ -78,6 +79,8 @@ Registers common_start_state(Kernel& kernel, simt::Inputs& inputs);
 std::array<bool, 3> axes_read_by(Kernel& kernel);
 /// Those, and the ids of one wave.
 Registers start_state(Kernel& kernel, WorkgroupIndex workgroup, std::uint32_t wave);
+/// Tells the lead which of those registers depend on the workgroup, in a launch with no clusters.
+void place_followers(Kernel& kernel, simt::Lead& lead);
 
 std::unique_ptr<Program> make_program(std::shared_ptr<DecodedListing> decoded,
                                       const Listing::Function& function,

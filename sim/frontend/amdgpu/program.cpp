@@ -22,11 +22,13 @@ class KernelExecution final : public simt::LaunchState {
     workgroup->rank_in_cluster = index % kernel_.launch().cluster;
     if (workgroup->rank_in_cluster == 0) cluster_phase_ = std::make_shared<std::int64_t>();
     workgroup->unsignalled_cluster_phase = cluster_phase_;
+    const std::shared_ptr<simt::Followers> followers = take_followers();
     std::vector<std::unique_ptr<Stream>> waves(kernel_.launch().waves);
     for (std::uint32_t wave = 0; wave < waves.size(); ++wave) {
       auto made = std::make_unique<Wave>(*this, index * kernel_.launch().waves + wave, kernel_,
                                          workgroup, start_state(kernel_, index, wave));
       if (kernel_.options().search != nullptr) made->follow_terms(forms_);
+      if (followers) place_followers(kernel_, made->lead(followers));
       waves[wave] = std::move(made);
     }
     return waves;
@@ -52,6 +54,8 @@ class KernelExecution final : public simt::LaunchState {
   }
 
  private:
+  bool can_lead() const override { return kernel_.options().registers.empty(); }
+
   Kernel& kernel_;
   Outlines& outlines_;
   std::shared_ptr<std::int64_t> cluster_phase_;
@@ -70,14 +74,21 @@ class AmdgpuProgram final : public simt::KernelProgram<Kernel> {
     return kernel_->code().listing().origin(line);
   }
 
-  std::vector<Frame> frames(unsigned line) const override { return kernel_->code().listing().frames(line); }
-std::string way_to_frames() const override {
-return "give assembly that was compiled with -gline-tables-only, or by Triton without TRITON_DISABLE_LINE_INFO";
-}
-bool counts_marks(unsigned line) const override { return kernel_->code().listing().follows_wait_for_marks(line); }
-unsigned marks_between(unsigned from, unsigned to) const override { return kernel_->code().listing().marks_between(from, to); }
+  std::vector<Frame> frames(unsigned line) const override {
+    return kernel_->code().listing().frames(line);
+  }
+  std::string way_to_frames() const override {
+    return "give assembly that was compiled with -gline-tables-only, or by Triton without "
+           "TRITON_DISABLE_LINE_INFO";
+  }
+  bool counts_marks(unsigned line) const override {
+    return kernel_->code().listing().follows_wait_for_marks(line);
+  }
+  unsigned marks_between(unsigned from, unsigned to) const override {
+    return kernel_->code().listing().marks_between(from, to);
+  }
 
-std::string barrier_name(std::uint32_t id) const override {
+  std::string barrier_name(std::uint32_t id) const override {
     return kernel_->barriers().name_of(id);
   }
   std::string register_name(unsigned number) const override {

@@ -213,4 +213,21 @@ Registers start_state(Kernel& kernel, WorkgroupIndex workgroup, std::uint32_t wa
   return registers;
 }
 
+void place_followers(Kernel& kernel, simt::Lead& lead) {
+  const auto along = [&](unsigned axis) {
+    return [&, axis](WorkgroupIndex index) { return kernel.geometry().position_of(index)[axis]; };
+  };
+  if (kernel.target().generation.has_ids_in_trap_temporaries) {
+    lead.place(sgpr::kTtmp + 9, along(0));
+    lead.place(sgpr::kTtmp + 7,
+               [&](WorkgroupIndex index) { return along(1)(index) | along(2)(index) << 16; });
+    return;
+  }
+  Registers registers = kernel.common_registers();
+  const auto numbers = system_sgprs(kernel, registers);
+  for (unsigned axis = 0; axis < numbers.size(); ++axis) {
+    if (numbers[axis]) lead.place(*numbers[axis], along(axis));
+  }
+}
+
 }  // namespace inflight::amdgpu

@@ -33,18 +33,23 @@ std::optional<simt::Role> Wave::fetch() {
   return instruction_->role();
 }
 
-void Wave::execute() {
+void Wave::execute() { is_accompanied_ ? execute_accompanied() : interpret(); }
+
+void Wave::interpret() {
   const Instruction& instruction = *instruction_;
-  if (tracker_) [[unlikely]] {
-    terms()->execute(instruction);
-  } else {
-    instruction.run(*this, instruction);
-  }
+  instruction.run(*this, instruction);
   if (instruction.writes_exec) settle_exec();
+}
+
+[[gnu::noinline]] void Wave::execute_accompanied() {
+  if (lead_) return lead_->execute();
+  terms()->execute(*instruction_);
+  if (instruction_->writes_exec) settle_exec();
 }
 
 void Wave::follow_terms(InstructionForms& forms) {
   tracker_ = std::make_shared<WaveTerms>(*this, forms);
+  is_accompanied_ = true;
 }
 
 WaveTerms* Wave::terms() const { return static_cast<WaveTerms*>(tracker_.get()); }

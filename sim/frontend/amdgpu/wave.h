@@ -65,6 +65,14 @@ class Wave final : public simt::Wave {
   }
   void list_operands(unsigned lane, std::vector<std::int64_t>& values) const override;
 
+  simt::Usage usage() const override;
+  simt::RegisterValue save(unsigned number) override;
+  void restore(unsigned number, const simt::RegisterValue& value) override;
+  void interpret() override;
+  void compute() override { instruction_->run(*this, *instruction_); }
+  std::optional<simt::GlobalReach> global_reach() override;
+  std::optional<std::uint64_t> state_digest() override;
+
   /// Yields a load or store of LDS as the instruction's only Op.
   void emit_lds_access(const Footprint& bytes, bool is_load);
   /// Emits an ALU instruction whose vector registers are known only now.
@@ -106,6 +114,7 @@ class Wave final : public simt::Wave {
 
   void step();
   void settle_exec();
+  void execute_accompanied();
 
   Kernel& kernel_;
   Code& code_;

@@ -3,9 +3,9 @@
 #include <fmt/core.h>
 
 #include "frontend/mosaic/compiler.h"
+#include "frontend/mosaic/dump.h"
 #include "text/numbers.h"
 #include "text/strings.h"
-#include "frontend/mosaic/dump.h"
 
 namespace inflight::mosaic {
 
@@ -180,7 +180,9 @@ std::vector<std::string> CompiledKernel::options_for(InputSet unknown) const {
 std::size_t CompiledKernel::parameter_named(const std::string& key) const {
   for (std::size_t i = 0; i < kernel.parameters.size(); ++i) {
     const std::string_view name = kernel.module->values[kernel.parameters[i].value].name;
-    if (is_one_of(key, {std::to_string(i), name, name.substr(1), shown_name(*kernel.module, kernel.parameters[i].value)})) return i;
+    if (is_one_of(key, {std::to_string(i), name, name.substr(1),
+                        shown_name(*kernel.module, kernel.parameters[i].value)}))
+      return i;
   }
   throw TextError(fmt::format("{} has no parameter '{}': it has {}, numbered from 0", kernel.name,
                               key, counted(kernel.parameters.size(), "memref")));

@@ -183,4 +183,13 @@ CoreId PeerOperands::resolve(Core& core, ValueId target) const {
                            : pick(subcore_, core.id().subcore, launch.waves, "subcore")};
 }
 
+std::optional<std::uint64_t> Core::state_digest() {
+  std::uint64_t digest = next_;
+  for (const Value& value : values_) {
+    for (const Scalar& lane : value.lanes ? std::span(*value.lanes) : std::span(&value.scalar, 1))
+      digest = explore::mix(digest, static_cast<std::uint64_t>(lane.bits));
+  }
+  return digest;
+}
+
 }  // namespace inflight::mosaic

@@ -16,6 +16,7 @@ class Core final : public Stream {
   Core(const CompiledKernel& compiled, World& world, const CoreId& id);
 
   const Op& next() override;
+  std::optional<std::uint64_t> state_digest() override;
 
   const CompiledKernel& compiled() const { return compiled_; }
   World& world() { return world_; }

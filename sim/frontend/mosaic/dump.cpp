@@ -5,8 +5,8 @@
 #include <set>
 
 #include "frontend/mosaic/operation_parser.h"
-#include "text/strings.h"
 #include "text/numbers.h"
+#include "text/strings.h"
 
 namespace inflight::mosaic {
 namespace {
@@ -64,13 +64,15 @@ class DumpReader {
 /// The `file:line` in a location, innermost frame first.
 std::vector<Frame> frames_in(std::string_view location, const Aliases& aliases) {
   std::vector<Frame> frames;
-std::set<std::string_view> followed;
+  std::set<std::string_view> followed;
   std::vector<Cursor> stack{Cursor(location)};
   while (!stack.empty()) {
     Cursor& cursor = stack.back();
     if (cursor.peek() == '"') {
       const std::string_view file = cursor.quoted();
-      if (cursor.accept(":")) frames.push_back({std::string(file), static_cast<unsigned>(parse_integer(cursor.word()).value_or(0))});
+      if (cursor.accept(":"))
+        frames.push_back(
+            {std::string(file), static_cast<unsigned>(parse_integer(cursor.word()).value_or(0))});
     } else if (!cursor.peek_word().empty()) {
       const auto alias = aliases.find(cursor.word());
       if (alias != aliases.end() && followed.insert(alias->first).second) {
@@ -97,28 +99,29 @@ bool opens_module(std::string_view line) {
 std::vector<Module> read_modules(const SourceFile& file) { return DumpReader(file).read(); }
 
 std::vector<Frame> frames_of(const Module& module, unsigned line) {
-const auto location = module.locations.find(line);
-if (location == module.locations.end()) return {};
-try {
-std::vector<Frame> frames = frames_in(location->second, *module.aliases);
-const auto is_inside_jax = [](const Frame& frame) { return contains(frame.path, "jax/_src/"); };
-if (!std::ranges::all_of(frames, is_inside_jax)) std::erase_if(frames, is_inside_jax);
-return frames;
-} catch (const TextError&) {
-return {};  // a damaged location is no reason to withhold a finding
-}
+  const auto location = module.locations.find(line);
+  if (location == module.locations.end()) return {};
+  try {
+    std::vector<Frame> frames = frames_in(location->second, *module.aliases);
+    const auto is_inside_jax = [](const Frame& frame) { return contains(frame.path, "jax/_src/"); };
+    if (!std::ranges::all_of(frames, is_inside_jax)) std::erase_if(frames, is_inside_jax);
+    return frames;
+  } catch (const TextError&) {
+    return {};  // a damaged location is no reason to withhold a finding
+  }
 }
 
 std::string shown_name(const Module& module, ValueId value) {
-std::string_view location = module.values[value].location;
-if (const auto alias = module.aliases->find(trim(location)); alias != module.aliases->end()) {
-location = alias->second;
-consume_prefix(location, "loc(");
-}
-// A name stands in quotes as a file does, but has no line after it.
-const std::size_t end = location.find('"', 1);
-const bool is_name = location.starts_with('"') && end != std::string_view::npos && end > 1 && !location.substr(end + 1).starts_with(':');
-return std::string(is_name ? location.substr(1, end - 1) : module.values[value].name);
+  std::string_view location = module.values[value].location;
+  if (const auto alias = module.aliases->find(trim(location)); alias != module.aliases->end()) {
+    location = alias->second;
+    consume_prefix(location, "loc(");
+  }
+  // A name stands in quotes as a file does, but has no line after it.
+  const std::size_t end = location.find('"', 1);
+  const bool is_name = location.starts_with('"') && end != std::string_view::npos && end > 1 &&
+                       !location.substr(end + 1).starts_with(':');
+  return std::string(is_name ? location.substr(1, end - 1) : module.values[value].name);
 }
 
 }  // namespace inflight::mosaic

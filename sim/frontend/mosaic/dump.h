@@ -4,8 +4,8 @@
 #include <vector>
 
 #include "frontend/mosaic/module.h"
-#include "text/source_file.h"
 #include "op/program.h"
+#include "text/source_file.h"
 
 namespace inflight::mosaic {
 

@@ -62,10 +62,14 @@ class MosaicProgram final : public Program {
 
   std::string origin(unsigned line) const override {
     const std::vector<Frame> all = frames(line);
-return all.empty() ? "" : fmt::format("{}:{}", all.front().path, all.front().line);
-}
-std::vector<Frame> frames(unsigned line) const override { return frames_of(*compiled_.kernel.module, line); }
-std::string way_to_frames() const override { return "call inflight.check from Python, since debug=True prints no locations"; }
+    return all.empty() ? "" : fmt::format("{}:{}", all.front().path, all.front().line);
+  }
+  std::vector<Frame> frames(unsigned line) const override {
+    return frames_of(*compiled_.kernel.module, line);
+  }
+  std::string way_to_frames() const override {
+    return "call inflight.check from Python, since debug=True prints no locations";
+  }
   std::string buffer_name(std::uint64_t region) const override {
     return compiled_.layout.region_name(region);
   }

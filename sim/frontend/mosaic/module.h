@@ -58,8 +58,8 @@ struct ValueInfo {
   Type type;
   /// All of them, or none.
   std::int64_t followed_lanes = 0;
-/// Of a parameter, what its `loc(...)` holds.
-std::string_view location = {};
+  /// Of a parameter, what its `loc(...)` holds.
+  std::string_view location = {};
 };
 
 /// What `#name` stands for.

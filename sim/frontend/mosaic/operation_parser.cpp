@@ -224,8 +224,8 @@ std::vector<ValueInfo> OperationParser::parameters() {
     const std::string_view name = parameter.word();
     parameter.expect(":");
     parameters.push_back({name, parse_type(parameter.term())});
-if (parameter.peek() == '{') parameter.group();
-if (parameter.accept("loc")) parameters.back().location = parameter.group();
+    if (parameter.peek() == '{') parameter.group();
+    if (parameter.accept("loc")) parameters.back().location = parameter.group();
   }
   return parameters;
 }

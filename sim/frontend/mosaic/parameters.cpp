@@ -3,10 +3,10 @@
 #include <fmt/core.h>
 
 #include "frontend/mosaic/compiled_kernel.h"
+#include "frontend/mosaic/dump.h"
 #include "op/launch_options.h"
 #include "text/numbers.h"
 #include "text/strings.h"
-#include "frontend/mosaic/dump.h"
 
 namespace inflight::mosaic {
 namespace {
@@ -143,14 +143,13 @@ void CompiledKernel::add_window(std::size_t index) {
       window.whole = &type(other.value);
   }
   const std::string name = shown_name(*kernel.module, parameter.value);
-window.staging = &layout.allocate(name, info.type, window.slots);
+  window.staging = &layout.allocate(name, info.type, window.slots);
   window.semaphores = &layout.allocate(fmt::format("the semaphore of {}", name),
                                        parse_type("memref<!tpu.dma_semaphore>"), window.slots);
   window.index = index;
 
   const unsigned line = (map != nullptr ? map : kernel.function)->line;
-  const std::string copy =
-      fmt::format("{} of {}", window.is_output ? "write-back" : "fetch", name);
+  const std::string copy = fmt::format("{} of {}", window.is_output ? "write-back" : "fetch", name);
   window.start_site = add_site(line, mnemonics_.emplace_back("the " + copy));
   window.wait_site = add_site(line, mnemonics_.emplace_back("the wait for the " + copy));
   windows.push_back(window);

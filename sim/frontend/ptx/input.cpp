@@ -28,6 +28,7 @@ class PtxExecution final : public simt::LaunchState {
         (*cluster_)[i] = {index + i, cluster_.get()};
     }
     const std::shared_ptr<WorkgroupState> workgroup(cluster_, &(*cluster_)[rank]);
+    const std::shared_ptr<simt::Followers> followers = take_followers();
     std::vector<std::unique_ptr<Stream>> warps(kernel_.launch().waves);
     for (unsigned warp = 0; warp < warps.size(); ++warp) {
       const auto threads = static_cast<unsigned>(volume(kernel_.geometry().block)) - warp * kLanes;
@@ -36,6 +37,7 @@ class PtxExecution final : public simt::LaunchState {
                                  simt::low_bits(std::min(threads, kLanes)), warp);
       if (index >= kernel_.starting_workgroups().value_or(UINT32_MAX)) made->cancel();
       if (kernel_.options().search != nullptr) made->follow_terms();
+      if (followers) place_followers(kernel_, made->lead(followers));
       warps[warp] = std::move(made);
       if (kernel_.spills() && kernel_.options().search == nullptr)
         warps[warp] =
@@ -61,6 +63,8 @@ class PtxExecution final : public simt::LaunchState {
   }
 
  private:
+  bool can_lead() const override { return !kernel_.spills() && !kernel_.starting_workgroups(); }
+
   Kernel& kernel_;
   std::shared_ptr<const Outline>& outline_;
   std::shared_ptr<std::vector<WorkgroupState>> cluster_;  // the latest to start
@@ -74,8 +78,10 @@ class PtxProgram final : public simt::KernelProgram<Kernel> {
   }
 
   std::string origin(unsigned line) const override { return kernel_->module().origin(line); }
-std::vector<Frame> frames(unsigned line) const override { return kernel_->module().frames(line); }
-std::string way_to_frames() const override { return "compile with nvcc -lineinfo, or with Triton without TRITON_DISABLE_LINE_INFO"; }
+  std::vector<Frame> frames(unsigned line) const override { return kernel_->module().frames(line); }
+  std::string way_to_frames() const override {
+    return "compile with nvcc -lineinfo, or with Triton without TRITON_DISABLE_LINE_INFO";
+  }
   std::string buffer_name(std::uint64_t region) const override {
     if (const auto map = OpaqueTensors::map_of(region)) {
       return fmt::format(

@@ -74,8 +74,8 @@ Arguments::Arguments(std::string kernel, std::optional<std::vector<ArgumentInfo>
     if (argument.may_point) argument.kind = "pointer";
   }
   find_aliases(options);
-find_distances(options);
-std::vector<const std::string*> given(arguments_.size());
+  find_distances(options);
+  std::vector<const std::string*> given(arguments_.size());
   for (const auto& [key, value] : options.arguments) given[find("--arg", key)] = &value;
   std::set<std::size_t> from_files;
   for (const auto& [key, bytes] : options.argument_bytes) from_files.insert(find("--arg", key));
@@ -147,14 +147,17 @@ void Arguments::find_aliases(const LaunchOptions& options) {
 }
 
 void Arguments::find_distances(const LaunchOptions& options) {
-distances_.resize(arguments_.size());
-for (const auto& [one, other] : options.aliases) {
-const std::size_t plus = std::min(other.find('+'), other.size());
-const std::optional<std::int64_t> bytes = plus == other.size() ? 0 : parse_integer(other.substr(plus + 1));
-if (contains(one, "+") || !bytes || *bytes < 0 || static_cast<Address>(*bytes) >= region_base(1) / 2)
-throw InputError(fmt::format("--alias {}={}: expected A=B, or A=B+BYTES with less than {}", one, other, format_size(region_base(1) / 2)));
-distances_[find("--alias", one)] = distances_[find("--alias", other.substr(0, plus))] + *bytes;
-}
+  distances_.resize(arguments_.size());
+  for (const auto& [one, other] : options.aliases) {
+    const std::size_t plus = std::min(other.find('+'), other.size());
+    const std::optional<std::int64_t> bytes =
+        plus == other.size() ? 0 : parse_integer(other.substr(plus + 1));
+    if (contains(one, "+") || !bytes || *bytes < 0 ||
+        static_cast<Address>(*bytes) >= region_base(1) / 2)
+      throw InputError(fmt::format("--alias {}={}: expected A=B, or A=B+BYTES with less than {}",
+                                   one, other, format_size(region_base(1) / 2)));
+    distances_[find("--alias", one)] = distances_[find("--alias", other.substr(0, plus))] + *bytes;
+  }
 }
 
 void Arguments::place(std::size_t index, const std::string& key, const std::string* given,
@@ -165,7 +168,8 @@ void Arguments::place(std::size_t index, const std::string& key, const std::stri
   if (given != nullptr) {
     store(address, argument.size, parse_value(*given, argument, index));
   } else if (is_pointer(argument)) {
-    store(address, std::min<std::uint64_t>(argument.size, 8), region_base(region) + distances_[index]);
+    store(address, std::min<std::uint64_t>(argument.size, 8),
+          region_base(region) + distances_[index]);
     if (region == kFirstArgumentRegion + index)
       data_inputs_[region] = inputs.add_data(fmt::format("--data {}=VALUES", key));
   } else if (argument.size > 8) {

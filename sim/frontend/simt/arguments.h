@@ -56,7 +56,7 @@ class Arguments {
   /// Remedies call the argument `key`.
   void place(std::size_t index, const std::string& key, const std::string* given, Inputs& inputs);
   void find_aliases(const LaunchOptions& options);
-void find_distances(const LaunchOptions& options);
+  void find_distances(const LaunchOptions& options);
   void place_bytes(const std::string& key, std::string_view bytes);
   void place_padding();
   void place_data(const std::string& key, const std::vector<std::int32_t>& values);
@@ -67,7 +67,7 @@ void find_distances(const LaunchOptions& options);
   const std::map<std::uint32_t, std::uint32_t>& words_;
   std::vector<std::size_t> first_aliases_;
   std::vector<std::uint64_t> regions_;  // by argument
-std::vector<Address> distances_;  // likewise, from the start of its region
+  std::vector<Address> distances_;      // likewise, from the start of its region
   std::vector<InputSet> data_inputs_;   // by region
   state::KnownMemory memory_;
   std::vector<std::uint64_t> placeholder_offsets_;

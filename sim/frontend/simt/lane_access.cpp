@@ -1,4 +1,5 @@
 #include "frontend/simt/lane_access.h"
+#include "explore/term.h"
 
 #include <algorithm>
 
@@ -132,6 +133,16 @@ void StoredBytes::put(Address address, unsigned size, std::uint32_t value) {
   const std::uint64_t rank = bytes_before_run_[run - runs.begin()] + (offset - run->begin);
   for (unsigned i = 0; i < size; ++i)
     (*bytes_)[rank + i] = static_cast<std::uint8_t>(value >> 8 * i);
+}
+
+std::size_t layout_digest(const LaneAccess& access) {
+  std::uint64_t digest = access.active;
+  for_each_lane(access.active, [&](unsigned lane) {
+    digest = explore::mix(digest, (access.address[lane] - access.address[first_lane(access.active)])
+                                          << 8 |
+                                      access.size_of(lane));
+  });
+  return digest;
 }
 
 }  // namespace inflight::simt

@@ -76,6 +76,9 @@ class FootprintMaker {
 /// Whether a located footprint has a byte in `range`.
 bool touches(const Footprint& bytes, ByteRange range);
 
+/// Equal for two accesses that differ only by a shift of all their addresses.
+std::size_t layout_digest(const LaneAccess& access);
+
 /// Contents::shuffle for a copy in which each lane moves its own bytes.
 std::uint64_t shuffle_digest(const LaneAccess& from, const LaneAccess& to);
 

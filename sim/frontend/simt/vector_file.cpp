@@ -67,6 +67,30 @@ void VectorFile::look_for_pattern(unsigned number, LanePatterns& patterns, bool 
   compacts_[number].is_spelt_out = true;
 }
 
+RegisterValue VectorFile::save(unsigned number, LanePatterns& patterns) {
+  if (is_forgotten(number)) return {.inputs = compacts_[number].inputs};
+  if (const Patterned value = patterned(number, patterns); value.pattern != nullptr)
+    return {.bits = value.base, .pattern = value.pattern};
+  const State& state = spelt_out(number);
+  auto lanes = std::make_shared<RegisterValue::SpeltOut>(
+      RegisterValue::SpeltOut{{}, state.low_known, state.high_known, state.tainted});
+  for (unsigned lane = 0; lane < lanes_; ++lane) {
+    lanes->bits[lane] =
+        bits_of(number)[lane] & ((has_lane(state.low_known, lane) ? 0xffffU : 0) |
+                                 (has_lane(state.high_known, lane) ? 0xffff0000U : 0));
+  }
+  return {.inputs = state.tainted != 0 ? state.inputs : 0, .lanes = std::move(lanes)};
+}
+
+void VectorFile::restore(unsigned number, const RegisterValue& value) {
+  if (value.pattern != nullptr) return write(number, {value.pattern, value.bits});
+  if (!value.lanes) return forget(number, value.inputs);
+  compacts_[number] = {.is_spelt_out = true};
+  states_[number] = {value.lanes->low_known, value.lanes->high_known, value.lanes->tainted,
+                     value.inputs};
+  std::copy_n(value.lanes->bits.begin(), lanes_, bits_of(number));
+}
+
 void VectorFile::swap(unsigned a, unsigned b) {
   std::swap(compacts_[a], compacts_[b]);
   if (!compacts_[a].is_spelt_out && !compacts_[b].is_spelt_out) return;

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "frontend/simt/lane_patterns.h"
+#include "frontend/simt/register_value.h"
 #include "frontend/simt/values.h"
 
 namespace inflight::simt {
@@ -78,6 +79,8 @@ class VectorFile {
     compacts_[number] = {.pattern = value.pattern, .base = value.base, .form = Form::patterned};
   }
 
+  RegisterValue save(unsigned number, LanePatterns& patterns);
+  void restore(unsigned number, const RegisterValue& value);
   void swap(unsigned a, unsigned b);
   void copy(unsigned from, unsigned to) {
     compacts_[to] = compacts_[from];

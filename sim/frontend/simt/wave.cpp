@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "explore/term.h"
 #include "frontend/simt/kinds.h"
 #include "frontend/simt/lane_tracker.h"
 #include "text/error.h"
@@ -46,6 +47,15 @@ void Wave::emit_give_up() {
   } catch (const TextError& error) {
     emit(GiveUp{error.what()});
   }
+}
+
+std::uint64_t Wave::digest_of_state(std::uint64_t place, std::span<const RegisterRange> registers) {
+  std::uint64_t digest = place;
+  for (const RegisterRange range : registers) {
+    for (unsigned number = range.first; number < range.end(); ++number)
+      digest = explore::mix(digest, hash_value(save(number)));
+  }
+  return digest;
 }
 
 }  // namespace inflight::simt

@@ -5,6 +5,7 @@
 
 #include "frontend/simt/chosen_sides.h"
 #include "frontend/simt/launch_state.h"
+#include "frontend/simt/lead.h"
 #include "frontend/simt/op_queue.h"
 
 namespace inflight::simt {
@@ -66,6 +67,24 @@ class Wave : public Stream {
   virtual MemoryScope invalidated_scope() const { return MemoryScope::wave; }
   /// Adds the operands that one lane knows.
   virtual void list_operands(unsigned lane, std::vector<std::int64_t>& values) const = 0;
+
+  // What a Lead must know besides. Registers are numbered as in Ops.
+  virtual Usage usage() const = 0;
+  virtual RegisterValue save(unsigned number) = 0;
+  virtual void restore(unsigned number, const RegisterValue& value) = 0;
+  /// What `execute` does for a wave that neither leads nor is part of a search.
+  virtual void interpret() = 0;
+  /// For a pure instruction: writes its results, and does nothing else.
+  virtual void compute() = 0;
+  /// Nothing unless it is a plain access to global memory.
+  virtual std::optional<GlobalReach> global_reach() = 0;
+
+  /// Makes it stand for the same wave of each follower.
+  Lead& lead(std::shared_ptr<Followers> followers) {
+    is_accompanied_ = true;
+    return *(lead_ = std::make_shared<Lead>(*this, index_ % launch_.kernel.launch().waves,
+                                            std::move(followers)));
+  }
 
   /// Adds an Op for the running instruction. The first takes the issue slot and the registers.
   template <typename Action>
@@ -140,11 +159,17 @@ class Wave : public Stream {
     return *self.queue_.take();
   }
 
+  /// A `state_digest`, for a wave at `place` that has these registers.
+  std::uint64_t digest_of_state(std::uint64_t place, std::span<const RegisterRange> registers);
+
   /// What the running instruction yields if it emits nothing.
   const Op* usual_ = nullptr;
   bool is_rehearsal_ = false;
   /// Set in the replays of a search, and never in a rehearsal.
   std::shared_ptr<LaneTracker> tracker_;
+  std::shared_ptr<Lead> lead_;
+  /// It has one of those two.
+  bool is_accompanied_ = false;
 
  private:
   friend LaneTracker;

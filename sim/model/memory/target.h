@@ -12,7 +12,7 @@ namespace inflight::model {
 class Target : public TimedModule {
  public:
   /// A small launch may leave an instance with no user.
-tlm_utils::multi_passthrough_target_socket_optional<Target> socket{"socket"};
+  tlm_utils::multi_passthrough_target_socket_optional<Target> socket{"socket"};
 
   /// The fewest cycles from a request to its response.
   virtual Cycle least_latency(tlm::tlm_command command) const = 0;

@@ -18,8 +18,8 @@ BankCosts::Cost BankCosts::count(const Shape& shape) const {
     for (next += (end - next) / banks_ * banks_; next < end; ++next) ++words[next % banks_];
   }
   const std::uint64_t most = std::ranges::max(words);
-const std::uint64_t even = divide_up(std::reduce(words.begin(), words.end()), banks_);
-return is_conflict_free_ ? Cost{whole_rows + even} : Cost{whole_rows + most, most - even};
+  const std::uint64_t even = divide_up(std::reduce(words.begin(), words.end()), banks_);
+  return is_conflict_free_ ? Cost{whole_rows + even} : Cost{whole_rows + most, most - even};
 }
 
 }  // namespace inflight::model

@@ -49,10 +49,12 @@ DmaEngine::Times DmaEngine::run_locally(const Transfer& transfer, std::uint32_t 
 }
 
 Cycle DmaEngine::conflict_cycles(const Transfer& transfer) const {
-const auto of = [&](const Footprint& bytes, bool is_received) {
-return bytes.empty() || is_global(bytes) ? 0 : wiring_.scratchpads[bytes.space]->conflict_cycles(bytes, is_received);
-};
-return of(transfer.source, false) + of(transfer.destination, !transfer.source.empty());
+  const auto of = [&](const Footprint& bytes, bool is_received) {
+    return bytes.empty() || is_global(bytes)
+               ? 0
+               : wiring_.scratchpads[bytes.space]->conflict_cycles(bytes, is_received);
+  };
+  return of(transfer.source, false) + of(transfer.destination, !transfer.source.empty());
 }
 
 void DmaEngine::start(Job& job, Cycle now) {

@@ -79,7 +79,7 @@ class DmaEngine final : private Initiator::Client, private Links::Sender, public
   /// For one that does not. The scratchpad of a peer in the cluster costs what the unit's own
   /// would.
   Times run_locally(const Transfer& transfer, std::uint32_t simd, Cycle now);
-Cycle conflict_cycles(const Transfer& transfer) const;
+  Cycle conflict_cycles(const Transfer& transfer) const;
   /// The job must stay where it is until it is done.
   void start(Job& job, Cycle now);
   void report(Listener& listener) const;

@@ -22,10 +22,10 @@ class Scratchpad final : public ObservedModule {
   /// Takes in data that streams in until `arrival`, and returns when the last of it is stored.
   Cycle receive(const Footprint& bytes, std::uint32_t simd, Cycle now, Cycle arrival);
   /// What bank conflicts add to serving `bytes`, or to taking them in from a copy.
-Cycle conflict_cycles(const Footprint& bytes, bool is_received) const {
-return is_received && config_.has_fill_port ? 0 : costs_.conflict_cycles(*bytes.shape);
-}
-void report(Listener& listener) const;
+  Cycle conflict_cycles(const Footprint& bytes, bool is_received) const {
+    return is_received && config_.has_fill_port ? 0 : costs_.conflict_cycles(*bytes.shape);
+  }
+  void report(Listener& listener) const;
 
  private:
   struct DataPort {

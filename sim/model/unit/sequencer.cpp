@@ -231,7 +231,7 @@ Status Sequencer::ask_hub(Wave& wave) {
 Status Sequencer::on(Wave& wave, const Sleep& sleep) {
   issue(wave);
   if (sleep.reads_clock) wave.stream->observe(static_cast<std::int64_t>(wave.time));
-stall(wave, wave.time + sleep.cycles, Cause::sleep);
+  stall(wave, wave.time + sleep.cycles, Cause::sleep);
   return retire(wave);
 }
 

@@ -48,9 +48,9 @@ Cycle TransferTracker::issue(Wave& wave, const Transfer& transfer) {
   const Issue issue = wave.issue();
   const std::uint64_t number = state.issued++;
   DmaEngine& engine = engine_for(wave, operation.engine);
-Flight flight = flight_of(transfer, number, {0, issue});
-flight.conflict_cycles = engine.conflict_cycles(transfer);
-wiring_.listener.on_issue(flight);
+  Flight flight = flight_of(transfer, number, {0, issue});
+  flight.conflict_cycles = engine.conflict_cycles(transfer);
+  wiring_.listener.on_issue(flight);
   for (const QueueId held : operation.also_holds)
     wiring_.counters.hold(wave.slot, machine_.queues[held].counter, {issue.time, issue});
 

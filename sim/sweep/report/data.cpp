@@ -60,7 +60,7 @@ Json figures_json(const Row& row, const std::vector<std::string>& causes) {
                {"config", or_null(result.config)},
                {"warnings", or_null(join(result.warnings, "; "))},
                {"unchecked", or_null(result.unchecked)},
-{"kernel_seconds", when(timed, result.kernel_seconds)}});
+               {"kernel_seconds", when(timed, result.kernel_seconds)}});
   if (!row.baseline) return json;
   const Baseline& baseline = *row.baseline;
   json.update({{"baseline_file", baseline.file},
@@ -115,8 +115,8 @@ Json answer_json(const Answer& answer) {
          {"point", or_null(knee.row)},
          {"limit", or_null(knee.limit)},
          {"explanation", or_null(knee.explanation)},
-{"firm", or_null(knee.is_firm)},
-{"firmness", or_null(knee.firmness)}});
+         {"firm", or_null(knee.is_firm)},
+         {"firmness", or_null(knee.firmness)}});
   }
   return {{"schema", report::kJsonSchema},
           {"verdict", check::name_of(answer.verdict())},
@@ -127,7 +127,7 @@ Json answer_json(const Answer& answer) {
           {"stall_causes", answer.stall_causes()},
           {"points", points_json(answer)},
           {"recommendations", knees},
-{"winner", or_null(answer.winner)},
+          {"winner", or_null(answer.winner)},
           {"warnings", answer.warnings()},
           {"notes", answer.notes}};
 }
@@ -138,8 +138,8 @@ std::string json_of(const Answer& answer) { return report::indented(answer_json(
 
 std::string html_of(const Answer& answer) {
   Json json = answer_json(answer);
-json.update({{"outcome", answer.outcome()}, {"conclusions", conclusions_of(answer)}});
-return report::page("sweep.html", {"charts.js", "sweep.js"}, report::compact(json));
+  json.update({{"outcome", answer.outcome()}, {"conclusions", conclusions_of(answer)}});
+  return report::page("sweep.html", {"charts.js", "sweep.js"}, report::compact(json));
 }
 
 std::string csv_of(const Answer& answer) {

@@ -148,18 +148,18 @@ std::string baseline_text(const Answer& answer) {
       verdict += ", was " + status_with_cause(baseline.result);
     }
     table.add(row, baseline.fails_gate ? "!" : "", figures, verdict);
-    }
-return table.text();
+  }
+  return table.text();
 }
 
 std::string gate_text(const Answer& answer, const report::Style& style) {
-const auto failures = std::ranges::count_if(answer.rows, [](const Row& row) { return row.baseline && row.baseline->fails_gate; });
-if (failures == 0) return {};
-return
-         fmt::format(
-             "{}: slower than the baseline by more than {}%, or no longer fitting: {} of {}\n",
-             style.of(check::Severity::error), *answer.fail_slower, failures,
-             counted(answer.rows.size(), "point"));
+  const auto failures = std::ranges::count_if(
+      answer.rows, [](const Row& row) { return row.baseline && row.baseline->fails_gate; });
+  if (failures == 0) return {};
+  return fmt::format(
+      "{}: slower than the baseline by more than {}%, or no longer fitting: {} of {}\n",
+      style.of(check::Severity::error), *answer.fail_slower, failures,
+      counted(answer.rows.size(), "point"));
 }
 
 std::string knee_text(const Answer& answer, const Knee& knee, const report::Style& style) {
@@ -171,23 +171,30 @@ std::string knee_text(const Answer& answer, const Knee& knee, const report::Styl
     return fmt::format("{} is the smallest within {:.0f}% of the best{}.\n", style.bold(value),
                        100 * Knee::kTolerance, among);
   }
-  return fmt::format("{}{}, the smallest within {:.0f}% of the best.\n  {}.\n{}",
-                     style.bold("* Recommended: " + value), among, 100 * Knee::kTolerance,
-                     printable(knee.explanation, kMaxSentence), knee.firmness.empty() ? "" : "  " + printable(knee.firmness, kMaxSentence) + ".\n");
+  return fmt::format(
+      "{}{}, the smallest within {:.0f}% of the best.\n  {}.\n{}",
+      style.bold("* Recommended: " + value), among, 100 * Knee::kTolerance,
+      printable(knee.explanation, kMaxSentence),
+      knee.firmness.empty() ? "" : "  " + printable(knee.firmness, kMaxSentence) + ".\n");
 }
 
 std::string winner_text(const Answer& answer, const report::Style& style) {
-if (!answer.winner) return {};
-const Row& row = answer.rows[*answer.winner];
-Cells values;
-for (std::size_t i = 0; i < answer.columns.size(); ++i) values.push_back(answer.assignment(row, i));
-const bool names_file = std::ranges::any_of(answer.rows, [&](const Row& other) { return other.file != row.file; });
-return fmt::format("{}{}: {:.2f} us.\n", style.bold("Fastest: " + printable(names_file ? row.file : join(values), kMaxSentence)),
-names_file ? " (" + printable(join(values), kMaxSentence) + ")" : "", 1e6 * row.result.kernel_seconds);
+  if (!answer.winner) return {};
+  const Row& row = answer.rows[*answer.winner];
+  Cells values;
+  for (std::size_t i = 0; i < answer.columns.size(); ++i)
+    values.push_back(answer.assignment(row, i));
+  const bool names_file =
+      std::ranges::any_of(answer.rows, [&](const Row& other) { return other.file != row.file; });
+  return fmt::format(
+      "{}{}: {:.2f} us.\n",
+      style.bold("Fastest: " + printable(names_file ? row.file : join(values), kMaxSentence)),
+      names_file ? " (" + printable(join(values), kMaxSentence) + ")" : "",
+      1e6 * row.result.kernel_seconds);
 }
 
 std::string knees_text(const Answer& answer, const report::Style& style) {
-std::string text = winner_text(answer, style);
+  std::string text = winner_text(answer, style);
   std::vector<std::size_t> counts(answer.columns.size());
   std::size_t left_out = 0;
   for (const Knee& knee : answer.knees) {
@@ -214,14 +221,17 @@ std::string list_text(const Cells& items, std::string_view label, const std::str
 
 }  // namespace
 
-std::string conclusions_of(const Answer& answer) { return gate_text(answer, report::Style()) + knees_text(answer, report::Style()); }
+std::string conclusions_of(const Answer& answer) {
+  return gate_text(answer, report::Style()) + knees_text(answer, report::Style());
+}
 
 std::string text_of(const Answer& answer, const report::Style& style) {
-  Cells parts = {points_text(answer),
-                 answer.rows.front().baseline ? baseline_text(answer) + gate_text(answer, style) : "",
-                 knees_text(answer, style),
-                 list_text(answer.warnings(), style.of(check::Severity::warning), "warning") +
-                     list_text(answer.notes, "note", "note")};
+  Cells parts = {
+      points_text(answer),
+      answer.rows.front().baseline ? baseline_text(answer) + gate_text(answer, style) : "",
+      knees_text(answer, style),
+      list_text(answer.warnings(), style.of(check::Severity::warning), "warning") +
+          list_text(answer.notes, "note", "note")};
   std::erase(parts, "");
   return join(parts, "\n");
 }

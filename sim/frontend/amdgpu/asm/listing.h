@@ -10,8 +10,8 @@
 
 #include "frontend/amdgpu/asm/metadata.h"
 #include "frontend/amdgpu/asm/translation.h"
-#include "text/source_file.h"
 #include "op/program.h"
+#include "text/source_file.h"
 
 namespace inflight::amdgpu {
 
@@ -31,7 +31,7 @@ class Listing {
     /// In the user's file. Several statements may share one, and macros put them out of order.
     unsigned line = 0;
     /// The line of the latest `.loc` in the assembly; 0 if there is none.
-unsigned loc = 0;
+    unsigned loc = 0;
   };
 
   /// The statement for a `.size` directive. Shaders return by running into it.
@@ -73,17 +73,17 @@ unsigned loc = 0;
                                                std::string_view name) const;
   /// "matmul.py:41", "ring+0x54" in a disassembly, or nothing.
   std::string origin(unsigned line) const;
-std::vector<Frame> frames(unsigned line) const;
-/// LLVM leaves a comment for each `asyncmark` and `wait_asyncmark`.
-bool follows_wait_for_marks(unsigned line) const;
-unsigned marks_between(unsigned from, unsigned to) const;
+  std::vector<Frame> frames(unsigned line) const;
+  /// LLVM leaves a comment for each `asyncmark` and `wait_asyncmark`.
+  bool follows_wait_for_marks(unsigned line) const;
+  unsigned marks_between(unsigned from, unsigned to) const;
 
  private:
   class Reader;
   std::int64_t evaluate(std::string_view expression, int depth) const;
-const Statement* statement_on(unsigned line) const;
-/// The lines between the instruction on `line` and the one before it, nearest first.
-std::vector<std::string_view> lines_above(unsigned line) const;
+  const Statement* statement_on(unsigned line) const;
+  /// The lines between the instruction on `line` and the one before it, nearest first.
+  std::vector<std::string_view> lines_above(unsigned line) const;
 
   SourcePtr source_;
   SourcePtr assembly_;  // the source itself, or its translation
@@ -96,7 +96,7 @@ std::vector<std::string_view> lines_above(unsigned line) const;
   std::unordered_map<std::string_view, std::uint32_t> labels_;
   std::unordered_map<std::string_view, std::string_view> symbols_;
   /// By number, a folder and a name.
-std::map<std::int64_t, std::pair<std::string, std::string>> origin_files_;
+  std::map<std::int64_t, std::pair<std::string, std::string>> origin_files_;
   std::map<std::string_view, std::map<std::string_view, std::string_view>> descriptors_;
   std::map<std::string, Metadata, std::less<>> metadata_;
 };

@@ -129,7 +129,7 @@ class Listing::Reader {
     const std::string_view first = unquoted(trim(rest.substr(0, rest.find(','))));
     if (name == ".loc") {
       loc_ = line_;
-} else if (name == ".amdhsa_kernel") {
+    } else if (name == ".amdhsa_kernel") {
       descriptor_ = &listing_.descriptors_[first];
       kernels_.insert(first);
     } else if (name == ".end_amdhsa_kernel") {
@@ -196,7 +196,7 @@ class Listing::Reader {
     Scanner scanner(rest);
     while (number && scanner.looking_at("\"")) {
       auto& [folder, name] = listing_.origin_files_[*number];
-folder = std::exchange(name, scanner.quoted());
+      folder = std::exchange(name, scanner.quoted());
     }
   }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "frontend/amdgpu/wave.h"
+#include "frontend/simt/lead.h"
 
 namespace inflight::amdgpu {
 
@@ -28,6 +29,8 @@ OperationId available(const Wave& wave, std::optional<OperationId> operation);
 
 void run_async_copy(Wave& wave, const Instruction& instruction);
 void run_tensor(Wave& wave, const Instruction& instruction);
+/// Nothing unless the whole descriptor is known.
+std::optional<simt::GlobalReach> tensor_reach(Wave& wave, const Instruction& instruction);
 
 /// Each workgroup that `mask` selects asks for the same bytes, which are fetched once. So each is
 /// charged for a share of the cache lines. Returns this workgroup's, or nothing if it is alone.

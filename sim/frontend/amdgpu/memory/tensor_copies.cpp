@@ -1,3 +1,4 @@
+#include "explore/term.h"
 #include "frontend/amdgpu/memory/addressing.h"
 #include "frontend/amdgpu/memory/copies.h"
 #include "frontend/amdgpu/sync/lds_barriers.h"
@@ -88,6 +89,21 @@ void copy_unknown_tile(Wave& wave, const Instruction& instruction, OperationId o
 }
 
 }  // namespace
+
+std::optional<simt::GlobalReach> tensor_reach(Wave& wave, const Instruction& instruction) try {
+  const PartDescriptor part = read_descriptor(wave, instruction);
+  if ((part.missing | part.global_unknown) != 0 || part.descriptor.count() != 1)
+    return std::nullopt;
+  const Copy copy =
+      tensor_copy(wave, part, instruction.opcode->memory.verb == MemoryForm::Verb::load);
+  std::uint64_t digest = explore::mix(explore::mix(copy.shuffle, copy.lds.base),
+                                      copy.lds.empty() ? 0 : copy.lds.shape->id + 1);
+  digest =
+      explore::mix(digest, part.descriptor.arrives() ? part.descriptor.barrier_address() + 1 : 0);
+  return simt::GlobalReach{copy.global, explore::mix(digest, copy.multicast_mask), copy.is_load};
+} catch (const TextError&) {
+  return std::nullopt;  // the workgroup that has such a tile is told so when it runs alone
+}
 
 void run_tensor(Wave& wave, const Instruction& instruction) {
   const OperationId operation = available(wave, wave.target().tensor);

@@ -20,30 +20,10 @@ void note_copy(Warp& warp, const Footprint& source) {
   }
 }
 
-/// The fourth operand gives the bytes to read or, as a predicate, says to read none. The rest of
-/// the destination is filled with zeros.
-void shorten_source(const Warp& warp, const Instruction& instruction, simt::LaneAccess& source) {
-  Row spare;
-  const Lanes given = warp.registers.read(instruction[3], 0, warp.lanes(), spare);
-  if ((warp.lanes() & ~given.known) != 0) {
-    source.is_upper_bound = source.unknown == 0;
-    source.unknown |= given.inputs | simt::Inputs::kData;
-    return;
-  }
-  for_each_lane(warp.lanes(), [&](unsigned lane) {
-    if (!instruction[3].is_predicate) {
-      if (given.bits[lane] < source.size) source.limit(lane, given.bits[lane]);
-    } else if ((given.bits[lane] != 0) != instruction[3].negated) {
-      source.limit(lane, 0);
-    }
-  });
-}
-
-template <bool kHasSourceSize>
 void run_lane_copy(Warp& warp, const Instruction& instruction) {
   const Reach to = reach_of(warp, instruction[0], Space::shared, instruction.size, warp.lanes());
   Reach from = reach_of(warp, instruction[1], Space::global, instruction.size, warp.lanes());
-  if (kHasSourceSize) shorten_source(warp, instruction, from.access);
+  shorten_source(warp, instruction, from.access);
   const Footprint destination = footprint_of(warp, to);
   const Footprint source = footprint_of(warp, from);
   forget_bytes(warp, destination);
@@ -180,8 +160,8 @@ void run_bulk_wait(Warp& warp, const Instruction& instruction) {
 
 void decode_lane_copy(Decoder& d) {
   Instruction& instruction = d.instruction;
-  const bool has_source_size = instruction.operands.size() > (d.has("L2::cache_hint") ? 4 : 3);
-  d.use(has_source_size ? run_lane_copy<true> : run_lane_copy<false>, Role::copy, "aas?ss");
+  instruction.has.source_size = instruction.operands.size() > (d.has("L2::cache_hint") ? 4 : 3);
+  d.use(run_lane_copy, Role::copy, "aas?ss");
   instruction.size = static_cast<std::uint32_t>(instruction[2].value);
   if (instruction.size != 4 && instruction.size != 8 && instruction.size != 16) {
     throw TextError("cp.async copies 4, 8 or 16 bytes");

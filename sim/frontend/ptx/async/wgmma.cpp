@@ -89,9 +89,11 @@ void run_warpgroup_mma(Warp& warp, const Instruction& instruction) {
   const OperationId operation = *warp.target().wgmma;
   const bool leads = warp.number() % kWarpsPerGroup == 0;
   const std::uint32_t cycles = std::get<Compute>(instruction.op.action).cycles;
-  warp.emit(
-      Transfer{.operation = operation, .source = leads ? bytes : Footprint{}, .cycles = cycles,
-.filled_registers = static_cast<std::uint16_t>(instruction.fragments.empty() ? 0 : instruction[0].parts.size())});
+  warp.emit(Transfer{.operation = operation,
+                     .source = leads ? bytes : Footprint{},
+                     .cycles = cycles,
+                     .filled_registers = static_cast<std::uint16_t>(
+                         instruction.fragments.empty() ? 0 : instruction[0].parts.size())});
   if (!leads) warp.emit(Transfer{.operation = operation, .extends = true, .source = bytes});
   if (warp.kernel().code().serialising_line() == 0) return;
   // That costs time, but the kernel must not rely on it.

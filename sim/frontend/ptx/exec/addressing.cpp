@@ -133,4 +133,22 @@ const Footprint& require_in_bounds(const Warp& warp, const Footprint& bytes) {
                   kernel.layout().uses_dynamic_shared() ? ", or --shared is too small" : "")};
 }
 
+void shorten_source(const Warp& warp, const Instruction& instruction, simt::LaneAccess& source) {
+  if (!instruction.has.source_size) return;
+  Row spare;
+  const Lanes given = warp.registers.read(instruction[3], 0, warp.lanes(), spare);
+  if ((warp.lanes() & ~given.known) != 0) {
+    source.is_upper_bound = source.unknown == 0;
+    source.unknown |= given.inputs | simt::Inputs::kData;
+    return;
+  }
+  for_each_lane(warp.lanes(), [&](unsigned lane) {
+    if (!instruction[3].is_predicate) {
+      if (given.bits[lane] < source.size) source.limit(lane, given.bits[lane]);
+    } else if ((given.bits[lane] != 0) != instruction[3].negated) {
+      source.limit(lane, 0);
+    }
+  });
+}
+
 }  // namespace inflight::ptx

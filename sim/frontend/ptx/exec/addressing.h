@@ -17,6 +17,9 @@ struct Reach {
 Reach reach_of(const Warp& warp, const Operand& address, Space space, std::uint32_t size,
                LaneMask lanes);
 Footprint footprint_of(const Warp& warp, const Reach& reach);
+/// The fourth operand of a `cp.async`, if it has that, gives the bytes to read or, as a predicate,
+/// says to read none. The rest of the destination is filled with zeros.
+void shorten_source(const Warp& warp, const Instruction& instruction, simt::LaneAccess& source);
 
 /// One lane's shared address, which must be known. It may be given as a generic one.
 Address shared_address(const Warp& warp, const Operand& address, unsigned lane,

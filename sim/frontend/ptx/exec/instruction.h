@@ -48,7 +48,7 @@ struct Qualifiers {
   bool relaxed = false, arrive = false, red = false, arrive_drop = false, expect_tx = false,
        complete_tx = false, noinc = false, tensor = false, multicast = false, read = false,
        block_scale = false, release = false, cta = false, shared_cluster = false, acquire = false,
-       pair = false;
+       pair = false, source_size = false;
 };
 
 /// A statement, decoded once.

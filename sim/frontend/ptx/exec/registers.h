@@ -60,6 +60,9 @@ class Registers {
   void copy(const Operand& to, unsigned to_word, const Operand& from, unsigned from_word,
             LaneMask lanes);
 
+  simt::RegisterValue save(unsigned word) { return file_.save(word, patterns_); }
+  void restore(unsigned word, const simt::RegisterValue& value) { file_.restore(word, value); }
+
   // Short cuts for when every lane runs.
 
   void forget(RegisterRange range, InputSet inputs) {

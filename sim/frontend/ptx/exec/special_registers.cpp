@@ -55,4 +55,16 @@ Registers start_registers(Kernel& kernel, WorkgroupIndex workgroup, unsigned war
   return registers;
 }
 
+void place_followers(Kernel& kernel, simt::Lead& lead) {
+  for (const std::uint16_t word : kernel.function().special_registers) {
+    const std::string_view name = kernel.function().register_names[word];
+    if (!(name.starts_with("%ctaid.") || name.starts_with("%clusterid.")) ||
+        !special_value(name, kernel, 0, 0))
+      continue;
+    lead.place(word, [&](WorkgroupIndex index) {
+      return static_cast<std::uint32_t>(*special_value(name, kernel, index, 0));
+    });
+  }
+}
+
 }  // namespace inflight::ptx

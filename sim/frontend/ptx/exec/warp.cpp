@@ -39,8 +39,8 @@ std::optional<simt::Role> Warp::fetch() {
   lanes_ = paths.lanes();
   doubt_ = 0;
   paths.advance();
-  if (tracker_) [[unlikely]] {
-    begin_with_terms();
+  if (is_accompanied_) [[unlikely]] {
+    begin_accompanied();
   } else if (instruction_->guard.is(Operand::Kind::reg)) {
     apply_guard();
   }
@@ -48,12 +48,23 @@ std::optional<simt::Role> Warp::fetch() {
 }
 
 void Warp::execute() {
-  if (tracker_) [[unlikely]]
-    return static_cast<WarpTerms&>(*tracker_).execute(*instruction_);
+  if (is_accompanied_) [[unlikely]]
+    return lead_ ? lead_->execute() : static_cast<WarpTerms&>(*tracker_).execute(*instruction_);
   interpret();
 }
 
-void Warp::follow_terms() { tracker_ = std::make_shared<WarpTerms>(*this); }
+void Warp::follow_terms() {
+  tracker_ = std::make_shared<WarpTerms>(*this);
+  is_accompanied_ = true;
+}
+
+[[gnu::noinline]] void Warp::begin_accompanied() {
+  if (tracker_) return begin_with_terms();
+  const Operand& guard = instruction_->guard;
+  if (!guard.is(Operand::Kind::reg)) return;
+  lead_->unify(std::array{RegisterRange{guard.word, guard.words}});
+  apply_guard();
+}
 
 [[gnu::noinline]] void Warp::begin_with_terms() {
   if (const auto lanes = static_cast<WarpTerms&>(*tracker_).begin(*instruction_, lanes_)) {
@@ -116,6 +127,8 @@ std::unique_ptr<simt::Wave> Warp::rehearsal() const {
   auto copy = std::make_unique<Warp>(*this);
   copy->is_rehearsal_ = true;
   copy->tracker_.reset();
+  copy->lead_.reset();
+  copy->is_accompanied_ = false;
   copy->paths.waiting().clear();
   return copy;
 }

@@ -74,8 +74,15 @@ class Warp final : public simt::Wave {
   }
   /// Makes it part of a search.
   void follow_terms();
-  /// What `execute` does outside a search.
-  void interpret();
+  void interpret() override;
+  simt::Usage usage() const override;
+  simt::RegisterValue save(unsigned number) override { return registers.save(number); }
+  void restore(unsigned number, const simt::RegisterValue& value) override {
+    registers.restore(number, value);
+  }
+  void compute() override { instruction_->run(*this, *instruction_); }
+  std::optional<simt::GlobalReach> global_reach() override;
+  std::optional<std::uint64_t> state_digest() override;
 
   const Instruction& instruction() const { return *instruction_; }
   unsigned first_lane() const { return simt::first_lane(lanes_); }
@@ -119,6 +126,7 @@ class Warp final : public simt::Wave {
   void finish_uneven();
   void apply_guard();
   void begin_with_terms();
+  void begin_accompanied();
   void note_ways();
   LaneMask guess_guard(LaneMask unsure, InputSet inputs);
   void note_matrix_registers();
@@ -134,5 +142,7 @@ class Warp final : public simt::Wave {
 
 /// A warp's registers at its start: %tid and its like are set, and the rest are unknown.
 Registers start_registers(Kernel& kernel, WorkgroupIndex workgroup, unsigned warp);
+/// Tells the lead which of those depend on the workgroup, in a launch with no clusters.
+void place_followers(Kernel& kernel, simt::Lead& lead);
 
 }  // namespace inflight::ptx

@@ -5,9 +5,9 @@
 #include "frontend/ptx/parse/body.h"
 #include "frontend/ptx/parse/declarations.h"
 #include "frontend/ptx/parse/inlining.h"
+#include "frontend/simt/frames.h"
 #include "text/numbers.h"
 #include "text/strings.h"
-#include "frontend/simt/frames.h"
 
 namespace inflight::ptx {
 namespace {
@@ -124,33 +124,37 @@ unsigned type_bytes(std::string_view type) {
 }
 
 std::string Module::origin(unsigned line) const {
-const std::vector<Frame> all = frames(line);
-if (all.empty()) return {};
-return fmt::format("{}:{}", all.front().path.substr(all.front().path.rfind('/') + 1), all.front().line);
+  const std::vector<Frame> all = frames(line);
+  if (all.empty()) return {};
+  return fmt::format("{}:{}", all.front().path.substr(all.front().path.rfind('/') + 1),
+                     all.front().line);
 }
 
 std::vector<Frame> Module::frames(unsigned line) const {
-const auto after = origins.upper_bound(line);
-if (after == origins.begin()) return {};
-const auto& [directive_line, place] = *std::prev(after);
-std::vector<Frame> all;
-const auto add = [&](std::int64_t file, std::int64_t number) {
-if (files.contains(file) && number > 0) all.push_back({std::string(files.at(file)), static_cast<unsigned>(number)});
-};
-add(place.file, place.line);
-if (all.empty()) return all;
-std::string_view directive = source->line(directive_line);
-if (const std::size_t at = directive.find("inlined_at"); at != std::string_view::npos && !contains(directive, "@[")) {
-directive.remove_prefix(at);
-take_word(directive);
-const std::int64_t file = parse_integer(take_word(directive)).value_or(0);
-add(file, parse_integer(take_word(directive)).value_or(0));
-}
-for (Frame& caller : simt::callers_in(directive)) {
-const auto named = std::ranges::find_if(files, [&](const auto& file) { return file.second.ends_with("/" + caller.path); });
-all.push_back({named == files.end() ? caller.path : std::string(named->second), caller.line});
-}
-return all;
+  const auto after = origins.upper_bound(line);
+  if (after == origins.begin()) return {};
+  const auto& [directive_line, place] = *std::prev(after);
+  std::vector<Frame> all;
+  const auto add = [&](std::int64_t file, std::int64_t number) {
+    if (files.contains(file) && number > 0)
+      all.push_back({std::string(files.at(file)), static_cast<unsigned>(number)});
+  };
+  add(place.file, place.line);
+  if (all.empty()) return all;
+  std::string_view directive = source->line(directive_line);
+  if (const std::size_t at = directive.find("inlined_at");
+      at != std::string_view::npos && !contains(directive, "@[")) {
+    directive.remove_prefix(at);
+    take_word(directive);
+    const std::int64_t file = parse_integer(take_word(directive)).value_or(0);
+    add(file, parse_integer(take_word(directive)).value_or(0));
+  }
+  for (Frame& caller : simt::callers_in(directive)) {
+    const auto named = std::ranges::find_if(
+        files, [&](const auto& file) { return file.second.ends_with("/" + caller.path); });
+    all.push_back({named == files.end() ? caller.path : std::string(named->second), caller.line});
+  }
+  return all;
 }
 
 Module parse_module(SourcePtr source) {

@@ -9,8 +9,8 @@
 #include <vector>
 
 #include "op/input.h"
-#include "text/source_file.h"
 #include "op/program.h"
+#include "text/source_file.h"
 
 namespace inflight::ptx {
 
@@ -106,7 +106,7 @@ struct Module {
 
   /// "matmul.py:41", or nothing.
   std::string origin(unsigned line) const;
-std::vector<Frame> frames(unsigned line) const;
+  std::vector<Frame> frames(unsigned line) const;
 };
 
 /// Throws InputError.

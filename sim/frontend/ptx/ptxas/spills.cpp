@@ -57,6 +57,7 @@ class Spills::Spilling final : public Stream {
     return ops_.front();
   }
   void observe(std::int64_t value) override { warp_->observe(value); }
+  std::optional<std::uint64_t> state_digest() override { return warp_->state_digest(); }
 
  private:
   const Spills& spills_;
