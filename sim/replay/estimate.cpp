@@ -9,7 +9,7 @@ namespace inflight::replay {
 
 std::optional<Sample> choose_sample(const tape::Tape& tape, const Launch& launch,
                                     const Machine& machine) {
-  constexpr std::uint32_t kMostInStep = 16;
+  constexpr std::uint32_t kMostInStep = 32;
   constexpr std::uint32_t kFewestUnits = 8;
   /// A lockstep that is not full takes a unit as one that is would.
   constexpr double kLeastFill = 0.98;

@@ -18,10 +18,17 @@ class Forecast {
     void learn(std::uint64_t value) { *this = {value, has_begun ? value - last : 0, true}; }
   };
 
-  Trend& operator[](std::uint32_t key) { return trends_[key]; }
+  Trend& operator[](std::uint32_t key) {
+    // A loop asks for its keys in the same order each trip.
+    latest_ = latest_ + 1 < trends_.size() ? latest_ + 1 : 0;
+    if (latest_ >= trends_.size() || trends_.nth(latest_)->first != key)
+      latest_ = trends_.index_of(trends_.try_emplace(key).first);
+    return trends_.nth(latest_)->second;
+  }
 
  private:
   boost::container::flat_map<std::uint32_t, Trend> trends_;
+  std::size_t latest_ = 0;
 };
 
 /// A number that was not the one expected.

@@ -190,5 +190,21 @@ TEST(Fix, MendsAndRelaxesCompilerOutputIntoWhatAssembles) {
   EXPECT_EQ(std::system(command.c_str()), 0);
 }
 
+TEST(Fix, RelaxesALongFileAsFarAsAShortOne) {
+  const auto relaxed = [](std::size_t steps) {
+    std::string text = "chip gfx1250\nbuffer g global 2 x 256\nbuffer t lds 2 x 256\n";
+    for (std::size_t i = 0; i < steps; ++i)
+      text +=
+          "copy.async t[0], g[0]\nwait async, 0\nwait async, 0\nload v0, t[0]\nwait ds, 0\nwait "
+          "load, 0\n";
+    const TemporaryFolder folder;
+    const std::string out =
+        inflight({"fix", folder.write("k.trace", text), "--relax", "-o", "-"}).out;
+    EXPECT_EQ(check_text(out).result.verdict, check::Verdict::clean);
+    return std::ranges::count(out, '\n');
+  };
+  EXPECT_EQ(relaxed(100) - relaxed(2), 98 * 4);
+}
+
 }  // namespace
 }  // namespace inflight::test

@@ -50,7 +50,7 @@ void replay_input(const std::string& bytes, bool is_timed) {
     request.check.tracked_bytes_limit = 256 << 20;
     is_timed ? replay::add_check_and_timing(outcome, request.check)
              : replay::add_check(outcome, request.check);
-    cause::diagnose(outcome, request);
+    cause::diagnose(outcome, request.check);
     report::text_report(outcome, report::Style());
     report::json_report(outcome);
   });

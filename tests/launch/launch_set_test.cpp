@@ -100,7 +100,7 @@ TEST(Severities, ApplyToFrontEndsAndToAdvice) {
               HasSubstr(":10: error: s_wait_asynccnt 0x0 could be s_wait_asynccnt 0x1"));
 }
 
-TEST(Sarif, HasARuleAPlaceAndRelatedPlacesForEachFinding) {
+TEST(Sarif, HasARuleAPlaceAndRelatedPlacesForEachCause) {
   const Process process =
       check_saved(edge_kernel("1"), "--block 32 --arg n=2,3 --format sarif", "a b#.s");
   EXPECT_EQ(process.status, 1);
@@ -114,8 +114,8 @@ TEST(Sarif, HasARuleAPlaceAndRelatedPlacesForEachFinding) {
   const json& place = result["locations"].at(0)["physicalLocation"];
   EXPECT_THAT(place["artifactLocation"]["uri"].get<std::string>(),
               testing::MatchesRegex("file:///.*/a%20b%23.s"));
-  EXPECT_EQ(place["region"]["startLine"], 13);
-  EXPECT_EQ(result["relatedLocations"].at(1)["physicalLocation"]["region"]["startLine"], 10);
+  EXPECT_EQ(place["region"]["startLine"], 10);
+  EXPECT_EQ(result["relatedLocations"].at(1)["physicalLocation"]["region"]["startLine"], 13);
 
   const json clean =
       json::parse(check_saved(edge_kernel("0"), "--arg n=3 --block 32 --format sarif").out);

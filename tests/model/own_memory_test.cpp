@@ -155,7 +155,7 @@ TEST(OwnMemory, AWarningDoesNotEndTheRunAndAnErrorDoes) {
 TEST(OwnMemory, AStridedTileComesRowByRow) {
   const auto wants_rows = [](auto& payload, sc_time& delay) {
     const std::uint64_t offset = payload.get_address() % 4096;
-    if (payload.get_data_length() != 128 || offset % 1024 != 0)
+    if (payload.get_data_length() != 64 || offset % 1024 != 0)
       payload.set_response_status(tlm::TLM_BURST_ERROR_RESPONSE);
     delay += sc_time(offset == 3072 ? 50000 : 1, SC_NS);
   };

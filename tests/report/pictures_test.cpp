@@ -133,7 +133,7 @@ TEST_F(Pictures, TheStallCsvAccountsForEveryWaveCycle) {
 
 TEST_F(Pictures, ASourceFilesNameStaysTextInEveryFile) {
   const std::string kernel = write("k.s", R"(.amdgcn_target "amdgcn-amd-amdhsa--gfx1250"
-.file 1 "=cmd,</script>.py"
+.file 1 "=cmd,<script>.py"
 k:
 .loc 1 7 0
 s_sleep 1
@@ -142,9 +142,9 @@ s_endpgm
   const Process process = inflight({"run", kernel, "--stall-csv", path("s.csv"), "--html",
                                     path("p.html"), "--timeline", path("t.json")});
   ASSERT_EQ(process.status, 0) << process.err;
-  EXPECT_THAT(read_bytes(path("s.csv")), HasSubstr(R"(,"'=cmd,</script>.py:7",)"));
-  EXPECT_THAT(read_bytes(path("p.html")), testing::Not(HasSubstr("</script>.py")));
-  EXPECT_EQ(events("X").at(0)["args"]["origin"], "=cmd,</script>.py:7");
+  EXPECT_THAT(read_bytes(path("s.csv")), HasSubstr(R"(,"'=cmd,<script>.py:7",)"));
+  EXPECT_THAT(read_bytes(path("p.html")), testing::Not(HasSubstr("<script>.py")));
+  EXPECT_EQ(events("X").at(0)["args"]["origin"], "=cmd,<script>.py:7");
 }
 
 TEST_F(Pictures, NeverReplaceTheInputOrOneAnother) {

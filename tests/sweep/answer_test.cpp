@@ -86,8 +86,8 @@ TEST_F(Sweep, PutsTheKneeWhereLatencyAndTileTimeDo) {
 
 // Of 320 KiB, depth 2 leaves room for a workgroup on each of the 4 SIMDs, and depth 3 for 2.
 TEST_F(Sweep, FindsThatDeeperIsSlowerOnceOccupancyIsLost) {
-  const json found =
-      answer("~/ring.trace --vary DEPTH=2..5 -D SLOT=39000 --grid full --set units=2");
+  const json found = answer(
+      "~/ring.trace --vary DEPTH=2..5 -D SLOT=39000 --grid full --set units=2 --set clock_droop=0");
   EXPECT_EQ(field(found["points"], "occupancy"), json({4, 2, 2, 1}));
   EXPECT_NEAR(found["points"][1]["speedup"], 0.5, 0.05);
   EXPECT_NEAR(found["points"][3]["speedup"], 0.25, 0.03);
@@ -138,16 +138,17 @@ TEST_F(Sweep, SweepsTheExampleOnBothChipsInOneCommand) {
   EXPECT_THAT(
       process.out,
       ContainsRegex("Recommended: DEPTH=8 for config=tpu-v5e.*\n.*Nothing larger was tried"));
-  EXPECT_THAT(process.out, HasSubstr("no hardware has validated tpu-v5e"));
+  EXPECT_THAT(process.out, HasSubstr("times for tpu-v5e are off by"));
 }
 
-// A trip of the loop takes about 500 cycles and a copy about 1,000, so two must be in flight beside
-// the slot that is being read.
+// A trip of the loop takes about 500 cycles and a copy here about 1,000, so two must be in flight
+// beside the slot that is being read.
 TEST_F(Sweep, SweepsCompilerOutputWhoseDepthIsBakedIn) {
   const auto listing = [](const std::string& depth) {
     return project_path("traces/triton/gluon_tdm_gemm_b" + depth + "_gfx1250.s ");
   };
-  const std::string launch = "@" + project_path("traces/triton/gemm.options");
+  const std::string launch =
+      "@" + project_path("traces/triton/gemm.options") + " --set memory.latency=900";
   const json by_pattern = answer(listing("{N}") + launch + " --vary N=2..4 --shared {19456*N-48}");
   const json by_list = answer(listing("2") + listing("3") + listing("4") + launch +
                               " --with shared=38864,58320,77776");
@@ -215,7 +216,8 @@ TEST_F(Sweep, TakesLaunchesAndLabelsFromTritonsCache) {
     return path(hash) + " ";
   };
   const std::string line = cache("QZ7", 4, 77776) + cache("A2X", 2, 38864) +
-                           cache("KK5", 3, 58320) + "--arg 3=64 --arg 4=64 --arg 5=4096";
+                           cache("KK5", 3, 58320) +
+                           "--arg 3=64 --arg 4=64 --arg 5=4096 --set memory.latency=900";
   const json found = answer(line);
   EXPECT_EQ(field(found["axes"], "name"), json::array({"num_stages"}));
   EXPECT_EQ(field(found["points"], "occupancy"), json({4, 8, 5}));
@@ -325,6 +327,24 @@ TEST_F(Sweep, RunsTheShippedStudies) {
     EXPECT_EQ(found["verdict"], "clean") << name;
     EXPECT_EQ(found["depth"], "DEPTH");
   }
+}
+
+TEST_F(Sweep, SaysHowFirmItsRecommendationIs) {
+  write("chip.yaml", "extends: gfx1250\nmemory: {latency: {value: 1800, estimated: a guess}}");
+  const std::string line = "~/ring.trace --config ~/chip.yaml --vary DEPTH=1..6";
+  EXPECT_THAT(sweep(line).out,
+              ContainsRegex(
+                  "DEPTH=3, or .*4 if memory.latency is 2[0-9]{3} or more, which is an estimate"));
+  EXPECT_EQ(answer(line)["recommendations"][0]["firm"], false);
+  EXPECT_EQ(answer(line + " -D WORK=5000")["recommendations"][0]["firm"], true);
+}
+
+TEST_F(Sweep, NamesTheWinnerAmongFilesAndTakesGridsOfSeveralDimensions) {
+  write("slow.trace", "chip gfx1250\nsleep 9000\n");
+  write("quick.trace", "chip gfx1250\nsleep 10\n");
+  const json found = answer("~/slow.trace ~/quick.trace --with grid=2x3,4x1");
+  EXPECT_EQ(field(found["points"], "workgroups"), json({6, 4}));
+  EXPECT_EQ(found["winner"], 1);
 }
 
 }  // namespace

@@ -1,4 +1,5 @@
 #include <gmock/gmock.h>
+#include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -38,11 +39,14 @@ class SweepExecution : public testing::Test, public SweepFolder {
     EXPECT_TRUE(WIFSIGNALED(status));
   }
 
-  std::map<fs::path, fs::file_time_type> saved() const {
-    std::map<fs::path, fs::file_time_type> files;
+  /// A file that is written again gets a new inode.
+  std::map<fs::path, ino_t> saved() const {
+    std::map<fs::path, ino_t> files;
     std::error_code absent;
     for (const auto& entry : fs::directory_iterator(path("results"), absent)) {
-      if (entry.path().extension() == ".json") files[entry.path()] = entry.last_write_time();
+      struct stat status = {};
+      if (entry.path().extension() == ".json" && stat(entry.path().c_str(), &status) == 0)
+        files[entry.path()] = status.st_ino;
     }
     return files;
   }
@@ -50,7 +54,7 @@ class SweepExecution : public testing::Test, public SweepFolder {
 
 TEST_F(SweepExecution, ResumesAfterAKillWithNothingLostOrRepeated) {
   const std::string line =
-      "~/ring.trace --vary DEPTH=1..8 --vary WORK=100..800:100 -j 2 --format csv";
+      "~/ring.trace --vary DEPTH=1..8 --vary WORK=100..800:100 -j 2 --spread 0 --format csv";
   kill_sweep(line, SIGKILL, [&] { return saved().size() >= 5; });
   const auto before = saved();
   EXPECT_LT(before.size(), 64);
@@ -133,6 +137,20 @@ TEST_F(SweepExecution, LeavesNoProcessBehindWhenKilledOrOutOfTime) {
   }
   EXPECT_THAT(sweep(line + " --timeout 1").out, HasSubstr("build failed: stopped after 1 s"));
   EXPECT_TRUE(!fs::exists(path("pid")) || eventually(has_ended));
+}
+
+TEST_F(SweepExecution, KeepsItsResultsWithinTheLimitAndLeavesOtherFilesAlone) {
+  const std::string own = write("results/notes.txt", std::string(100'000, 'x'));
+  EXPECT_EQ(sweep("~/ring.trace --vary WORK=1..20 --spread 0 --results-limit 20KiB").status, 0);
+  EXPECT_THAT(saved().size(), testing::AllOf(testing::Gt(0), testing::Lt(20)));
+  EXPECT_TRUE(fs::exists(own));
+}
+
+TEST_F(SweepExecution, TakesABuiltFileFromStandardOutput) {
+  const Process process =
+      sweep("~/k{N}.trace --vary N=5,6 --build 'printf \"chip gfx1250\\nsleep {N}\" > {file}'");
+  EXPECT_EQ(process.status, 0) << process.err;
+  EXPECT_TRUE(fs::exists(path("k6.trace")));
 }
 
 }  // namespace

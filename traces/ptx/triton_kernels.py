@@ -52,6 +52,28 @@ def attention(q_ptr, k_ptr, v_ptr, o_ptr, S, BQ: tl.constexpr, BS: tl.constexpr,
     os.store([first, 0], (out / total[:, None]).to(tl.float16))
 
 
+@triton.jit
+def causal_attention(q, k, v, o, S, BQ: tl.constexpr, BS: tl.constexpr, D: tl.constexpr):
+    """A block of queries sees the keys up to its own, so workgroups differ in length."""
+    head, first = tl.program_id(1) * S * D, tl.program_id(0) * BQ
+    rows, keys, lanes = first + tl.arange(0, BQ), tl.arange(0, BS), tl.arange(0, D)[None, :]
+    queries = tl.load(q + head + rows[:, None] * D + lanes)
+    peak = tl.full((BQ,), -1e30, tl.float32)
+    total = tl.zeros((BQ,), tl.float32)
+    out = tl.zeros((BQ, D), tl.float32)
+    for s in range(0, first + BQ, BS):
+        tile = head + (s + keys)[:, None] * D + lanes
+        score = tl.dot(queries, tl.load(k + tile).T)
+        score = tl.where(rows[:, None] >= (s + keys)[None, :], score, -1e30)
+        top = tl.maximum(peak, tl.max(score, 1))
+        weight = tl.exp2(score - top[:, None])
+        decay = tl.exp2(peak - top)
+        total = total * decay + tl.sum(weight, 1)
+        out = tl.dot(weight.to(tl.float16), tl.load(v + tile), out * decay[:, None])
+        peak = top
+    tl.store(o + head + rows[:, None] * D + lanes, (out / total[:, None]).to(tl.float16))
+
+
 def gemm_case(name, sm, bm, stages, ws=False, debug=False):
     types = dict(a=f"tensordesc<fp16[{bm},64]>", b="tensordesc<fp16[64,64]>",
                  c=f"tensordesc<fp16[{bm},64]>", K="i32")
@@ -70,3 +92,6 @@ emit("b200_scaled_gemm", scaled_gemm, 100,
 emit("h100_attention", attention, 90,
      dict(q_ptr="*fp16", k_ptr="*fp16", v_ptr="*fp16", o_ptr="*fp16", S="i32"),
      dict(BQ=64, BS=64, D=64), num_warps=4, num_stages=2)
+emit("h100_causal_attention", causal_attention, 90,
+     dict(q="*fp16", k="*fp16", v="*fp16", o="*fp16", S="i32"),
+     dict(BQ=64, BS=64, D=64), debug=True, num_warps=4, num_stages=2)

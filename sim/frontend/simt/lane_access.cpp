@@ -136,11 +136,17 @@ void StoredBytes::put(Address address, unsigned size, std::uint32_t value) {
 }
 
 std::size_t layout_digest(const LaneAccess& access) {
+  // A sum of terms that do not wait for each other is several times quicker than a chain.
+  static constexpr auto kWeights = [] {
+    std::array<std::uint64_t, kMaxLanes> weights{};
+    for (unsigned lane = 0; lane < kMaxLanes; ++lane) weights[lane] = explore::mix(lane, 1) | 1;
+    return weights;
+  }();
+  if (access.active == 0) return 0;
+  const Address first = access.address[first_lane(access.active)];
   std::uint64_t digest = access.active;
   for_each_lane(access.active, [&](unsigned lane) {
-    digest = explore::mix(digest, (access.address[lane] - access.address[first_lane(access.active)])
-                                          << 8 |
-                                      access.size_of(lane));
+    digest += kWeights[lane] * ((access.address[lane] - first) << 8 | access.size_of(lane));
   });
   return digest;
 }

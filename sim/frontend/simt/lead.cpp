@@ -1,6 +1,7 @@
 #include "frontend/simt/lead.h"
 
-#include <boost/unordered_map.hpp>
+#include <bit>
+#include <boost/container_hash/hash.hpp>
 
 #include "frontend/simt/wave.h"
 #include "text/error.h"
@@ -29,11 +30,18 @@ std::span<const RegisterRange> all_of(const Usage::Ranges& ranges) {
 template <typename Value>
 std::vector<std::uint32_t> number_values(const std::vector<Value>& values,
                                          const std::vector<std::uint32_t>& delegates) {
-  boost::unordered_map<Value, std::uint32_t> numbers(values.size());
+  // Open addressing, since a map's allocations would cost more than the instruction did.
+  const std::size_t mask = std::bit_ceil(2 * values.size()) - 1;
+  boost::container::small_vector<std::uint32_t, 256> firsts(mask + 1, Partitions::kNobody);
   std::vector<std::uint32_t> places(values.size());
-  for (std::size_t block = 0; block < values.size(); ++block) {
-    if (delegates[block] != Partitions::kNobody)
-      places[block] = numbers.try_emplace(values[block], numbers.size()).first->second;
+  std::uint32_t count = 0;
+  for (std::uint32_t block = 0; block < values.size(); ++block) {
+    if (delegates[block] == Partitions::kNobody) continue;
+    std::size_t slot = boost::hash<Value>()(values[block]) * 0x9e3779b97f4a7c15 >> 32 & mask;
+    while (firsts[slot] != Partitions::kNobody && values[firsts[slot]] != values[block])
+      slot = (slot + 1) & mask;
+    if (firsts[slot] == Partitions::kNobody) firsts[slot] = block;
+    places[block] = firsts[slot] == block ? count++ : places[firsts[slot]];
   }
   return places;
 }

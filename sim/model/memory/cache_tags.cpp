@@ -49,8 +49,8 @@ const CacheTags::Lookup& CacheTags::look_up(const Access& access, Cycle now, Rec
       if (use == Use::dirty) block.dirty |= wanted;
       if (now > block.asked_at + merge_window_) block.asked_for = 0;
       if ((wanted & ~block.asked_for) != 0) block.asked_at = now;
-      lookup_.merged_lines +=
-          static_cast<unsigned>(std::popcount<std::uint16_t>(wanted & block.asked_for));
+      if (const auto merged = static_cast<std::uint16_t>(wanted & block.asked_for))
+        lookup_.merged_lines += static_cast<unsigned>(std::popcount(merged));
       block.asked_for |= wanted;
       lookup_.lines += count;
       next_line += count;

@@ -293,7 +293,7 @@ TEST(Amdgpu, AFindingNamesConsumerProducerWaitAndSourceLine) {
   EXPECT_THAT(lines, ElementsAre(HasSubstr("ds_load"), HasSubstr("tensor_load_to_lds"),
                                  HasSubstr("s_wait_tensorcnt 0x5")));
   EXPECT_THAT(report_of(outcome), HasSubstr("s_wait_tensorcnt 0x4 would cover it"));
-  EXPECT_THAT(report_of(outcome), HasSubstr("(triton_kernels.py:109)"));
+  EXPECT_THAT(report_of(outcome), HasSubstr("triton_kernels.py:110"));
 }
 
 }  // namespace

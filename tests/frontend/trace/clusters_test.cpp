@@ -78,7 +78,9 @@ TEST(TraceClusters, ReachingANeighbourCostsTheClusterLatency) {
 TEST(TraceClusters, AClusterWaitsForRoomForAllItsWorkgroups) {
   const auto cycles_with = [](int cluster) {
     return run_text("chip h100\ngrid 4\nsleep 1000 + 2000 * (workgroup % 2 == workgroup / 2)\n",
-                    fmt::format("--set units=2 --set unit.max_workgroups=1 --cluster {}", cluster))
+                    fmt::format("--set units=2 --set unit.max_workgroups=1 --set "
+                                "dispatch.latency=0 --cluster {}",
+                                cluster))
         .profile.value()
         .cycles;
   };
