@@ -4,11 +4,11 @@ version: 1
 extends: gfx942
 description: AMD Instinct MI355X (CDNA4)
 isa: gfx950
-error: {value: 7, measured: docs/accuracy.md}
+error: {value: 8, measured: docs/accuracy.md}
 
 clock: {value: 2.4 GHz, published: white paper}
-clock_step: {value: 0.25, fitted: "the times in docs/accuracy.md"}
-clock_droop: {value: 0.06, fitted: the same}
+clock_step: {value: 0.16, fitted: "the times in docs/accuracy.md"}
+clock_droop: {value: 0.33, fitted: the same}
 clock_ramp: {value: 0, fitted: the same}
 units: {value: 256, published: white paper (compute units)}
 
@@ -37,7 +37,7 @@ engines:
       measured: "facebookexperimental/triton pull request 2507: 69 with the access itself"
 
 dispatch:
-  launch: {value: 5040, fitted: "the times in docs/accuracy.md"}
+  launch: {value: 6000, fitted: "the times in docs/accuracy.md"}
 
 l2:
   bandwidth: {value: 19 TB/s, fitted: "the times in docs/accuracy.md; the white paper's peak is 39.3"}

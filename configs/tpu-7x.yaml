@@ -3,7 +3,7 @@
 version: 1
 extends: tpu-v6e
 description: Google TPU 7x (Ironwood), one of its two TensorCores
-error: {value: 4, measured: docs/accuracy.md}
+error: {value: 5, measured: docs/accuracy.md}
 
 clock: {value: 2.2 GHz, estimated: half of what the peak rate and 4 MXUs of 256 x 256 imply}
 clock_droop: {value: 0.22, fitted: the times in docs/accuracy.md}

@@ -3,7 +3,7 @@
 # The other TPUs extend this file, so they share its estimates.
 version: 1
 description: Google TPU v5e
-error: {value: 4, measured: docs/accuracy.md}
+error: {value: 1, measured: docs/accuracy.md}
 isa: mosaic
 validated: false
 

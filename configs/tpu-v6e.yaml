@@ -2,7 +2,7 @@
 version: 1
 extends: tpu-v5p
 description: Google TPU v6e (Trillium)
-error: {value: 4, measured: docs/accuracy.md}
+error: {value: 6, measured: docs/accuracy.md}
 
 clock: {value: 1.75 GHz, estimated: half of what the peak rate and 2 MXUs of 256 x 256 imply}
 clock_droop: {value: 0.13, fitted: the times in docs/accuracy.md}

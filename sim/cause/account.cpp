@@ -91,7 +91,7 @@ class Narrator {
                  : "";
     const bool is_proven = std::ranges::all_of(
         cause_.findings, [&](std::size_t i) { return result_.findings[i].mend.is_proven; });
-    const std::string text = fmt::format(
+    std::string text = fmt::format(
         "{}{} {} {}",
         cause_.edit == Edit::count ? lower_count() : waits_at(cause_.line()) + " before it",
         cause_.places.size() > 1 ? ", and the like in the other places," : "",

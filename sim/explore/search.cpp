@@ -12,6 +12,7 @@ using Grip = Conditions::Grip;
 /// What a question counts for, in instructions, and how much more if it needs the solver.
 constexpr std::int64_t kQuestionCost = 500;
 constexpr std::int64_t kSolverCost = 20'000;
+constexpr std::int64_t kSolverStepsInOne = 4;
 
 std::uint64_t digest_of_model(const Model& model) {
   std::uint64_t digest = 0;
@@ -199,8 +200,11 @@ Solver::Answer Search::solve(std::span<const Term> conditions, std::span<const T
   if (refutes(terms, conditions, variables, model)) return Solver::Answer::none;
   if (wishes.empty() && find_nearby(terms, conditions, variables, model))
     return Solver::Answer::found;
-  spend(kSolverCost);
-  return solver_.solve(conditions, wishes, variables, model);
+  const Solver::Answer answer = solver_.solve(conditions, wishes, variables, model);
+  const std::uint64_t before = std::exchange(solver_steps_, solver_.steps());
+  spend(
+      std::max(kSolverCost, static_cast<std::int64_t>(solver_steps_ - before) / kSolverStepsInOne));
+  return answer;
 }
 
 std::map<Address, std::int32_t> Search::words() {

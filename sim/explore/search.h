@@ -85,6 +85,7 @@ class Search {
 
   const Machine& machine_;
   std::int64_t& budget_;
+  std::uint64_t solver_steps_ = 0;
   Solver solver_{terms};
   Frontier frontier_;
   std::vector<Variable> variables_;

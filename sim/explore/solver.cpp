@@ -167,4 +167,15 @@ Solver::Answer Solver::solve(std::span<const Term> conditions, std::span<const T
   return Answer::found;
 }
 
+std::uint64_t Solver::steps() const {
+  if (!context_) return 0;
+  const z3::stats statistics = z3::solver(*context_, z3::solver::simple()).statistics();
+  for (unsigned i = 0; i < statistics.size(); ++i) {
+    if (statistics.key(i) == "rlimit count")
+      return statistics.is_uint(i) ? statistics.uint_value(i)
+                                   : static_cast<std::uint64_t>(statistics.double_value(i));
+  }
+  return 0;
+}
+
 }  // namespace inflight::explore

@@ -36,6 +36,9 @@ class Solver {
   Answer solve(std::span<const Term> conditions, std::span<const Term> wishes,
                std::span<const Variable> variables, Model& model);
 
+  /// Z3's own count of its work so far, which is the same on every host.
+  std::uint64_t steps() const;
+
  private:
   const Terms& terms_;
   std::unique_ptr<z3::context> context_;  // made on first use, since most checks never need one

@@ -11,7 +11,7 @@ namespace {
 std::optional<Cycle> cycles_with(const Workbench& bench, const Edits& edits) {
   const auto time = [](replay::Outcome& outcome, const check::Options& options) {
     outcome.result = check::check(*outcome.program, *outcome.machine, options);
-    replay::add_timing(outcome, nullptr);
+    replay::add_timing(outcome);
   };
   Cycle sum = 0;
   try {

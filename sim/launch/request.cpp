@@ -150,6 +150,12 @@ constexpr RequestOption kOptions[] = {
      [](Request& request, Text /*value*/) { request.check.dmas_in_order = true; }},
     {"--exact", "", "Time every unit of a large launch, and estimate nothing",
      [](Request& request, Text /*value*/) { request.exact = true; }},
+    {"--classes-from", "N",
+     "From this many workgroups on, interpret one for each class; 0 for never (32)",
+     [](Request& request, Text value) {
+       const auto fewest = static_cast<std::uint32_t>(parse_bounded(value, 0, UINT32_MAX));
+       request.check.fewest_for_classes = fewest == 0 ? UINT32_MAX : fewest;
+     }},
     {"--max-instructions", "N", "Take a workgroup that runs longer to loop for ever",
      [](Request& request, Text value) {
        request.check.instruction_limit = parse_bounded(value, 1, INT64_MAX);

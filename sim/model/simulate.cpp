@@ -50,6 +50,8 @@ class Device : public sc_core::sc_module {
 
 /// SystemC would print into the report.
 void handle_report(const sc_core::sc_report& report, const sc_core::sc_actions& /*actions*/) {
+  // The kernel expects this type.
+  // NOLINTNEXTLINE(bugprone-exception-copy-constructor-throws)
   if (report.get_severity() >= sc_core::SC_ERROR) throw report;
   spdlog::log(
       report.get_severity() == sc_core::SC_WARNING ? spdlog::level::warn : spdlog::level::debug,

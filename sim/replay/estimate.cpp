@@ -8,11 +8,13 @@
 namespace inflight::replay {
 
 std::optional<Sample> choose_sample(const tape::Tape& tape, const Launch& launch,
-                                    const Machine& machine) {
-  constexpr std::uint32_t kMostInStep = 32;
+                                    const Machine& machine, std::uint64_t work) {
+  constexpr std::uint64_t kMostInStep = 32;
+  /// Less would save little time, and a larger sample is nearer the truth.
+  constexpr std::uint64_t kLeastWork = 2'000'000;
   constexpr std::uint32_t kFewestUnits = 8;
   /// A lockstep that is not full takes a unit as one that is would.
-  constexpr double kLeastFill = 0.98;
+  constexpr double kLeastFill = 0.96;
   if (launch.devices > 1 || launch.peers_share_scratchpads) return std::nullopt;
 
   const std::uint32_t instances = machine.caches.empty() ? 1 : machine.caches.front().instances;
@@ -23,16 +25,21 @@ std::optional<Sample> choose_sample(const tape::Tape& tape, const Launch& launch
   const auto resident_clusters = [&](std::uint32_t units) {
     return units / partitions * slots / launch.cluster;
   };
-  for (std::uint32_t one_in = kMostInStep; one_in > 1; --one_in) {
+  for (auto one_in = static_cast<std::uint32_t>(std::min(kMostInStep, work / kLeastWork));
+       one_in > 1; --one_in) {
     const std::uint32_t units = machine.units / one_in;
     if (machine.units % (one_in * std::lcm(partitions, instances)) != 0 ||
-        std::min(units, launch.workgroups / one_in) < kFewestUnits ||
+        std::min(units, launch.workgroups / one_in) < std::max(kFewestUnits, 2 * instances) ||
         resident_clusters(units) * one_in != resident_clusters(machine.units) ||
         units / partitions < launch.cluster) {
       continue;
     }
     std::vector<tape::Lockstep> locksteps = tape::form_locksteps(tape, launch, one_in, partitions);
     if (clusters < kLeastFill * static_cast<double>(locksteps.size() * one_in)) continue;
+    // One workgroup too many for the units would cost a whole further round.
+    if (divide_up(locksteps.size() * launch.cluster, std::size_t{units}) !=
+        divide_up(launch.workgroups, machine.units))
+      continue;
     Sample sample{one_in, machine, launch, std::move(locksteps)};
     sample.machine.units = units;
     sample.machine.dispatch.partitions = partitions;

@@ -17,9 +17,10 @@ struct Sample {
   std::vector<tape::Lockstep> locksteps;
 };
 
-/// Nothing if too few workgroups are alike.
+/// `work` is that of timing the whole launch, in instructions. Nothing if too few workgroups are
+/// alike.
 std::optional<Sample> choose_sample(const tape::Tape& tape, const Launch& launch,
-                                    const Machine& machine);
+                                    const Machine& machine, std::uint64_t work);
 
 /// Makes the sums of a sample's profile those of the whole chip.
 void scale_up(profile::Profile& profile, std::uint32_t one_in);

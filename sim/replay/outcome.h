@@ -9,6 +9,10 @@
 #include "op/input.h"
 #include "profile/profile.h"
 
+namespace inflight::tape {
+class Tape;
+}
+
 namespace inflight::replay {
 
 /// A value that `--assume` chose.
@@ -29,7 +33,12 @@ struct Outcome {
   LaunchOptions options = {};
   std::shared_ptr<const Machine> chip = nullptr;
   std::vector<Assumption> assumptions = {};
+  /// Of `program`, if the check recorded all of it.
+  std::shared_ptr<const tape::Tape> tape = nullptr;
   bool hangs_in_model = false;
+  /// It was timed with a memory of the user's, so the built-in one gives no time to compare.
+  bool has_own_memory = false;
+
   /// As in the request.
   bool is_exact = false;
   /// The keys of `--set` that change nothing on the chip.

@@ -103,11 +103,13 @@ std::string add_check_with_trace(Outcome& outcome, check::Options options) {
 void add_check_and_timing(Outcome& outcome, check::Options options,
                           const OnTimedProgress& on_progress,
                           const model::MemoryBinder* own_memory) {
-  tape::Tape tape(outcome.program->launch());
-  options.tape = &tape;
+  const auto tape = std::make_shared<tape::Tape>(outcome.program->launch());
+  options.tape = tape.get();
+
   check_for(Purpose::replay, outcome, options);
   require_work_for_all(outcome, options);
-  add_timing(outcome, tape.is_whole() ? &tape : nullptr, on_progress, own_memory);
+  outcome.tape = tape->is_whole() ? tape : nullptr;
+  add_timing(outcome, on_progress, own_memory);
 }
 
 }  // namespace inflight::replay

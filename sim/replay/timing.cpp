@@ -13,11 +13,18 @@ namespace inflight::replay {
 
 namespace {
 
-/// About a second's worth of instructions.
+/// About a second's worth of work.
 constexpr std::uint64_t kLongRun = 10'000'000;
 
-std::optional<Timing> time_sample(const Outcome& outcome, const tape::Tape& tape,
-                                  const Sample& sample, const OnTimedProgress& on_progress) {
+/// What it takes to time the whole launch, in plain instructions.
+std::uint64_t work_of(const Outcome& outcome) {
+  constexpr std::uint64_t kForGlobalAccess = 20;
+  return outcome.result.instructions +
+         (outcome.tape ? kForGlobalAccess * outcome.tape->global_accesses() : 0);
+}
+
+std::optional<Timing> time_sample(const Outcome& outcome, const Sample& sample,
+                                  const OnTimedProgress& on_progress) {
   const Launch& launch = outcome.program->launch();
   std::vector<WorkgroupIndex> places(launch.workgroups);
   for (std::uint32_t i = 0; i < sample.launch.workgroups; ++i) {
@@ -35,36 +42,46 @@ std::optional<Timing> time_sample(const Outcome& outcome, const tape::Tape& tape
     if (on_progress) on_progress(ended * sample.one_in, cycle);
   };
   std::optional<Timing> timing =
-      run_timed_pass(sample.launch, *tape::play(tape, sample.locksteps, launch.cluster),
+      run_timed_pass(sample.launch, *tape::play(*outcome.tape, sample.locksteps, launch.cluster),
                      sample.machine, on_share, {}, &watch);
   if (timing) scale_up(timing->profile, sample.one_in);
   return timing;
 }
 
-std::optional<Timing> time_launch(const Outcome& outcome, const tape::Tape* tape,
-                                  const OnTimedProgress& on_progress,
-                                  const model::MemoryBinder* own_memory) {
+std::optional<Sample> sample_of(const Outcome& outcome, const Machine& machine) {
+  if (!outcome.tape || outcome.is_exact || outcome.has_own_memory || work_of(outcome) < kLongRun)
+    return std::nullopt;
+  return choose_sample(*outcome.tape, outcome.program->launch(), machine, work_of(outcome));
+}
+
+std::optional<Timing> time_launch(const Outcome& outcome, const Machine& machine,
+                                  const OnTimedProgress& on_progress = {},
+                                  const model::MemoryBinder* own_memory = nullptr) {
+  if (const std::optional<Sample> sample = sample_of(outcome, machine))
+    return time_sample(outcome, *sample, on_progress);
   const Launch& launch = outcome.program->launch();
-  const Machine& machine = *outcome.machine;
-  if (tape != nullptr && !outcome.is_exact && own_memory == nullptr &&
-      outcome.result.instructions >= kLongRun) {
-    if (const std::optional<Sample> sample = choose_sample(*tape, launch, machine))
-      return time_sample(outcome, *tape, *sample, on_progress);
-  }
   MarginWatch watch(outcome.result.findings, launch, machine, std::identity());
-  return run_timed_pass(launch, *(tape != nullptr ? tape::play(*tape) : outcome.program->execute()),
+  return run_timed_pass(launch,
+                        *(outcome.tape ? tape::play(*outcome.tape) : outcome.program->execute()),
                         machine, on_progress, {own_memory}, &watch);
+}
+
+/// Whether a further timed pass would be quick, and comparable with the first.
+bool can_time_again(const Outcome& outcome, std::uint32_t one_unit_in) {
+  return outcome.profile && !outcome.has_own_memory && work_of(outcome) / one_unit_in < kLongRun;
 }
 
 }  // namespace
 
-void add_timing(Outcome& outcome, const tape::Tape* tape, const OnTimedProgress& on_progress,
+void add_timing(Outcome& outcome, const OnTimedProgress& on_progress,
                 const model::MemoryBinder* own_memory) {
   if (!outcome.result.finished) return;
   const spdlog::stopwatch watch;
-  std::optional<Timing> timing = time_launch(outcome, tape, on_progress, own_memory);
+  outcome.has_own_memory = own_memory != nullptr;
+  std::optional<Timing> timing = time_launch(outcome, *outcome.machine, on_progress, own_memory);
   spdlog::debug("ran the model {} in {:.3f} s",
-                tape != nullptr ? "on the check's tape" : "on the program itself", watch);
+                outcome.tape ? "on the check's tape" : "on the program itself", watch);
+
   if (timing) {
     for (const auto& [finding, margin] : timing->margins)
       outcome.result.findings[finding].margin = margin;
@@ -82,28 +99,30 @@ void add_timing(Outcome& outcome, const tape::Tape* tape, const OnTimedProgress&
 
 std::optional<Cycle> cycles_instead(const Outcome& outcome, const Program& program,
                                     const Machine& machine) {
-  if (!outcome.profile || outcome.result.instructions >= kLongRun) return std::nullopt;
+  if (!can_time_again(outcome, 1)) return std::nullopt;
   const std::optional<Timing> timing =
       run_timed_pass(program.launch(), *program.execute(), machine);
   return timing ? std::optional(timing->profile.cycles) : std::nullopt;
 }
 
 void add_cost_of_conflicts(Outcome& outcome) {
-  constexpr double kNegligible = 0.02;
+  constexpr double kWorthAPass = 0.1;
   constexpr double kDecisive = 0.2;
-  if (!outcome.profile) return;
+  if (!outcome.profile || !can_time_again(outcome, outcome.profile->one_unit_in)) return;
   profile::Profile& profile = *outcome.profile;
   const auto cycles = static_cast<double>(profile.cycles);
   double lost = 0;
   for (const profile::BankConflict& conflict : profile.bank_conflicts)
     lost += static_cast<double>(conflict.cycles);
-  if (lost < kNegligible * cycles * profile.units_used) return;
+  if (lost < kWorthAPass * cycles * profile.units_used) return;
 
   Machine machine = *outcome.machine;
   for (Machine::Space& space : machine.spaces) space.is_conflict_free = true;
-  profile.conflict_free_cycles = cycles_instead(outcome, *outcome.program, machine);
-  const double share =
-      1 - static_cast<double>(profile.conflict_free_cycles.value_or(profile.cycles)) / cycles;
+  const std::optional<Timing> without = time_launch(outcome, machine);
+  if (!without) return;
+  profile.conflict_free_cycles = without->profile.cycles;
+  const double share = 1 - static_cast<double>(without->profile.cycles) / cycles;
+
   if (share >= kDecisive) {
     profile.bound =
         fmt::format("bandwidth: bank conflicts cost {:.0f}% of the time, most at line {}",

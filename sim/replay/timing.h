@@ -14,9 +14,9 @@ namespace inflight::replay {
 /// Hears the workgroups that have ended, and the cycle.
 using OnTimedProgress = std::function<void(std::uint32_t, Cycle)>;
 
-/// Gives a checked outcome its profile, and its hazards their margins: from a whole tape of its
-/// check, or else by interpreting it again.
-void add_timing(Outcome& outcome, const tape::Tape* tape, const OnTimedProgress& on_progress = {},
+/// Gives a checked outcome its profile, and its hazards their margins: from its tape, or else
+/// by interpreting it again.
+void add_timing(Outcome& outcome, const OnTimedProgress& on_progress = {},
                 const model::MemoryBinder* own_memory = nullptr);
 
 /// The cycles of something like a timed outcome. Nothing if that would take long, or never ends.

@@ -48,6 +48,7 @@ const Op* Recorder::keep(const Op& op) {
   for_each_global_side(*op.site, std::get<Transfer>(op.action),
                        [&](const Footprint& side, std::uint32_t key) {
                          tape_.spend(addresses_.write(key, side.base));
+                         tape_.count_global_accesses(1);
                        });
   return kept;
 }

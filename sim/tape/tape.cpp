@@ -19,7 +19,7 @@ Tape::Tape(const Launch& launch)
     : waves_per_workgroup_(launch.waves), budget_(budget_for(launch)), passages_(1) {}
 
 void Tape::rewind() {
-  spent_ = 0;
+  spent_ = global_accesses_ = 0;
   passages_.resize(1);
   numbers_by_hash_.clear();
   tracks_.clear();

@@ -34,6 +34,9 @@ class Tape {
   /// Of its passages and tracks. The OpStore has a limit of its own.
   std::size_t bytes() const { return spent_; }
 
+  void count_global_accesses(std::size_t count) { global_accesses_ += count; }
+  std::uint64_t global_accesses() const { return global_accesses_; }
+
   std::uint32_t waves_per_workgroup() const { return waves_per_workgroup_; }
   Track& add_track(WaveIndex wave);
   const Track& track(WaveIndex wave) const { return tracks_.at(wave); }
@@ -48,6 +51,7 @@ class Tape {
   std::uint32_t waves_per_workgroup_;
   std::size_t budget_;
   std::size_t spent_ = 0;
+  std::uint64_t global_accesses_ = 0;
   bool is_whole_ = true;
   OpStore ops_;
   std::vector<Passage> passages_;

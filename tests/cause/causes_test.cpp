@@ -12,6 +12,7 @@ using testing::HasSubstr;
 const std::string kTooHigh = project_path("traces/triton/gluon_tdm_gemm_wait_high_gfx1250.s");
 const std::string kItsLaunch = "@" + project_path("traces/triton/gemm.options");
 const std::string kTwoSlots = "chip gfx1250|buffer g global 8 x 256|buffer t lds 2 x 256|";
+const std::string kTwoWaves = replaced(kTwoSlots, "|", "|waves 2|");
 
 TEST(Causes, OneWrongWaitIsOneCauseAtItsSourceLineWithAMendAndItsCost) {
   const nlohmann::json report =
@@ -34,9 +35,8 @@ TEST(Causes, NameTheEditThatRemovesThem) {
               ElementsAre("count"));
   EXPECT_THAT(edits(kTwoSlots + "copy.async t[0], g[0]|load v0, t[0]|load v1, t[0]"),
               ElementsAre("wait"));
-  EXPECT_THAT(
-      edits(kTwoSlots + "waves 2|copy.async t[wave], g[wave]|wait async, 0|load v0, t[1 - wave]"),
-      ElementsAre("barrier"));
+  EXPECT_THAT(edits(kTwoWaves + "copy.async t[wave], g[wave]|wait async, 0|load v0, t[1 - wave]"),
+              ElementsAre("barrier"));
   EXPECT_THAT(edits(kTwoSlots + "for i in 0 .. 8:|  copy.async t[i % 2], g[i]|  if i >= 2:|    "
                                 "wait async, 2|    load v0, t[i % 2]|    wait ds, 0"),
               ElementsAre("slot"));
@@ -45,8 +45,8 @@ TEST(Causes, NameTheEditThatRemovesThem) {
 }
 
 TEST(Causes, APairOfLinesHasOneKind) {
-  const nlohmann::json report = report_on(
-      kTwoSlots + "waves 2|copy.async t[wave], g[wave]|wait async, 0|load v0, t[1 - wave]", "");
+  const nlohmann::json report =
+      report_on(kTwoWaves + "copy.async t[wave], g[wave]|wait async, 0|load v0, t[1 - wave]", "");
   EXPECT_THAT(column(report["findings"], "kind"), ElementsAre("raw"));
 }
 

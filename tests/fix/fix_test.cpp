@@ -131,7 +131,7 @@ TEST(Fix, WritesNothingWhereNoWaitCanMendIt) {
   const Process no_barrier =
       outcome_of(kFirstCopy + "|s_wait_asynccnt 0|v_xor_b32 v9, 128, v1|ds_load_b32 v2, v9");
   EXPECT_EQ(no_barrier.status, 1);
-  EXPECT_THAT(no_barrier.err, HasSubstr("no barrier orders it before line"));
+  EXPECT_THAT(no_barrier.err, HasSubstr("a barrier is missing before this line"));
   EXPECT_THAT(no_barrier.err, HasSubstr("no wait can mend this, so nothing was written"));
   EXPECT_EQ(outcome_of("s_barrier_wait -1").status, 1);
 

@@ -33,18 +33,27 @@ if wave == 0:
   EXPECT_EQ(report["suggestion"], "start the transfer at line 6 longer before its wait at line 7");
 }
 
+nlohmann::json stores_with_stride(unsigned bytes, const std::string& grid = "1") {
+  const std::string text =
+      ".amdgcn_target \"amdgcn-amd-amdhsa--gfx1250\"\nk:\nv_mul_u32_u24 v1, " +
+      std::to_string(bytes) +
+      ", v0\ns_mov_b32 s4, 0\n.Lagain:\nds_store_b32 v1, v0\ns_add_u32 s4, s4, 1\ns_cmp_lt_u32 "
+      "s4, 200\ns_cbranch_scc1 .Lagain\ns_endpgm\n.amdhsa_kernel k\n.amdhsa_next_free_vgpr "
+      "4\n.amdhsa_next_free_sgpr 8\n.end_amdhsa_kernel\n";
+  return timed_report(text, "--block 128 --shared 65536 --grid " + grid);
+}
+
+TEST(BankConflicts, AreCostedInALaunchWhoseTimeIsEstimated) {
+  const nlohmann::json clashing = stores_with_stride(256, "4096");
+  EXPECT_TRUE(clashing["estimated"]);
+  EXPECT_EQ(clashing["conflict_free_cycles"], stores_with_stride(260, "4096")["cycles"]);
+  EXPECT_THAT(clashing["bound"].get<std::string>(), testing::HasSubstr("bank conflicts"));
+}
+
 TEST(BankConflicts, AreNamedWithTheirLineAndCost) {
-  const auto with_stride = [](unsigned bytes) {
-    std::string text =
-        ".amdgcn_target \"amdgcn-amd-amdhsa--gfx1250\"\nk:\nv_mul_u32_u24 v1, " +
-        std::to_string(bytes) +
-        ", v0\ns_mov_b32 s4, 0\n.Lagain:\nds_store_b32 v1, v0\ns_add_u32 s4, s4, 1\ns_cmp_lt_u32 "
-        "s4, 200\ns_cbranch_scc1 .Lagain\ns_endpgm\n.amdhsa_kernel k\n.amdhsa_next_free_vgpr "
-        "4\n.amdhsa_next_free_sgpr 8\n.end_amdhsa_kernel\n";
-    return timed_report(text, "--block 128 --shared 65536");
-  };
-  const nlohmann::json clashing = with_stride(256);
-  const nlohmann::json padded = with_stride(260);
+  const nlohmann::json clashing = stores_with_stride(256);
+  const nlohmann::json padded = stores_with_stride(260);
+
   EXPECT_THAT(column(clashing["bank_conflicts"], "line"), testing::ElementsAre(6));
   EXPECT_EQ(clashing["conflict_free_cycles"], padded["cycles"]);
   EXPECT_THAT(clashing["bound"].get<std::string>(), testing::HasSubstr("bank conflicts"));

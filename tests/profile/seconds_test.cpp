@@ -46,8 +46,8 @@ TEST(Registers, SetTheOccupancyOfPtxAndSpillsCostTime) {
 
 TEST(Settings, ThatChangeNothingOnTheChipAreNamed) {
   EXPECT_THAT(report_of(run_text(project_file("traces/mosaic/matmul.mlir"),
-                                 "--config tpu-v5e --set l2.latency=5")),
-              HasSubstr("--set l2.latency changes nothing on tpu-v5e"));
+                                 "--config tpu-v5e --set unit.wave_size=64")),
+              HasSubstr("--set unit.wave_size changes nothing on tpu-v5e"));
 }
 
 }  // namespace

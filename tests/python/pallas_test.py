@@ -34,7 +34,8 @@ def gather(rows, x, waits=True):
     spec = pltpu.PrefetchScalarGridSpec(
         1, (jnp.sum(rows >= 0),), [ANY], pl.BlockSpec((8, 128), lambda i, rows: (i, 0)),
         [pltpu.VMEM((8, 128), x.dtype), pltpu.SemaphoreType.DMA])
-    return pl.pallas_call(fetch_rows, shaped(8 * len(rows), 128, dtype=x.dtype), grid_spec=spec)(rows, x)
+    fetched = shaped(8 * len(rows), 128, dtype=x.dtype)
+    return pl.pallas_call(fetch_rows, fetched, grid_spec=spec)(rows, x)
 
 
 ROWS = np.array([3, 1, 2, -1], np.int32)
@@ -62,7 +63,7 @@ def test_an_earlier_kernel_s_output_is_named():
                               name="choose_rows")()
         return gather(rows[0, :4], x)
 
-    with pytest.raises(inflight.Error, match="grid of fetch_rows comes from the output of choose_rows"):
+    with pytest.raises(inflight.Error, match="grid of fetch_rows .* output of choose_rows"):
         inflight.check(both, BLOCKS, chip="tpu-v5e")
     with pytest.raises(inflight.Error, match="no contents"):
         inflight.check(gather, shaped(4, dtype=jnp.int32), BLOCKS, chip="tpu-v5e")
@@ -90,7 +91,8 @@ def splash_attention(q, k, v):
 
 
 @pytest.mark.parametrize("function, args", [
-    (functools.partial(flash_attention.flash_attention, causal=True), [shaped(1, 2, 1024, 128)] * 3),
+    (functools.partial(flash_attention.flash_attention, causal=True),
+     [shaped(1, 2, 1024, 128)] * 3),
     (splash_attention, [shaped(2, 1024, 128)] * 3),
     (functools.partial(paged_attention.paged_attention, pages_per_compute_block=4),
      [shaped(2, 8, 128), shaped(2, 32, 16, 128), shaped(2, 32, 16, 128), jnp.array([200, 70]),
@@ -108,6 +110,7 @@ def test_a_sweep_varies_the_blocks():
         return flash_attention.flash_attention(
             q, k, v, block_sizes=flash_attention.BlockSizes(block, block, block, 1))
 
-    answer = inflight.sweep(attend, *[shaped(1, 2, 1024, 128)] * 3, chip="tpu-v5e", block=[128, 512])
+    answer = inflight.sweep(attend, *[shaped(1, 2, 1024, 128)] * 3, chip="tpu-v5e",
+                            block=[128, 512])
     small, large = answer.table
     assert (small["block"], large["block"]) == (128, 512) and large["cycles"] < small["cycles"]

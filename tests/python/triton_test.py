@@ -55,7 +55,7 @@ def copy(x, y):
 
 
 def test_importing_it_imports_no_framework():
-    code = "import inflight, sys; sys.exit(bool({'triton', 'jax', 'torch', 'numpy'} & set(sys.modules)))"
+    code = "import inflight, sys; assert not {'triton', 'jax', 'torch', 'numpy'} & set(sys.modules)"
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0
 
 
@@ -103,7 +103,8 @@ def test_what_a_kernel_would_write_is_not_taken_for_known():
         x = torch.empty(512, device="cuda")
         scatter[(places.max().item() if reads else 4,)](x, places + 0, torch.empty_like(x))
 
-    assert "places comes from the output of count_up" in str(inflight.check(launch, False, chip="h100"))
+    text = str(inflight.check(launch, False, chip="h100"))
+    assert "places comes from the output of count_up" in text
     with pytest.raises(inflight.Error, match="output of count_up"):
         inflight.check(launch, True, chip="h100")
 
@@ -135,13 +136,15 @@ def test_autotuning_keeps_the_fastest_safe_configs():
 
     def launch(pruning):
         tuned = triton.autotune(configs, [], prune_configs_by=pruning)(triton_kernels.tdm_gemm)
-        tuned[1, 1](halves(64, 2048), halves(2048, 64), torch.empty(64, 64), 64, 64, 2048, 64, 64, 64)
+        tuned[1, 1](halves(64, 2048), halves(2048, 64), torch.empty(64, 64),
+                    64, 64, 2048, 64, 64, 64)
         chosen.append(tuned.best_config)
 
     chosen = []
     unpruned = inflight.check(launch, None, chip="gfx1250")
     assert [report.verdict for report in unpruned.reports] == ["clean", "hazard", "clean"]
-    pruned = inflight.check(launch, {"early_config_prune": inflight.best_configs(3)}, chip="gfx1250")
+    pruned = inflight.check(launch, {"early_config_prune": inflight.best_configs(3)},
+                            chip="gfx1250")
     assert [report.verdict for report in pruned.reports] == ["clean", "clean"]
     assert chosen[1] is configs[2]
 
@@ -160,8 +163,10 @@ def test_a_sweep_gives_a_table_and_a_page():
     (lambda: inflight.check(lambda: None, chip="h100"), "launched no Triton"),
     (lambda: inflight.check(lambda: None, chip="h10"), "h100"),
     (lambda: inflight.check(3, chip="h100"), "not int"),
-    (lambda: inflight.check(gemm, halves(64, 64), halves(64, 64), chip="h100", options=["--grd"]), "--grd"),
-    (lambda: inflight.check(gluon_gemm, halves(64, 2048), halves(2048, 64), 20, chip="gfx1250"), "fit"),
+    (lambda: inflight.check(gemm, halves(64, 64), halves(64, 64), chip="h100", options=["--grd"]),
+     "--grd"),
+    (lambda: inflight.check(gluon_gemm, halves(64, 2048), halves(2048, 64), 20, chip="gfx1250"),
+     "fit"),
     (lambda: inflight.sweep(gemm, chip="h100", num_stages=3), "lists of values"),
 ])
 def test_bad_input_names_its_cause(call, cause):

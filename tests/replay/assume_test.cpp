@@ -55,7 +55,7 @@ TEST(Assume, AssumedSizesFillAPipelineWhoseDescriptorsNeedThemFirst) {
         fmt::format("check '{}' --assume {}",
                     project_path("traces/triton/gluon_tdm_gemm_" + name + "_gfx1250.s"), flags)));
   };
-  EXPECT_THAT(report_for("wait_high", "").out, HasSubstr("s_wait_tensorcnt 0x4 would cover it"));
+  EXPECT_THAT(report_for("wait_high", "").out, HasSubstr("a count of 4 mends all"));
   // The kernel is right only for whole tiles, and for at least two steps along K.
   EXPECT_EQ(report_for("b3", "").status, 1);
   EXPECT_EQ(report_for("b3", "--grid 1 --arg 4=any:64..4096:64 --arg 5=any:128..4096").status, 0);

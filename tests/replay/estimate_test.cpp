@@ -13,7 +13,7 @@ replay::Outcome large_gemm(const std::string& flags) {
 }
 
 TEST(Estimate, OfALongLaunchSaysSoAndIsNearTheExactTime) {
-  const std::string launch = "--grid 33,32 --arg 15=2560";
+  const std::string launch = "--grid 66,48 --arg 15=768";
   const replay::Outcome estimated = large_gemm(launch);
   const replay::Outcome exact = large_gemm(launch + " --exact");
   EXPECT_THAT(report_of(estimated), testing::HasSubstr("the times are estimated"));
@@ -25,6 +25,14 @@ TEST(Estimate, OfALongLaunchSaysSoAndIsNearTheExactTime) {
 
 TEST(Estimate, IsNotMadeOfAShortLaunch) {
   EXPECT_EQ(large_gemm("--grid 33,8").profile->one_unit_in, 1);
+}
+
+TEST(Estimate, AddsNoRoundForAWorkgroupThatIsLikeNoOther) {
+  const std::string text =
+      "chip gfx1250\ngrid 256\nfor i in 0 .. 40000 + (workgroup == 0):\n  compute vector, 1\n";
+  const std::string flags = "--set unit.max_workgroups=1";
+  EXPECT_EQ(run_text(text, flags).profile->cycles,
+            run_text(text, flags + " --exact").profile->cycles);
 }
 
 }  // namespace

@@ -87,7 +87,8 @@ TEST_F(Sweep, PutsTheKneeWhereLatencyAndTileTimeDo) {
 // Of 320 KiB, depth 2 leaves room for a workgroup on each of the 4 SIMDs, and depth 3 for 2.
 TEST_F(Sweep, FindsThatDeeperIsSlowerOnceOccupancyIsLost) {
   const json found = answer(
-      "~/ring.trace --vary DEPTH=2..5 -D SLOT=39000 --grid full --set units=2 --set clock_droop=0");
+      "~/ring.trace --vary DEPTH=2..5 -D SLOT=39000 --grid full --set units=2 --set clock_droop=0 "
+      "--set memory.latency=700");
   EXPECT_EQ(field(found["points"], "occupancy"), json({4, 2, 2, 1}));
   EXPECT_NEAR(found["points"][1]["speedup"], 0.5, 0.05);
   EXPECT_NEAR(found["points"][3]["speedup"], 0.25, 0.03);
@@ -134,28 +135,26 @@ TEST_F(Sweep, SweepsTheExampleOnBothChipsInOneCommand) {
               ContainsRegex("config +DEPTH +cycles +speed-up .* on-chip +occupancy +verdict"));
   EXPECT_THAT(process.out, ContainsRegex("gfx1250 +1 +[0-9,]+ +1.00x .* 64 KiB +5 +clean"));
   EXPECT_THAT(process.out,
-              ContainsRegex("Recommended: DEPTH=2 for config=gfx1250.*\n.*Compute is the limit"));
+              ContainsRegex("Recommended: DEPTH=3 for config=gfx1250.*\n.*Compute is the limit"));
   EXPECT_THAT(
       process.out,
       ContainsRegex("Recommended: DEPTH=8 for config=tpu-v5e.*\n.*Nothing larger was tried"));
   EXPECT_THAT(process.out, HasSubstr("times for tpu-v5e are off by"));
 }
 
-// A trip of the loop takes about 500 cycles and a copy here about 1,000, so two must be in flight
-// beside the slot that is being read.
+// A trip of the loop takes about 500 cycles and a copy over 1,500, so each further slot pays.
 TEST_F(Sweep, SweepsCompilerOutputWhoseDepthIsBakedIn) {
   const auto listing = [](const std::string& depth) {
     return project_path("traces/triton/gluon_tdm_gemm_b" + depth + "_gfx1250.s ");
   };
-  const std::string launch =
-      "@" + project_path("traces/triton/gemm.options") + " --set memory.latency=900";
+  const std::string launch = "@" + project_path("traces/triton/gemm.options");
   const json by_pattern = answer(listing("{N}") + launch + " --vary N=2..4 --shared {19456*N-48}");
   const json by_list = answer(listing("2") + listing("3") + listing("4") + launch +
                               " --with shared=38864,58320,77776");
   for (const json& found : {by_pattern, by_list}) {
     EXPECT_EQ(field(found["points"], "occupancy"), json({8, 5, 4}));
-    EXPECT_EQ(found["recommendations"][0]["value"], 3);
-    EXPECT_EQ(found["recommendations"][0]["limit"], "latency");
+    EXPECT_EQ(found["recommendations"][0]["value"], 4);
+    EXPECT_EQ(found["recommendations"][0]["limit"], "untried");
   }
 }
 
@@ -216,12 +215,11 @@ TEST_F(Sweep, TakesLaunchesAndLabelsFromTritonsCache) {
     return path(hash) + " ";
   };
   const std::string line = cache("QZ7", 4, 77776) + cache("A2X", 2, 38864) +
-                           cache("KK5", 3, 58320) +
-                           "--arg 3=64 --arg 4=64 --arg 5=4096 --set memory.latency=900";
+                           cache("KK5", 3, 58320) + "--arg 3=64 --arg 4=64 --arg 5=4096";
   const json found = answer(line);
   EXPECT_EQ(field(found["axes"], "name"), json::array({"num_stages"}));
   EXPECT_EQ(field(found["points"], "occupancy"), json({4, 8, 5}));
-  EXPECT_EQ(found["recommendations"][0]["value"], 3);
+  EXPECT_EQ(found["recommendations"][0]["value"], 4);
   cache("A2X", 2, 100000);
   EXPECT_EQ(answer(line)["points"][1]["occupancy"], 3);
 }

@@ -148,7 +148,7 @@ TEST_F(SweepExecution, KeepsItsResultsWithinTheLimitAndLeavesOtherFilesAlone) {
 
 TEST_F(SweepExecution, TakesABuiltFileFromStandardOutput) {
   const Process process =
-      sweep("~/k{N}.trace --vary N=5,6 --build 'printf \"chip gfx1250\\nsleep {N}\" > {file}'");
+      sweep("~/k{N}.trace --vary N=5,6 --build 'sed s/200/{N}/ ~/ring.trace > {file}'");
   EXPECT_EQ(process.status, 0) << process.err;
   EXPECT_TRUE(fs::exists(path("k6.trace")));
 }

@@ -43,8 +43,9 @@ TEST(Tape, GivesTheSameReportAsInterpretingAgain) {
     Taping taping(text, flags);
     ASSERT_TRUE(taping.tape.is_whole()) << flags;
     replay::Outcome played = taping.outcome;
-    replay::add_timing(played, &taping.tape);
-    replay::add_timing(taping.outcome, nullptr);
+    played.tape = std::make_shared<tape::Tape>(std::move(taping.tape));
+    replay::add_timing(played);
+    replay::add_timing(taping.outcome);
     ASSERT_TRUE(played.profile);
     EXPECT_EQ(report::json_report(played), report::json_report(taping.outcome));
   }

@@ -89,7 +89,8 @@ def module_of(call: Call) -> str:
     function, shapes = call
     launch = capture(function, shapes, {}, "tpu-v5e")[0]
     # With no folder in its name, the source is found beside the module.
-    return launch.files[launch.file].decode().replace(f"{Path(__file__).resolve().parent}/", "").rstrip()
+    text = launch.files[launch.file].decode()
+    return text.replace(f"{Path(__file__).resolve().parent}/", "").rstrip()
 
 
 if __name__ == "__main__":

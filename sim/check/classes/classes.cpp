@@ -111,6 +111,7 @@ void Classes::record(tape::Tape& tape, std::size_t follower) const {
     for (const Side& side : sides_[wave])
       addresses.write(side.key, side.bytes.base + side.distance(follower));
     tape.spend(track.addresses.size() * sizeof(tape::Surprise));
+    tape.count_global_accesses(sides_[wave].size());
   }
 }
 

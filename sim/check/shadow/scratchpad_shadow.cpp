@@ -1,4 +1,5 @@
 #include "check/shadow/scratchpad_shadow.h"
+
 #include <bit>
 
 namespace inflight::check {
@@ -30,7 +31,7 @@ std::uint32_t CellTable::find(const Touch& touch) {
   const Access& access = touch.access;
   const std::uint64_t mode = index_of(touch.bytes.space) << 3 | (access.writes ? 4 : 0) |
                              (access.atomic ? 2 : 0) | (touch.bytes.unknown != 0 ? 1 : 0);
-  const Key key{std::uint64_t{access.site->id} << 16 | mode, touch.bytes.shape, touch.bytes.base};
+  const Key key{mode, touch.bytes.shape, touch.bytes.base};
   auto& recent = recent_[KeyHash()(key) % kRecent];
   if (recent.first != key) {
     const auto [entry, is_new] = by_key_.try_emplace(key);
@@ -97,15 +98,18 @@ void ScratchpadShadow::touch(const Touch& touch, const WaveOrder& wave, CellTabl
 
   touch.access.number = ++touches_;
   // Whoever learns that the new access is complete learns the same of the one it replaces.
+  bool is_first_from_site = true;
   for (Access& older : accesses_[cell]) {
+    if (older.site->id != touch.access.site->id) continue;
+    is_first_from_site = false;
     if (older.wave != wave.index()) continue;
     if (older.done.component != touch.access.done.component && !wave.clock().covers(older.done))
       continue;
     older = touch.access;
     return;
   }
-  if (accesses_[cell].empty() && (!touch.access.writes || touch.access.atomic)) {
-    cells.note_read(cell, [&](std::uint32_t other) {
+  if (is_first_from_site && (!touch.access.writes || touch.access.atomic)) {
+    cells.note_read(cell, touch.access.site->id, [&](std::uint32_t other) {
       return other < accesses_.size() && !accesses_[other].empty();
     });
   }

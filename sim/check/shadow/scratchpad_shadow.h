@@ -1,16 +1,17 @@
 #pragma once
 
+#include <algorithm>
+#include <boost/container/flat_set.hpp>
 #include <boost/container/small_vector.hpp>
+#include <map>
 #include <unordered_map>
 #include <vector>
 
-#include <algorithm>
-#include <map>
 #include "check/findings/judge.h"
 
 namespace inflight::check {
 
-/// The distinct ways in which the program's instructions touch scratchpads, and which of them
+/// The distinct ways in which the program touches scratchpads, and which of them
 /// conflict. Every workgroup touches the same ones, so bytes are compared once for a launch.
 class CellTable {
  public:
@@ -21,41 +22,45 @@ class CellTable {
     std::vector<std::uint32_t> conflicts;
     /// For one that reads, some writes that hold all its bytes.
     std::vector<std::uint32_t> cover = {};
-    bool was_unwritten = false;
+    /// The sites that have read it when it was not all written.
+    boost::container::flat_set<std::uint32_t> early_readers = {};
   };
 
   std::uint32_t find(const Touch& touch);
   const Cell& operator[](std::uint32_t cell) const { return cells_[cell]; }
-  /// For a workgroup's first read of a cell. Notes it unless the cells that `was_touched` hold it.
+  /// For a site's first read of a cell in a workgroup. Notes it unless the cells that `was_touched`
+  /// hold it.
   template <typename WasTouched>
-  void note_read(std::uint32_t number, const WasTouched& was_touched) {
+  void note_read(std::uint32_t number, std::uint32_t site, const WasTouched& was_touched) {
     Cell& cell = cells_[number];
-    if (cell.was_unwritten || (!cell.cover.empty() && std::ranges::all_of(cell.cover, was_touched)))
+    if (cell.early_readers.contains(site) ||
+        (!cell.cover.empty() && std::ranges::all_of(cell.cover, was_touched)))
       return;
     cell.cover.clear();
     std::ranges::copy_if(cell.conflicts, std::back_inserter(cell.cover), [&](std::uint32_t other) {
       return cells_[other].writes && !cells_[other].atomic && was_touched(other);
     });
-    cell.was_unwritten = !is_covered(cell);
-    unwritten_reads_ += cell.was_unwritten ? 1 : 0;
+    if (is_covered(cell)) return;
+    cell.cover.clear();
+    cell.early_readers.insert(site);
+    ++unwritten_reads_;
   }
   std::size_t unwritten_reads() const { return unwritten_reads_; }
 
  private:
   struct Key {
-    std::uint64_t site_and_mode;
+    std::uint64_t mode;
     const Shape* shape;
     Address base;
     bool operator==(const Key&) const = default;
   };
   struct KeyHash {
     std::size_t operator()(const Key& key) const noexcept {
-      return ((key.site_and_mode << 8) + key.base * 31 + key.shape->id) * 0x9e3779b97f4a7c15 >> 32;
+      return ((key.mode << 8) + key.base * 31 + key.shape->id) * 0x9e3779b97f4a7c15 >> 32;
     }
   };
   /// Cells by the power of two that their extent is below, and then by their first byte. So those
-  /// that
-  /// may overlap some bytes are found without looking at the others.
+  /// that may overlap some bytes are found without looking at the others.
   using Index = std::map<unsigned, std::multimap<Address, std::uint32_t>>;
 
   std::uint32_t add(const Touch& touch);
@@ -72,7 +77,7 @@ class CellTable {
   std::vector<std::pair<Key, std::uint32_t>> recent_{kRecent};
 };
 
-/// The latest accesses to one workgroup's scratchpads.
+/// The latest accesses to one workgroup's scratchpads, from each site and wave.
 class ScratchpadShadow {
  public:
   void touch(const Touch& touch, const WaveOrder& wave, CellTable& cells, Judge& judge);

@@ -22,6 +22,11 @@ bool is_lane_access_to_global(const Instruction& instruction) {
 
 }  // namespace
 
+simt::UsageKey Wave::usage_key() const {
+  using enum simt::UsageKey::Lanes;
+  return {instruction_->op.site, instruction_, registers.all_active() ? all : some};
+}
+
 simt::Usage Wave::usage() const {
   const Instruction& instruction = *instruction_;
   const Opcode& opcode = *instruction.opcode;

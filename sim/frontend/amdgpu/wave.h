@@ -66,6 +66,8 @@ class Wave final : public simt::Wave {
   void list_operands(unsigned lane, std::vector<std::int64_t>& values) const override;
 
   simt::Usage usage() const override;
+  simt::UsageKey usage_key() const override;
+
   simt::RegisterValue save(unsigned number) override;
   void restore(unsigned number, const simt::RegisterValue& value) override;
   void interpret() override;

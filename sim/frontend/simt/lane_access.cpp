@@ -145,9 +145,16 @@ std::size_t layout_digest(const LaneAccess& access) {
   if (access.active == 0) return 0;
   const Address first = access.address[first_lane(access.active)];
   std::uint64_t digest = access.active;
-  for_each_lane(access.active, [&](unsigned lane) {
-    digest += kWeights[lane] * ((access.address[lane] - first) << 8 | access.size_of(lane));
-  });
+  const auto add = [&](unsigned lane, std::uint32_t size) {
+    digest += kWeights[lane] * ((access.address[lane] - first) << 8 | size);
+  };
+  if (access.shortened == 0 && (access.active & (access.active + 1)) == 0) {
+    const auto lanes = static_cast<unsigned>(std::countr_one(access.active));
+    for (unsigned lane = 0; lane < lanes; ++lane) add(lane, access.size);
+  } else {
+    for_each_lane(access.active, [&](unsigned lane) { add(lane, access.size_of(lane)); });
+  }
+
   return digest;
 }
 

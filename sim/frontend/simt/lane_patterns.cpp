@@ -7,8 +7,21 @@
 namespace inflight::simt {
 
 Patterned LanePatterns::find(const std::uint32_t* values) {
+  for (const LanePattern* const likely : {&kUniform, latest_}) {
+    const Patterned value{likely, values[0] - likely->steps[0]};
+    std::uint32_t misfit = 0;
+    for (unsigned lane = 0; lane < lanes_; ++lane)
+      misfit |= values[lane] ^ (value.base + likely->steps[lane]);
+    if (misfit == 0 && !value.wraps()) return value;
+  }
+  const Patterned value = look_up(values);
+  if (value.pattern != nullptr) latest_ = value.pattern;
+  return value;
+}
+
+Patterned LanePatterns::look_up(const std::uint32_t* values) {
   const auto [lowest, highest] = std::ranges::minmax(std::span(values, lanes_));
-  if (lowest == highest) return {&kUniform, lowest};
+
   LanePattern wanted{highest - lowest};
   std::uint64_t hash = 0;
   for (unsigned lane = 0; lane < lanes_; ++lane) {

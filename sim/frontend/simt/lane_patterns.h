@@ -82,6 +82,7 @@ class LanePatterns {
     std::vector<std::pair<Key, Value>> entries_{std::size_t{1} << kBits};
   };
 
+  Patterned look_up(const std::uint32_t* values);
   Patterned spread(LaneMask mask);
   Patterned add(const LanePattern& a, const LanePattern& b, std::uint32_t factor);
   const Shape* lay_out(const LanePattern& pattern, std::uint32_t size, std::uint32_t distance,
@@ -89,6 +90,8 @@ class LanePatterns {
   std::uint64_t digest(const LanePattern& from, const LanePattern& to, std::uint32_t size) const;
 
   unsigned lanes_;
+  const LanePattern* latest_ = &kUniform;
+
   std::deque<LanePattern> patterns_;
   std::unordered_multimap<std::uint64_t, const LanePattern*> by_hash_;
   Memo<Patterned> sums_;

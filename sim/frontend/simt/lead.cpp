@@ -22,10 +22,6 @@ void for_each_register(std::span<const RegisterRange> ranges, const Visit& visit
   }
 }
 
-std::span<const RegisterRange> all_of(const Usage::Ranges& ranges) {
-  return {ranges.data(), ranges.size()};
-}
-
 /// For each block the number of its value, from 0 for the leader's on.
 template <typename Value>
 std::vector<std::uint32_t> number_values(const std::vector<Value>& values,
@@ -67,18 +63,34 @@ void Lead::place(unsigned reg, const std::function<std::uint32_t(WorkgroupIndex)
   keep(reg, partitions().finest(), std::move(values));
 }
 
+const Usage& Lead::usage() {
+  const UsageKey key = wave_.usage_key();
+  auto& usages = followers_->usages_;
+  if (key.site->id >= usages.size()) usages.resize(key.site->id + 1);
+  auto& known = usages[key.site->id];
+  if (known.first != key) known = {key, wave_.usage()};
+  return known.second;
+}
+
+void Lead::set(unsigned number, Varied varied) {
+  if (number >= varied_.size()) varied_.resize(number + 1);
+  varied_count_ -= is_varied(number) ? 1 : 0;
+  varied_[number] = std::move(varied);
+  varied_count_ += is_varied(number) ? 1 : 0;
+}
+
 Lead::Numbers Lead::varied_in(std::span<const RegisterRange> ranges) {
   Numbers numbers;
   for (const RegisterRange range : ranges) {
-    for (auto entry = varied_.lower_bound(range.first);
-         entry != varied_.end() && entry->first < range.end();) {
-      const RegisterValue held = wave_.save(entry->first);
-      if (is_mark(held)) {
-        if (std::ranges::count(numbers, entry->first) == 0) numbers.push_back(entry->first);
-        ++entry;
-      } else {
+    const std::size_t end = std::min<std::size_t>(range.end(), varied_.size());
+    for (unsigned number = range.first; number < end; ++number) {
+      if (!is_varied(number)) continue;
+      const RegisterValue held = wave_.save(number);
+      if (!is_mark(held)) {
         followers_->is_spoilt_ |= held.inputs == kMarked;
-        entry = varied_.erase(entry);  // it has been overwritten, alike for all
+        set(number, {});  // it has been overwritten, alike for all
+      } else if (std::ranges::count(numbers, number) == 0) {
+        numbers.push_back(number);
       }
     }
   }
@@ -86,14 +98,14 @@ Lead::Numbers Lead::varied_in(std::span<const RegisterRange> ranges) {
 }
 
 const Partition& Lead::common_partition(const Numbers& numbers) const {
-  const Partition* partition = varied_.at(numbers.front()).partition;
+  const Partition* partition = varied_[numbers.front()].partition;
   for (const unsigned number : numbers)
-    partition = &partitions().common(*partition, *varied_.at(number).partition);
+    partition = &partitions().common(*partition, *varied_[number].partition);
   return *partition;
 }
 
 void Lead::lend(const Numbers& numbers, std::uint32_t member) {
-  for (const unsigned number : numbers) wave_.restore(number, varied_.at(number).of(member));
+  for (const unsigned number : numbers) wave_.restore(number, varied_[number].of(member));
 }
 
 void Lead::mark(const Numbers& numbers) {
@@ -105,48 +117,49 @@ void Lead::keep(unsigned number, const Partition& partition, std::vector<Registe
   const std::vector<std::uint32_t> places = number_values(values, delegates);
   const std::uint32_t distinct = std::ranges::max(places) + 1;
   if (distinct == 1) {
-    varied_.erase(number);
+    set(number, {});
     return wave_.restore(number, values.front());
   }
   mark({number});
-  if (distinct == values.size()) return void(varied_[number] = {&partition, std::move(values)});
+  if (distinct == values.size()) return set(number, {&partition, std::move(values)});
   std::vector<RegisterValue> fewer(distinct);
   for (std::size_t block = 0; block < values.size(); ++block) {
     if (delegates[block] != Partitions::kNobody) fewer[places[block]] = std::move(values[block]);
   }
-  varied_[number] = {&partitions().coarser(partition, places), std::move(fewer)};
+  set(number, {&partitions().coarser(partition, places), std::move(fewer)});
 }
 
 void Lead::unify(std::span<const RegisterRange> ranges) {
   for (const unsigned number : varied_in(ranges)) {
-    const Varied varied = std::move(varied_.extract(number).mapped());
+    const Varied& varied = varied_[number];
     partitions().part(*varied.partition,
                       number_values(varied.values, partitions().delegates(*varied.partition)));
     wave_.restore(number, varied.of(0));
+    set(number, {});
   }
 }
 
 void Lead::execute() {
   constexpr RegisterRange kAll[] = {{0, INT16_MAX}, {INT16_MAX, INT16_MAX}};
   followers_->latest_[number_] = {};
-  if (varied_.empty()) return wave_.interpret();
+  if (varied_count_ == 0) return wave_.interpret();
   if (partitions().is_full()) partitions().part_all();
-  const Usage usage = wave_.usage();
+  const Usage& usage = this->usage();
   if (usage.is_indirect || !partitions().has_followers()) unify(kAll);
-  if (!usage.is_pure) unify(all_of(usage.reads));
-  if (!usage.is_pure && usage.writes_in_part) unify(all_of(usage.writes));
+  if (!usage.is_pure) unify(usage.reads);
+  if (!usage.is_pure && usage.writes_in_part) unify(usage.writes);
 
-  Numbers inputs = varied_in(all_of(usage.is_pure ? usage.reads : usage.addresses));
-  if (usage.is_pure && (!inputs.empty() || !varied_in(all_of(usage.writes)).empty()))
+  Numbers inputs = varied_in(usage.is_pure ? usage.reads : usage.addresses);
+  if (usage.is_pure && (!inputs.empty() || !varied_in(usage.writes).empty()))
     return compute(usage, inputs);
   inputs.empty() ? wave_.interpret() : access(usage, inputs);
-  require_unmarked(all_of(usage.writes));
+  require_unmarked(usage.writes);
 }
 
 void Lead::require_unmarked(std::span<const RegisterRange> written) {
   varied_in(written);
   for_each_register(written, [&](unsigned number) {
-    followers_->is_spoilt_ |= !varied_.contains(number) && wave_.save(number).inputs == kMarked;
+    followers_->is_spoilt_ |= !is_varied(number) && wave_.save(number).inputs == kMarked;
   });
 }
 
@@ -158,7 +171,7 @@ std::vector<std::vector<RegisterValue>> Lead::results_of(const Numbers& inputs,
   boost::container::small_vector<RegisterValue, 8> before;
   for (const unsigned number : outputs) before.push_back(wave_.save(number));
   boost::container::small_vector<const Varied*, 8> sources;
-  for (const unsigned number : inputs) sources.push_back(&varied_.at(number));
+  for (const unsigned number : inputs) sources.push_back(&varied_[number]);
 
   std::vector results(outputs.size(), std::vector<RegisterValue>(delegates.size()));
   bool is_marked = false;
@@ -181,12 +194,12 @@ std::vector<std::vector<RegisterValue>> Lead::results_of(const Numbers& inputs,
 
 void Lead::compute(const Usage& usage, Numbers& inputs) {
   Numbers outputs;
-  for_each_register(all_of(usage.writes), [&](unsigned number) { outputs.push_back(number); });
+  for_each_register(usage.writes, [&](unsigned number) { outputs.push_back(number); });
   std::vector<std::vector<RegisterValue>> results = results_of(inputs, outputs);
   // Few instructions keep any of what they overwrite, and to heed it would split the blocks
   // further.
   if (results.empty()) {
-    std::ranges::copy(varied_in(all_of(usage.writes)), std::back_inserter(inputs));
+    std::ranges::copy(varied_in(usage.writes), std::back_inserter(inputs));
     results = results_of(inputs, outputs);
     followers_->is_spoilt_ |= results.size() != outputs.size();
   }
@@ -200,7 +213,7 @@ void Lead::compute(const Usage& usage, Numbers& inputs) {
       return range.first <= outputs[i] && outputs[i] < range.end();
     };
     if (partition == nullptr) {
-      varied_.erase(outputs[i]);
+      set(outputs[i], {});
     } else if (std::ranges::any_of(usage.steering, steers)) {
       partitions().part(*partition, number_values(results[i], partitions().delegates(*partition)));
     } else {
@@ -226,7 +239,7 @@ void Lead::access(const Usage& usage, const Numbers& inputs) {
   const std::optional<GlobalReach> own = reach_of(0);
   if (!own) {
     mark(inputs);
-    unify(all_of(usage.addresses));
+    unify(usage.addresses);
     return wave_.interpret();
   }
 

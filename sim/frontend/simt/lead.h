@@ -2,7 +2,6 @@
 
 #include <boost/container/small_vector.hpp>
 #include <functional>
-#include <map>
 
 #include "frontend/simt/partitions.h"
 #include "frontend/simt/register_value.h"
@@ -16,7 +15,7 @@ class Lead;
 
 /// How the running instruction uses registers.
 struct Usage {
-  using Ranges = boost::container::small_vector<RegisterRange, 6>;
+  using Ranges = std::vector<RegisterRange>;
 
   /// It does nothing but compute what it writes from what it reads.
   bool is_pure = false;
@@ -30,6 +29,18 @@ struct Usage {
   Ranges addresses = {};
   /// Those of its writes that steer the wave, and so must be the same for all.
   Ranges steering = {};
+};
+
+/// All that a Usage depends on.
+struct UsageKey {
+  enum class Lanes : std::uint8_t { none, some, all };
+
+  const Site* site = nullptr;
+  /// A site may be decoded in several ways.
+  const void* instruction = nullptr;
+  Lanes lanes = Lanes::all;
+
+  bool operator==(const UsageKey&) const = default;
 };
 
 /// The global side of the running instruction.
@@ -59,7 +70,10 @@ class Followers final : public Cohort {
   Partitions partitions_;
   /// By wave, those of the running instruction.
   std::vector<std::pair<Footprint, std::shared_ptr<const Shifts>>> latest_;
+  /// By site, the latest that was worked out.
+  std::vector<std::pair<UsageKey, Usage>> usages_;
   std::uint64_t work_ = 0;
+
   bool is_spoilt_ = false;
 };
 
@@ -95,7 +109,13 @@ class Lead {
   using Numbers = boost::container::small_vector<unsigned, 8>;
 
   Partitions& partitions() const { return followers_->partitions_; }
+  const Usage& usage();
+  bool is_varied(unsigned number) const {
+    return number < varied_.size() && varied_[number].partition != nullptr;
+  }
+  void set(unsigned number, Varied varied);
   Numbers varied_in(std::span<const RegisterRange> ranges);
+
   const Partition& common_partition(const Numbers& numbers) const;
   void lend(const Numbers& numbers, std::uint32_t member);
   void mark(const Numbers& numbers);
@@ -109,7 +129,9 @@ class Lead {
   Wave& wave_;
   std::uint32_t number_;
   std::shared_ptr<Followers> followers_;
-  std::map<unsigned, Varied> varied_;
+  /// By register. One that is the same for all has no partition.
+  std::vector<Varied> varied_;
+  std::size_t varied_count_ = 0;
 };
 
 }  // namespace inflight::simt

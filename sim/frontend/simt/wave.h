@@ -70,6 +70,8 @@ class Wave : public Stream {
 
   // What a Lead must know besides. Registers are numbered as in Ops.
   virtual Usage usage() const = 0;
+  virtual UsageKey usage_key() const = 0;
+
   virtual RegisterValue save(unsigned number) = 0;
   virtual void restore(unsigned number, const RegisterValue& value) = 0;
   /// What `execute` does for a wave that neither leads nor is part of a search.

@@ -35,10 +35,8 @@ Transaction& Transactions::make(tlm::tlm_command command, const Access& access, 
   const ByteRange first = access.runs.front();
   Transaction& transaction =
       make(command, ByteRange{access.base + first.begin, access.base + first.end}, purpose);
-  if (transaction.get_extension<AccessExtension>() == nullptr) {
-    transaction.set_extension(new AccessExtension);  // the payload owns it
-  }
-  transaction.get_extension<AccessExtension>()->access = access;
+  transaction.tile.access = access;
+  transaction.set_extension(&transaction.tile);
   return transaction;
 }
 
@@ -46,7 +44,7 @@ Transaction& Transactions::make_keeping(tlm::tlm_command command, const Access& 
                                         void* purpose) {
   Transaction& transaction = make(command, access, purpose);
   transaction.runs.assign(access.runs.begin(), access.runs.end());
-  transaction.get_extension<AccessExtension>()->access.runs = transaction.runs;
+  transaction.tile.access.runs = transaction.runs;
   return transaction;
 }
 

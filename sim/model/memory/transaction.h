@@ -2,6 +2,7 @@
 
 #include <span>
 #include <tlm>
+
 #include "model/pool.h"
 #include "op/footprint.h"
 
@@ -36,6 +37,13 @@ Access access_of(const tlm::tlm_generic_payload& payload, ByteRange& run);
 struct Transaction : tlm::tlm_generic_payload {
   static constexpr std::uint64_t kMaxLength = 1 << 20;
 
+  Transaction() = default;
+  Transaction(const Transaction&) = delete;
+  Transaction& operator=(const Transaction&) = delete;
+  ~Transaction() override { clear_extension(&tile); }
+
+  /// Beside the payload, since a third allocation to follow would cost the host a cache miss.
+  AccessExtension tile;
   void* purpose = nullptr;             ///< The initiator's own.
   bool wants_acknowledgement = false;  ///< Likewise.
   /// Room for the runs of its access, if nothing else keeps them.

@@ -1,6 +1,7 @@
 """Prunes the configs of `triton.autotune`."""
 
 import math
+import operator
 import os
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
@@ -43,6 +44,6 @@ def best_configs(count: int, chip: str | os.PathLike[str] | None = None,
         if not times:
             first = f"; of the first, inflight says:\n{reports[0]}" if reports else ""
             raise Error(f"no config compiles, fits and is free of hazards{first}")
-        return [config for _, config in sorted(times, key=lambda pair: pair[0])[:count]]
+        return [config for _, config in sorted(times, key=operator.itemgetter(0))[:count]]
 
     return prune

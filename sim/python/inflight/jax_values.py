@@ -75,4 +75,7 @@ class Walk:
         def computed() -> Sequence[Any]:
             return jax_hooks.evaluate(equation, [thunk() for thunk in thunks])
 
-        return [functools.partial(lambda index: computed()[index], index) for index in range(count)]
+        def output(index: int) -> Any:
+            return computed()[index]
+
+        return [functools.partial(output, index) for index in range(count)]

@@ -30,7 +30,8 @@ def _bare_launch(module: jax_hooks.Module) -> Launch:
     if module.devices > 1:
         options.append(("--devices", str(module.devices)))
     options += [("--alias", f"{one}={module.inputs + other}") for one, other in module.aliases]
-    return Launch(module.name, {re.sub(r"\W", "_", module.name)[:80] + ".mlir": module.text.encode()},
+    file = re.sub(r"\W", "_", module.name)[:80] + ".mlir"
+    return Launch(module.name, {file: module.text.encode()},
                   options)
 
 

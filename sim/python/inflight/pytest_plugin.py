@@ -15,7 +15,7 @@ from inflight.watch import watch
 def pytest_addoption(parser: Any) -> None:
     group = parser.getgroup("inflight")
     group.addoption("--inflight", action="store_true", help="check the kernels that tests launch")
-    group.addoption("--inflight-chip", type=config_name, help="the config; by default the GPU's own")
+    group.addoption("--inflight-chip", type=config_name, help="by default the GPU's own config")
 
 
 def pytest_configure(config: Any) -> None:

@@ -91,7 +91,7 @@ class Result:
         return "".join(report._repr_html_() for report in self.reports)
 
     def save(self, folder: str | os.PathLike[str]) -> None:
-        """Writes each launch's files and options into a new folder, with commands.sh to repeat it."""
+        """Writes each launch's files and options into a new folder, with a commands.sh."""
         root = Path(folder)
         try:
             root.mkdir(parents=True, exist_ok=True)

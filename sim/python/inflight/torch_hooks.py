@@ -68,7 +68,8 @@ class Tensors:
             if lack := self.lacks(value):
                 return lack[1]
             span = 1 + sum((size - 1) * step for size, step in zip(value.shape, value.stride()))
-            if value.is_meta or value.numel() == 0 or span * value.element_size() > MOST_TABLE_BYTES:
+            is_large = span * value.element_size() > MOST_TABLE_BYTES
+            if value.is_meta or value.numel() == 0 or is_large:
                 return None
             # To copy from the GPU would spoil a graph that is being recorded.
             if value.is_cuda and torch.cuda.is_current_stream_capturing():
@@ -77,7 +78,7 @@ class Tensors:
 
 
 class _Mode(TorchFunctionMode):  # type: ignore[misc]
-    """Follows what kernels would have computed. With no GPU, it also lets tensors pass for a GPU's."""
+    """Follows what kernels would have computed. With no GPU, tensors also pass for a GPU's."""
 
     def __init__(self, tensors: Tensors, pretends: bool, uses_meta: bool) -> None:
         super().__init__()
@@ -89,12 +90,13 @@ class _Mode(TorchFunctionMode):  # type: ignore[misc]
                            kwargs: dict[str, Any] | None = None) -> Any:
         kwargs = kwargs or {}
         name = getattr(function, "__name__", "")
-        lacks = [lack for value in tree_leaves((args, kwargs)) if (lack := self.tensors.lacks(value))]
+        lacks = list(filter(None, map(self.tensors.lacks, tree_leaves((args, kwargs)))))
         why = next((why for _, why in lacks if why), None)
         if why and name in READS:
             raise Error(f"the function reads a value that {why}; "
                         "check the later kernels on their own, with that value as an argument")
-        result = self._on_no_gpu(function, args, kwargs) if self.pretends else function(*args, **kwargs)
+        result = (self._on_no_gpu(function, args, kwargs) if self.pretends
+                  else function(*args, **kwargs))
         if name in UNINITIALISED:
             self.tensors.forget(result, None)
         elif lacks and name not in SHAPED_LIKE:
@@ -112,11 +114,13 @@ class _Mode(TorchFunctionMode):  # type: ignore[misc]
         if function is torch.Tensor.to:
             own = args[0].device
             return function(*(own if _is_gpu(value) else value for value in args),
-                            **{key: own if _is_gpu(value) else value for key, value in kwargs.items()})
+                            **{key: own if _is_gpu(value) else value
+                               for key, value in kwargs.items()})
         if not _is_gpu(kwargs.get("device")):
             return function(*args, **kwargs)
         # Integers may be tables, and need their contents.
-        if self.uses_meta and not _is_integer(made := function(*args, **kwargs | {"device": "meta"})):
+        on_meta = kwargs | {"device": "meta"}
+        if self.uses_meta and not _is_integer(made := function(*args, **on_meta)):
             return made
         return function(*args, **kwargs | {"device": "cpu"})
 
@@ -152,6 +156,6 @@ def standing_in(chip: str, arguments: Sequence[Any]) -> Iterator[Tensors]:
 
 
 def route_compiled_kernels_through_triton() -> None:
-    """torch.compile has a launcher of its own, unless it is told otherwise before it is first used."""
+    """torch.compile has a launcher of its own, unless told otherwise before its first use."""
     for launcher in "CUDA", "TRITON":
         os.environ[f"TORCHINDUCTOR_USE_STATIC_{launcher}_LAUNCHER"] = "0"

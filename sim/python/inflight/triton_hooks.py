@@ -49,7 +49,8 @@ class KernelCall:
 Listener = Callable[[KernelCall], None]
 
 
-def _call_of(kernel: Any, grid: Sequence[int], values: Sequence[Any], is_candidate: bool) -> KernelCall:
+def _call_of(kernel: Any, grid: Sequence[int], values: Sequence[Any],
+             is_candidate: bool) -> KernelCall:
     with guard():
         types = kernel.src.signature
         if len(values) != len(types):  # torch.compile may leave the constants out
@@ -57,7 +58,8 @@ def _call_of(kernel: Any, grid: Sequence[int], values: Sequence[Any], is_candida
         arguments = [(str(name), kind, value)
                      for (name, kind), value in zip(types.items(), values, strict=True)]
         files = {Path(name).suffix: Path(path) for name, path in kernel.metadata_group.items()}
-        maps = [meta is not None for meta in getattr(kernel.metadata, "tensordesc_meta", None) or []]
+        descriptors = getattr(kernel.metadata, "tensordesc_meta", None) or []
+        maps = [meta is not None for meta in descriptors]
         x, y, z = map(int, grid)
         return KernelCall(kernel.name, files, (x * kernel.metadata.num_ctas, y, z), arguments, maps,
                           is_candidate)
@@ -81,7 +83,7 @@ class _StandInDriver:
         return self.target
 
     def get_current_device(self) -> str:
-        # A function keeps its compiled kernels by device, and these must not be taken for a real one's.
+        # A function keeps its compiled kernels by device. These must not pass for a real one's.
         return f"inflight:{self.target.arch}"
 
     def get_current_stream(self, device: Any = None) -> int:

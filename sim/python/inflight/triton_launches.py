@@ -50,7 +50,8 @@ def launch_of(call: triton_hooks.KernelCall, tensors: "Tensors") -> Launch:
     for index, (name, kind, value) in enumerate(_parameters(call)):
         if isinstance(value, (int, float)) and not kind.startswith("*"):
             if kind in FLOAT_FORMATS:
-                bits = int.from_bytes(struct.pack(FLOAT_FORMATS[kind], value), "little", signed=True)
+                packed = struct.pack(FLOAT_FORMATS[kind], value)
+                bits = int.from_bytes(packed, "little", signed=True)
                 launch.options.append(("--arg", f"{index}={bits:#x}"))
             elif kind[0] in "iu":
                 launch.options.append(("--arg", f"{index}={int(value)}"))

@@ -15,7 +15,7 @@ def written_parameters(ir: str, kernel: str) -> set[int]:
         if STORE.search(VALUE.sub("", line)) and ("!tt.ptr" in line or "tensordesc" in line):
             written.update(VALUE.findall(line.rpartition(" = %")[2] if " = %" in line else line))
 
-    # A pointer is made from the pointers on its line. What a block yields, its opening line defines.
+    # A pointer is made from the pointers on its line. A block's opening line names its results.
     steps: list[tuple[set[str], set[str]]] = []
     openers: list[set[str]] = []
     for line in lines:

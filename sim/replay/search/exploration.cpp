@@ -71,6 +71,7 @@ class Exploration {
         options_.search_budget != 0
             ? options_.search_budget
             : std::max(kUsualBudget, is_endless ? 0 : 2 * first_.instructions));
+    if (sift_compared_writes()) return;
     if (first_.verdict == Verdict::clean && launch_.grid_formulas.empty()) choose_examples();
     std::optional<Fault> fault = search(varied_);
     if (!fault && !launch_.ranges.empty()) fault = replay_largest();
@@ -95,6 +96,42 @@ class Exploration {
     if (first_.doubts.examples.empty() || workgroups <= 4) return;
     options_.only = first_.doubts.examples;
     options_.only.insert({1, workgroups - 1});
+  }
+
+  /// Compares writes that may be equal in the workgroups that first showed them. If any error is
+  /// then
+  /// left, the verdict is settled, and the slow replay of the whole launch is not needed.
+  bool sift_compared_writes() {
+    constexpr std::uint32_t kFewWorkgroups = 16;
+    const Launch& launch = outcome_.program->launch();
+    const auto is_compared = [&](const check::Finding& finding) {
+      return first_.doubts.compared_lines.contains(finding.line);
+    };
+    if (first_.doubts.has_guessed || first_.doubts.examples.empty() || !has_errors(first_) ||
+        !varied_.empty() || leaves_data_open_ || launch.all_workgroups() <= kFewWorkgroups)
+      return false;
+
+    check::Options options = options_for_search();
+    options.only = {0};
+    for (const check::Finding& finding : first_.findings) {
+      if (!is_compared(finding)) continue;
+      if (finding.race.occurrences.empty()) return false;
+      const auto [earlier, later] = finding.race.occurrences.front();
+      options.only.insert({earlier.wave / launch.waves, later.wave / launch.waves});
+    }
+    const check::Result compared =
+        Searcher(outcome_, launch_, std::move(options), {}, budget_).replay();
+    if (!compared.finished || compared.doubts.has_guessed) return false;
+    std::vector<check::Finding> findings = first_.findings;
+    std::erase_if(findings, [&](const check::Finding& finding) {
+      return is_compared(finding) && std::ranges::count(compared.findings, finding.line_pair(),
+                                                        &check::Finding::line_pair) == 0;
+    });
+    if (std::ranges::count(findings, check::Severity::error, &check::Finding::severity) == 0)
+      return false;
+    check::revise(outcome_.result, std::move(findings), options_);
+    give_witness(starting_values());
+    return true;
   }
 
   /// Some values make a loop endless, and one such replay should not take the whole budget.

@@ -80,8 +80,8 @@ check::Verdict verdict_either_way(const std::string& text, const std::string& fl
 
 void expect_faults_found(std::string_view kernel, const std::vector<std::string>& faults,
                          const std::string& flags) {
-  std::minstd_rand random(1);
   for (const std::string& fault : faults) {
+    std::minstd_rand random(std::hash<std::string>()(fault));
     const auto in_workgroup = [&](unsigned number) {
       return replaced(replaced(std::string(kernel), "FAULTY", std::to_string(number)), "FAULT",
                       fault);

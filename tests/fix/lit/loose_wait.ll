@@ -1,6 +1,7 @@
 ; RUN: llc -mtriple=amdgcn -mcpu=gfx1250 < %s | not inflight check - --config gfx1250 --all-kernels --assume | FileCheck %s
-; CHECK: error: ds_load_b32 reads lds {{.*}} [raw]
-; CHECK: note: this wait leaves 1 in flight; s_wait_asynccnt 0x0 would cover it
+; CHECK: error: this wait is too loose{{.*}} [raw]
+; CHECK: note: s_wait_asynccnt 0x0 mends it
+; CHECK: note: ds_load_b32 reads lds
 ; CHECK: reads_the_younger on gfx1250: hazard
 
 define i32 @reads_the_younger(ptr addrspace(1) %in, ptr addrspace(3) %a, ptr addrspace(3) %b) {

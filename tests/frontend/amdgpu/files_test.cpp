@@ -81,7 +81,7 @@ const std::string kLoop =
 TEST(AmdgpuFiles, ACodeObjectBringsItsTargetArgumentsAndLds) {
   const std::string object = object_of(kernel(kLoop));
   EXPECT_EQ(check_bytes(object, {"--arg", "1=1"}).status, 0);
-  const Process loose = check_bytes(object, {"--arg", "1=2"});
+  const Process loose = check_bytes(object, {"--arg", "1=2", "--findings"});
   EXPECT_EQ(loose.status, 1);
   EXPECT_THAT(loose.out, AllOf(HasSubstr("(k+0x14)"), HasSubstr("v_mov_b32_e32 v3, v2"),
                                HasSubstr("// 000000000014:")));
@@ -247,7 +247,7 @@ TEST(AmdgpuFiles, TheChipAndTheKernelChooseAmongTheObjectsOfAHostFile) {
   const std::string listing = run("disassemble", "gfx950", "gemm").out;
   const auto line = std::ranges::count(listing.substr(0, listing.find("v_mov_b32")), '\n') + 1;
   EXPECT_THAT(run("check", "gfx950", "gemm").out,
-              HasSubstr(fmt::format("host.o:{}: error: v_mov_b32", line)));
+              HasSubstr(fmt::format("host.o:{}: error: a wait is missing", line)));
 }
 
 TEST(AmdgpuFiles, BinariesThatCannotBeReadSayWhy) {

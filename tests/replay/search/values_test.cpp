@@ -1,6 +1,7 @@
 #include "frontend/mosaic/mosaic_text.h"
 #include "frontend/ptx/ptx_text.h"
 #include "support/assembly.h"
+#include "support/reports.h"
 #include "support/witness.h"
 
 namespace inflight::test {
@@ -50,6 +51,19 @@ TEST(Values, BytesThatNothingWroteAreAnErrorOnlyIfTheyAreUsed) {
   expect_cases("",
                {{"scratch", mosaic::kernel(out), "unwritten-read", "--config tpu-v5e"},
                 {"written", mosaic::kernel(mosaic::write("%a") + out), "", "--config tpu-v5e"}});
+}
+
+TEST(Values, InALargeLaunchAreComparedWhereOnlyOneWorkgroupDiffers) {
+  const auto verdict = [](const std::string& odd_one) {
+    const std::string text =
+        nvidia::ptx_kernel("mov.u32 %r4, %ctaid.x; setp.eq.u32 %p1, %r4, " + odd_one +
+                           "; selp.b64 %rd1, %from, %rd0, %p1; ld.global.f32 %r2, [%rd1]; add.f32 "
+                           "%r2, %r2, %r2; and.b32 %r3, %own, 511; st.shared.b32 [%r3], %r2;");
+    return check_saved(text, "--grid 40").status;
+  };
+  EXPECT_EQ(verdict("99"), 0);
+  EXPECT_EQ(verdict("0"), 1);
+  EXPECT_EQ(verdict("23"), 1);
 }
 
 }  // namespace

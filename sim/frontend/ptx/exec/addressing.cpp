@@ -142,6 +142,9 @@ void shorten_source(const Warp& warp, const Instruction& instruction, simt::Lane
     source.unknown |= given.inputs | simt::Inputs::kData;
     return;
   }
+  if (!instruction[3].is_predicate &&
+      std::ranges::min(std::span(given.bits, kLanes)) >= source.size)
+    return;
   for_each_lane(warp.lanes(), [&](unsigned lane) {
     if (!instruction[3].is_predicate) {
       if (given.bits[lane] < source.size) source.limit(lane, given.bits[lane]);

@@ -11,16 +11,23 @@ namespace {
 std::optional<std::size_t> global_operand_of(const Instruction& instruction) {
   if (instruction.is_atomic || instruction.is_pure || !instruction.problem.empty())
     return std::nullopt;
-  const std::string_view name =
-      instruction.site.mnemonic.substr(0, instruction.site.mnemonic.find('.'));
-  if (name == "cp" && instruction.role == simt::Role::copy &&
-      (instruction.has.tensor || instruction.size != 0))
-    return contains(instruction.site.mnemonic, ".bulk_group") ? 0 : 1;
-  if (instruction.space != Space::global || !is_one_of(name, {"ld", "st"})) return std::nullopt;
+  const std::string_view name = instruction.site.mnemonic;
+  if (name.starts_with("cp.") && instruction.role == simt::Role::copy) {
+    if (instruction.has.tensor) return contains(name, ".bulk_group") ? 0 : 1;
+    if (instruction.size != 0) return 1;
+  }
+  if (instruction.space != Space::global || !(name.starts_with("ld.") || name.starts_with("st.")))
+    return std::nullopt;
+
   return instruction.writes_first_operand ? 1 : 0;
 }
 
 }  // namespace
+
+simt::UsageKey Warp::usage_key() const {
+  using enum simt::UsageKey::Lanes;
+  return {&instruction_->site, instruction_, lanes_ == kAllLanes ? all : lanes_ == 0 ? none : some};
+}
 
 simt::Usage Warp::usage() const {
   const Instruction& instruction = *instruction_;

@@ -76,6 +76,8 @@ class Warp final : public simt::Wave {
   void follow_terms();
   void interpret() override;
   simt::Usage usage() const override;
+  simt::UsageKey usage_key() const override;
+
   simt::RegisterValue save(unsigned number) override { return registers.save(number); }
   void restore(unsigned number, const simt::RegisterValue& value) override {
     registers.restore(number, value);
