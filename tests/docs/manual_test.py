@@ -53,7 +53,8 @@ class Manual(unittest.TestCase):
 
     def test_links_lead_somewhere(self):
         for page in PAGES:
-            for link, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)", page.read_text()):
+            prose = re.sub(r"```.*?```", "", page.read_text(), flags=re.S)
+            for link, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)", prose):
                 target = page.parent / link if link else page
                 self.assertTrue(target.exists(), f"{page.name}: {link}")
                 if anchor:

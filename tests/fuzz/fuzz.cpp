@@ -34,6 +34,16 @@ const TemporaryFolder& scratch() {
   return kFolder;
 }
 
+/// The model runs in a child, whose crash or stray exception comes back as an error with no file.
+void check_and_time(replay::Outcome& outcome, const check::Options& options) {
+  try {
+    replay::add_check_and_timing(outcome, options);
+  } catch (const InputError& error) {
+    if (outcome.result.finished && error.where().file.empty()) throw std::logic_error(error.what());
+    throw;
+  }
+}
+
 /// The first line holds options, and the rest is a file, which goes all the way to its reports.
 void replay_input(const std::string& bytes, bool is_timed) {
   const std::string options = bytes.substr(0, bytes.find('\n'));
@@ -48,8 +58,7 @@ void replay_input(const std::string& bytes, bool is_timed) {
     request.check.instruction_limit =
         std::min<std::uint64_t>(3000, 50'000 / outcome.program->launch().all_workgroups());
     request.check.tracked_bytes_limit = 256 << 20;
-    is_timed ? replay::add_check_and_timing(outcome, request.check)
-             : replay::add_check(outcome, request.check);
+    is_timed ? check_and_time(outcome, request.check) : replay::add_check(outcome, request.check);
     cause::diagnose(outcome, request.check);
     report::text_report(outcome, report::Style());
     report::json_report(outcome);
