@@ -132,6 +132,7 @@ class Pass final : Ordering::Listener {
     findings_.multiply_latest(size);
     instructions_ += leader.instructions * (size - 1);
     retired_ += size - 1;
+    followers_ += size - 1;
   }
 
   bool start_cluster() {
@@ -389,6 +390,7 @@ class Pass final : Ordering::Listener {
     outcome.needs_restart |= outcome.facts.has_no_classes != has_no_classes_;
     Result& result = outcome.result;
     result.instructions = instructions_;
+    result.followers = followers_;
     // Waves that wait for one that was given up on are no sign of a deadlock.
     if (!stopped_ && !gave_up_ && !outcome.needs_restart) {
       result.finished = workgroups_.empty();
@@ -431,6 +433,7 @@ class Pass final : Ordering::Listener {
   std::set<WorkgroupIndex> examples_ = {0};
   std::size_t novelties_ = 0;
   std::optional<Classes> classes_;
+  std::uint32_t followers_ = 0;
   bool has_no_classes_ = false;
   std::optional<Repetition> repetition_;
   std::uint64_t next_look_ = 6'000'000;

@@ -141,6 +141,8 @@ struct Result {
   /// Every wave ran to its end.
   bool finished = false;
   std::uint64_t instructions = 0;
+  /// Workgroups that were shown to do as another does, and so were not interpreted.
+  std::uint32_t followers = 0;
   /// Global accesses of which not even the buffer was known, and the inputs that would give it.
   std::uint64_t unchecked_accesses = 0;
   InputSet unchecked_inputs = 0;

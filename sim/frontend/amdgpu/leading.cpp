@@ -20,6 +20,21 @@ bool is_lane_access_to_global(const Instruction& instruction) {
          (opcode.run == run_global || opcode.role == simt::Role::copy);
 }
 
+void add_frame(const Instruction& instruction, bool has_all_lanes, simt::Usage& usage) {
+  const MemoryForm& form = instruction.opcode->memory;
+  if (instruction.opcode->run != run_scratch && instruction.opcode->run != run_flat) return;
+  usage.frame = {0, UINT32_MAX};
+  const std::int64_t offset = instruction.modifiers.offset;
+  const bool is_fixed = instruction.opcode->run == run_scratch &&
+                        !instruction.in[kAddress].is_register() &&
+                        !instruction.in[kBase].is_register();
+  if (!is_fixed || form.is_block || offset < 0 || offset % 4 != 0 || form.size % 4 != 0) return;
+  usage.frame = {offset / 4, (offset + form.size) / 4};
+  if (!has_all_lanes) return;
+  if (form.verb == MemoryForm::Verb::store) usage.spills = instruction.in[kData].range();
+  if (form.verb == MemoryForm::Verb::load) usage.reloads = instruction.out[0].range();
+}
+
 }  // namespace
 
 simt::UsageKey Wave::usage_key() const {
@@ -49,6 +64,7 @@ simt::Usage Wave::usage() const {
     usage.reads.push_back(Operand::scalar(sgpr::kVcc, target().mask_registers()).range());
   if (instruction.writes_exec)
     usage.writes.push_back(usage.steering.emplace_back(registers.exec_operand().range()));
+  add_frame(instruction, registers.all_active(), usage);
   if (opcode.run != run_tensor && !is_lane_access_to_global(instruction)) return usage;
 
   usage.reads.clear();

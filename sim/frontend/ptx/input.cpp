@@ -29,7 +29,11 @@ class PtxExecution final : public simt::LaunchState {
     }
     const std::shared_ptr<WorkgroupState> workgroup(cluster_, &(*cluster_)[rank]);
     const std::shared_ptr<simt::Followers> followers = take_followers();
+    if (followers && kernel_.spills())
+      followers->share_out(Spills::kRegion,
+                           kernel_.spills()->bytes_for_each_warp() * kernel_.launch().waves);
     std::vector<std::unique_ptr<Stream>> warps(kernel_.launch().waves);
+
     for (unsigned warp = 0; warp < warps.size(); ++warp) {
       const auto threads = static_cast<unsigned>(volume(kernel_.geometry().block)) - warp * kLanes;
       auto made =
@@ -63,7 +67,7 @@ class PtxExecution final : public simt::LaunchState {
   }
 
  private:
-  bool can_lead() const override { return !kernel_.spills() && !kernel_.starting_workgroups(); }
+  bool can_lead() const override { return !kernel_.starting_workgroups(); }
 
   Kernel& kernel_;
   std::shared_ptr<const Outline>& outline_;

@@ -52,7 +52,15 @@ Followers::Followers(WorkgroupIndex leader, std::span<const WorkgroupIndex> foll
 
 std::shared_ptr<const Shifts> Followers::shifts_of(std::uint32_t wave,
                                                    const Footprint& side) const {
+  if (shared_out_.second && region_of(side.base) == shared_out_.first) return shared_out_.second;
   return latest_[wave].first == side ? latest_[wave].second : nullptr;
+}
+
+void Followers::share_out(std::uint64_t region, std::uint64_t stride) {
+  Shifts shifts{partitions_.finest().block_of, {}};
+  for (const WorkgroupIndex member : members_)
+    shifts.distances.push_back(member * stride - members_.front() * stride);
+  shared_out_ = {region, std::make_shared<const Shifts>(std::move(shifts))};
 }
 
 void Lead::place(unsigned reg, const std::function<std::uint32_t(WorkgroupIndex)>& value_in) {
@@ -142,10 +150,14 @@ void Lead::unify(std::span<const RegisterRange> ranges) {
 void Lead::execute() {
   constexpr RegisterRange kAll[] = {{0, INT16_MAX}, {INT16_MAX, INT16_MAX}};
   followers_->latest_[number_] = {};
-  if (varied_count_ == 0) return wave_.interpret();
+  if (varied_count_ == 0 && spilled_.empty()) return wave_.interpret();
   if (partitions().is_full()) partitions().part_all();
   const Usage& usage = this->usage();
   if (usage.is_indirect || !partitions().has_followers()) unify(kAll);
+  if (usage.spills) return spill(usage.frame.first, *usage.spills);
+  if (usage.reloads) return reload(usage.frame.first, *usage.reloads);
+  followers_->is_spoilt_ |=
+      spilled_.lower_bound(usage.frame.first) != spilled_.lower_bound(usage.frame.second);
   if (!usage.is_pure) unify(usage.reads);
   if (!usage.is_pure && usage.writes_in_part) unify(usage.writes);
 
@@ -154,6 +166,26 @@ void Lead::execute() {
     return compute(usage, inputs);
   inputs.empty() ? wave_.interpret() : access(usage, inputs);
   require_unmarked(usage.writes);
+}
+
+void Lead::spill(std::uint32_t first_word, RegisterRange registers) {
+  varied_in({&registers, 1});
+  for (unsigned number = registers.first, word = first_word; number < registers.end();
+       ++number, ++word) {
+    spilled_.erase(word);
+    if (is_varied(number)) spilled_.emplace(word, varied_[number]);
+  }
+  wave_.interpret();
+}
+
+void Lead::reload(std::uint32_t first_word, RegisterRange registers) {
+  wave_.interpret();
+  for (unsigned number = registers.first, word = first_word; number < registers.end();
+       ++number, ++word) {
+    const auto found = spilled_.find(word);
+    followers_->is_spoilt_ |= (found != spilled_.end()) != is_mark(wave_.save(number));
+    set(number, found != spilled_.end() ? found->second : Varied());
+  }
 }
 
 void Lead::require_unmarked(std::span<const RegisterRange> written) {

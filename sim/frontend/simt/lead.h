@@ -2,6 +2,7 @@
 
 #include <boost/container/small_vector.hpp>
 #include <functional>
+#include <map>
 
 #include "frontend/simt/partitions.h"
 #include "frontend/simt/register_value.h"
@@ -29,6 +30,12 @@ struct Usage {
   Ranges addresses = {};
   /// Those of its writes that steer the wave, and so must be the same for all.
   Ranges steering = {};
+
+  /// The words of each lane's private frame that it may touch, from the first to the end.
+  std::pair<std::uint32_t, std::uint32_t> frame = {};
+  /// It does nothing but move these registers to those words, or back, in every lane.
+  std::optional<RegisterRange> spills = std::nullopt;
+  std::optional<RegisterRange> reloads = std::nullopt;
 };
 
 /// All that a Usage depends on.
@@ -63,6 +70,9 @@ class Followers final : public Cohort {
   std::uint64_t work() const override { return work_; }
   bool is_spoilt() const override { return is_spoilt_; }
 
+  /// In this region, each workgroup has its own bytes, `stride` after those of the one before.
+  void share_out(std::uint64_t region, std::uint64_t stride);
+
  private:
   friend Lead;
 
@@ -70,6 +80,7 @@ class Followers final : public Cohort {
   Partitions partitions_;
   /// By wave, those of the running instruction.
   std::vector<std::pair<Footprint, std::shared_ptr<const Shifts>>> latest_;
+  std::pair<std::uint64_t, std::shared_ptr<const Shifts>> shared_out_;  // a region
   /// By site, the latest that was worked out.
   std::vector<std::pair<UsageKey, Usage>> usages_;
   std::uint64_t work_ = 0;
@@ -124,6 +135,8 @@ class Lead {
   /// By written register, a value for each block. Empty if some result owes itself to a mark.
   std::vector<std::vector<RegisterValue>> results_of(const Numbers& inputs, const Numbers& outputs);
   void access(const Usage& usage, const Numbers& inputs);
+  void spill(std::uint32_t first_word, RegisterRange registers);
+  void reload(std::uint32_t first_word, RegisterRange registers);
   void require_unmarked(std::span<const RegisterRange> written);
 
   Wave& wave_;
@@ -132,6 +145,8 @@ class Lead {
   /// By register. One that is the same for all has no partition.
   std::vector<Varied> varied_;
   std::size_t varied_count_ = 0;
+  /// By word of the frame, which holds the mark meanwhile.
+  std::map<std::uint32_t, Varied> spilled_;
 };
 
 }  // namespace inflight::simt

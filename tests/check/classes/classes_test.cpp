@@ -104,6 +104,44 @@ TEST(Classes, HideNoFaultInOneWorkgroupOfAmdgpuCode) {
   expect_faults_found(kAmdgpuWithFault, kAmdgpuFaults, "--grid 60 --block 128");
 }
 
+/// The address goes to the frame, and comes back by `reload`.
+std::string amdgpu_with_spills(const std::string& reload) {
+  return replaced(replaced(std::string(kAmdgpuWithFault), "global_load_dword v3",
+                           "scratch_store_dwordx2 off, v[2:3], off offset:8\n"
+                           "s_waitcnt vmcnt(0)\nv_mov_b32 v2, s2\n" +
+                               reload + "\ns_waitcnt vmcnt(0)\nglobal_load_dword v3"),
+                  ".amdhsa_kernarg_size",
+                  ".amdhsa_private_segment_fixed_size 64\n.amdhsa_kernarg_size");
+}
+
+TEST(Classes, HideNoFaultBehindAnAddressThatIsSpilled) {
+  for (const std::string reload :
+       {"scratch_load_dword v2, off, off offset:8",
+        "s_mov_b32 s7, 8\nscratch_load_dword v2, off, s7",
+        "s_mov_b32 exec_lo, 0\nscratch_load_dword v2, off, off offset:8\ns_waitcnt vmcnt(0)\n"
+        "s_mov_b32 exec_hi, 0\ns_mov_b32 exec_lo, -1\nscratch_load_dword v2, off, off "
+        "offset:8\ns_mov_b64 exec, -1"})
+    expect_faults_found(amdgpu_with_spills(reload), kAmdgpuFaults, "--grid 60 --block 128");
+  expect_faults_found(kPtxWithFault, kPtxFaults,
+                      "--grid 10,6 --block 96 --registers 32 --spills 16");
+}
+
+TEST(Classes, SpareAllButOneOfWorkgroupsThatAreAlike) {
+  const auto followers = [](std::string_view kernel, std::string_view wait,
+                            const std::string& flags) {
+    return check_text(replaced(replaced(std::string(kernel), "FAULTY", "1000"), "FAULT", wait),
+                      flags)
+        .result.followers;
+  };
+  for (const std::string spills : {"0", "16"})
+    EXPECT_EQ(followers(kPtxWithFault, "cp.async.wait_all;",
+                        "--grid 10,6 --block 96 --registers 32 --spills " + spills),
+              59);
+  for (const std::string& kernel : {std::string(kAmdgpuWithFault),
+                                    amdgpu_with_spills("scratch_load_dword v2, off, off offset:8")})
+    EXPECT_EQ(followers(kernel, "s_waitcnt vmcnt(0)", "--grid 60 --block 128"), 59);
+}
+
 TEST(Classes, ChangeNothingInCompiledKernelsWithEdgesOrLoopsThatDiffer) {
   const std::string gemm = "--shared 58320 --grid 4,3 --arg 3=250 --arg 5=256 --arg 4=";
   for (const auto& [file, flags, verdict] :
@@ -118,13 +156,15 @@ TEST(Classes, ChangeNothingInCompiledKernelsWithEdgesOrLoopsThatDiffer) {
 }
 
 TEST(Classes, GiveTheModelEachWorkgroupsOwnAddresses) {
-  const auto cycles = [](std::uint32_t fewest) {
-    replay::Outcome outcome = bind_text(project_file("traces/ptx/h100_causal_attention.ptx"),
-                                        "--grid 4,3 --shared 40960 --arg 4=256");
+  const auto cycles = [](std::uint32_t fewest, const std::string& spills) {
+    replay::Outcome outcome =
+        bind_text(project_file("traces/ptx/h100_causal_attention.ptx"),
+                  "--grid 4,3 --shared 40960 --arg 4=256 --registers 128 --spills " + spills);
     replay::add_check_and_timing(outcome, {.fewest_for_classes = fewest});
     return outcome.profile->wave_cycles;
   };
-  EXPECT_EQ(cycles(2), cycles(UINT32_MAX));
+  for (const std::string spills : {"0", "64"})
+    EXPECT_EQ(cycles(2, spills), cycles(UINT32_MAX, spills));
 }
 
 }  // namespace

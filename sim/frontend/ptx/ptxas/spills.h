@@ -18,6 +18,7 @@ class Spills {
   Spills(const Code& code, const Target& target, std::uint32_t bytes, std::uint16_t spare_register,
          ShapeTable& shapes);
 
+  std::uint64_t bytes_for_each_warp() const { return bytes_.bytes(); }
   /// The warp's Ops with the spills among them.
   std::unique_ptr<Stream> add_to(std::unique_ptr<Stream> warp, WaveIndex index) const;
 
