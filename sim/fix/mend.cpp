@@ -190,8 +190,7 @@ replay::SetOutcome obstacles(const Workbench& bench, const Attempt& failed) {
 Attempt relax(const Workbench& bench, Attempt clean,
               const std::function<void(std::size_t)>& on_progress) {
   // Waits that lie far apart seldom guard the same data, so they are tried together. The number of
-  // checks
-  // then does not grow with the file.
+  // checks then does not grow with the file.
   constexpr std::size_t kApart = 64;
   const std::vector<check::WaitUse>& uses = clean.result().waits;
   std::vector<std::vector<WaitKey>> batches(std::min(kApart, uses.size()));

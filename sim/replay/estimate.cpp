@@ -13,7 +13,7 @@ std::optional<Sample> choose_sample(const tape::Tape& tape, const Launch& launch
   /// Less would save little time, and a larger sample is nearer the truth.
   constexpr std::uint64_t kLeastWork = 2'000'000;
   constexpr std::uint32_t kFewestUnits = 8;
-  /// A lockstep that is not full takes a unit as one that is would.
+  /// A lockstep takes a whole place on a unit even if it is not full, so nearly all must be.
   constexpr double kLeastFill = 0.96;
   if (launch.devices > 1 || launch.peers_share_scratchpads) return std::nullopt;
 

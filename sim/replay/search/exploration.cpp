@@ -99,8 +99,7 @@ class Exploration {
   }
 
   /// Compares writes that may be equal in the workgroups that first showed them. If any error is
-  /// then
-  /// left, the verdict is settled, and the slow replay of the whole launch is not needed.
+  /// then left, the verdict is settled, and the slow replay of the whole launch is not needed.
   bool sift_compared_writes() {
     constexpr std::uint32_t kFewWorkgroups = 16;
     const Launch& launch = outcome_.program->launch();
