@@ -1,19 +1,16 @@
 #include "check/pass.h"
 
-#include <fmt/core.h>
 #include <boost/range/iterator_range_core.hpp>
 
 #include <deque>
 #include <random>
 
 #include "check/classes/classes.h"
-#include "check/findings/kinds.h"
+#include "check/dispatch.h"
+#include "check/findings/stops.h"
 #include "check/ordering.h"
 #include "check/repetition.h"
-#include "config/occupancy.h"
 #include "tape/recorder.h"
-#include "text/numbers.h"
-#include "text/strings.h"
 
 namespace inflight::check {
 namespace {
@@ -26,26 +23,22 @@ Severity severity_of(Remark::Level level) {
 }
 
 /// Runs a wave until it blocks, and starts a cluster only when no wave can run, so that few are
-/// alive at once. It never starts more than the chip holds: a launch that needs more deadlocks.
+/// alive at once.
 class Pass final : Ordering::Listener {
  public:
   Pass(const Program& program, const Machine& machine, const Options& options,
        const PriorPassFacts& facts, Schedule schedule)
       : launch_(program.launch()),
         options_(options),
-        slots_(std::uint64_t{machine.units} * occupancy_of(launch_, machine).workgroups),
+        dispatch_(launch_, machine, options),
         execution_(program.execute()),
         findings_(options),
         ordering_(program, machine, facts, findings_, *this, options, schedule),
         schedule_(schedule),
-        devices_(launch_.devices),
-        random_(options.shuffle) {
-    const bool is_plain = options.shuffle == 0 && !options.repeats && options.only.empty() &&
-                          !options.on_op && launch_.devices == 1 && launch_.cluster == 1 &&
-                          !launch_.peers_share_scratchpads;
-    if (is_plain && !facts.has_no_classes && launch_.workgroups >= options.fewest_for_classes)
+        random_(options.shuffle),
+        has_no_classes_(facts.has_no_classes) {
+    if (!has_no_classes_ && Classes::may_serve(launch_, options))
       classes_.emplace(launch_, *execution_);
-    has_no_classes_ = facts.has_no_classes;
   }
 
   PassOutcome run() {
@@ -89,11 +82,6 @@ class Pass final : Ordering::Listener {
     std::uint32_t live_waves = 0;
     std::uint64_t instructions = 0;
   };
-  struct Device {
-    std::uint32_t started = 0;
-    std::uint32_t resident = 0;
-    std::uint32_t launches = 1;  ///< That it has begun.
-  };
 
   bool find_work() {
     if (held_back_.size() < kMostHeldBack && start_cluster()) return true;
@@ -102,28 +90,9 @@ class Pass final : Ordering::Listener {
     return !ready_.empty();
   }
 
-  void begin_next_launches() {
-    for (std::uint32_t number = 0; number < devices_.size(); ++number) {
-      Device& device = devices_[number];
-      const bool has_ended = device.resident == 0 && device.started == launch_.workgroups;
-      if (!has_ended || device.launches == options_.repeats) continue;
-      ordering_.end_launch(number);
-      device = {.launches = device.launches + 1};
-    }
-  }
-
   bool classes_fail() const {
     return classes_ && (classes_->have_failed() || !ordering_.carries_over() ||
                         execution_->has_guessed() || gave_up_);
-  }
-
-  bool start_leader() {
-    const std::optional<WorkgroupIndex> leader =
-        workgroups_.empty() ? classes_->next_leader() : std::nullopt;
-    if (!leader) return false;
-    ++devices_.front().resident;
-    start_workgroup(*leader);
-    return true;
   }
 
   void conclude_class(const Workgroup& leader) {
@@ -132,35 +101,24 @@ class Pass final : Ordering::Listener {
     findings_.multiply_latest(size);
     instructions_ += leader.instructions * (size - 1);
     retired_ += size - 1;
-    followers_ += size - 1;
   }
 
   bool start_cluster() {
-    if (classes_) return start_leader();
-    if (options_.repeats) begin_next_launches();
-    const auto device = std::ranges::min_element(devices_, {}, [&](const Device& d) {
-      return has_room(d) ? d.started : launch_.workgroups;
-    });
-    if (!has_room(*device) || device->started == launch_.workgroups) return false;
-    const auto first =
-        static_cast<WorkgroupIndex>((device - devices_.begin()) * launch_.workgroups);
-    if (!options_.only.empty()) {
-      const auto next = options_.only.lower_bound(first + device->started);
-      device->started = next == options_.only.end() ? launch_.workgroups
-                                                    : launch_.first_in_cluster(*next) - first;
-      if (device->started == launch_.workgroups) return false;
-    }
-    device->resident += launch_.cluster;
-    for (std::uint32_t i = 0; i < launch_.cluster; ++i) start_workgroup(first + device->started++);
-    return true;
+    const std::optional<WorkgroupIndex> first = next_cluster();
+    for (std::uint32_t i = 0; first && i < launch_.cluster; ++i) start_workgroup(*first + i);
+    return first.has_value();
+  }
+
+  std::optional<WorkgroupIndex> next_cluster() {
+    if (classes_) return workgroups_.empty() ? classes_->next_leader() : std::nullopt;
+    for (const std::uint32_t device : dispatch_.begin_repeats()) ordering_.end_launch(device);
+    return dispatch_.next_cluster();
   }
 
   void note_example(WorkgroupIndex workgroup) {
     const std::size_t novelties = execution_->novelties() + ordering_.unwritten_reads();
     if (std::exchange(novelties_, novelties) != novelties) examples_.insert(workgroup);
   }
-
-  bool has_room(const Device& device) const { return device.resident + launch_.cluster <= slots_; }
 
   void start_workgroup(WorkgroupIndex index) {
     Workgroup& workgroup = workgroups_[index];
@@ -172,7 +130,7 @@ class Pass final : Ordering::Listener {
           {workgroup, state.waves[workgroup.waves.size()], std::move(stream)});
     }
     for (Wave& wave : workgroup.waves) {
-      wave.is_repeat = devices_[index / launch_.workgroups].launches > 1;
+      wave.is_repeat = dispatch_.is_repeat(index);
       if (is_recording(wave)) wave.recorder.emplace(*options_.tape, wave.state.order.index());
       ready_.push_back(&wave);
     }
@@ -254,9 +212,8 @@ class Pass final : Ordering::Listener {
         held_back_.push_back(&wave);
         break;
       case Outcome::endless:
-        findings_.is_full()
-            ? stop_for_findings(last)
-            : stop_endless(last, "has piled up more signals than the check can hold");
+        stop(findings_.is_full() ? finding_limit_reached(last.site->line, Findings::kMost)
+                                 : signal_limit_reached(last.site->line));
         break;
       case Outcome::blocked:
         wave.waiting_on = &last;
@@ -279,9 +236,8 @@ class Pass final : Ordering::Listener {
     }
     workgroup.instructions += instructions;
     look_for_circles(workgroup, last);
-    if (workgroup.instructions <= options_.instruction_limit) return;
-    stop_endless(last, fmt::format("is still running here after {} instructions",
-                                   with_commas(options_.instruction_limit)));
+    if (workgroup.instructions > options_.instruction_limit)
+      stop(instruction_limit_reached(last.site->line, options_.instruction_limit));
   }
 
   /// Looks now and then, since that is slow.
@@ -293,31 +249,15 @@ class Pass final : Ordering::Listener {
     if (!repetition_ || repetition_->circling() == 0) return;
     std::size_t live = 0;
     for (const auto& [index, other] : workgroups_) live += other.live_waves;
-    if (repetition_->circling() < live) return;
-    stopped_ = true;
-    findings_.add(
-        {Severity::incomplete, std::string(kind::kEndlessLoop), last.site->line,
-         "this loop never ends: every wave comes back to the same state again and again"});
+    if (repetition_->circling() >= live) stop(circling_loop(last.site->line));
   }
 
-  void stop_for_findings(const Op& last) {
-    if (std::exchange(stopped_, true)) return;
-    findings_.add({Severity::incomplete, std::string(kind::kUnsupported), last.site->line,
-                   fmt::format("the check stops here, at its limit of {} findings",
-                               with_commas(Findings::kMost))});
-  }
-
-  void stop_endless(const Op& last, std::string_view symptom) {
-    if (std::exchange(stopped_, true)) return;
-    findings_.add({Severity::incomplete, std::string(kind::kEndlessLoop), last.site->line,
-                   fmt::format("a workgroup {}; if the loop does end, give smaller arguments or a "
-                               "larger --max-instructions",
-                               symptom)});
+  void stop(Finding why) {
+    if (!std::exchange(stopped_, true)) findings_.add(std::move(why));
   }
 
   void retire(WorkgroupIndex index) {
-    if (classes_) conclude_class(workgroups_.at(index));
-    --devices_[index / launch_.workgroups].resident;
+    classes_ ? conclude_class(workgroups_.at(index)) : dispatch_.retire(index);
     ++retired_;
     workgroups_.erase(index);
     if (!cluster_of(index).empty()) return;
@@ -354,30 +294,15 @@ class Pass final : Ordering::Listener {
   }
 
   void report_deadlock() {
-    std::vector<Note> blocked;
-    std::map<unsigned, std::uint64_t> waves_at;
+    Deadlock deadlock;
     for (auto& [index, workgroup] : workgroups_) {
       for (Wave& wave : workgroup.waves) {
-        if (!wave.asleep || waves_at[wave.waiting_on->site->line]++ > 0) continue;
-        blocked.push_back(
-            {wave.waiting_on->site->line, ordering_.describe_block(wave.state, *wave.waiting_on)});
+        if (!wave.asleep) continue;
+        deadlock.add_wave(wave.waiting_on->site->line,
+                          [&] { return ordering_.describe_block(wave.state, *wave.waiting_on); });
       }
     }
-    for (Note& note : blocked) {
-      const std::uint64_t others = waves_at[note.line] - 1;
-      if (others > 0) note.text += fmt::format(" (and {} here)", counted(others, "more wave"));
-    }
-    std::uint64_t queued = 0;
-    for (const Device& device : devices_) queued += launch_.workgroups - device.started;
-    if (queued > 0 && options_.only.empty()) {
-      blocked.push_back({0, fmt::format("{} cannot start, because waiting ones hold all {} slots",
-                                        counted(queued, "workgroup"), slots_)});
-    }
-    findings_.add({Severity::error,
-                   std::string(kind::kDeadlock),
-                   blocked.front().line,
-                   blocked.front().text,
-                   {blocked.begin() + 1, blocked.end()}});
+    findings_.add(deadlock.finding(dispatch_.queued(), dispatch_.slots()));
   }
 
   PassOutcome conclude() {
@@ -390,7 +315,7 @@ class Pass final : Ordering::Listener {
     outcome.needs_restart |= outcome.facts.has_no_classes != has_no_classes_;
     Result& result = outcome.result;
     result.instructions = instructions_;
-    result.followers = followers_;
+    result.followers = classes_ ? classes_->followers() : 0;
     // Waves that wait for one that was given up on are no sign of a deadlock.
     if (!stopped_ && !gave_up_ && !outcome.needs_restart) {
       result.finished = workgroups_.empty();
@@ -416,25 +341,23 @@ class Pass final : Ordering::Listener {
 
   const Launch& launch_;
   const Options& options_;
-  std::uint64_t slots_;
+  Dispatch dispatch_;
   std::unique_ptr<Execution> execution_;
   Findings findings_;
   Ordering ordering_;
   Schedule schedule_;
-  std::vector<Device> devices_;
   std::map<WorkgroupIndex, Workgroup> workgroups_;
   std::deque<Wave*> ready_;
   std::vector<Wave*> held_back_;
   std::map<state::VariableKey, state::Waiters<Wave>> variable_waiters_;
   std::array<const Op*, 64> batch_{};
   std::minstd_rand random_;
+  bool has_no_classes_;
   std::uint64_t instructions_ = 0;
   std::uint32_t retired_ = 0;
   std::set<WorkgroupIndex> examples_ = {0};
   std::size_t novelties_ = 0;
   std::optional<Classes> classes_;
-  std::uint32_t followers_ = 0;
-  bool has_no_classes_ = false;
   std::optional<Repetition> repetition_;
   std::uint64_t next_look_ = 6'000'000;
   bool gave_up_ = false;

@@ -7,6 +7,13 @@
 
 namespace inflight::check {
 
+bool Classes::may_serve(const Launch& launch, const Options& options) {
+  const bool wants_each =
+      options.shuffle != 0 || options.repeats || !options.only.empty() || options.on_op;
+  const bool has_peers = launch.devices > 1 || launch.cluster > 1 || launch.peers_share_scratchpads;
+  return !wants_each && !has_peers && launch.workgroups >= options.fewest_for_classes;
+}
+
 Classes::Classes(const Launch& launch, Execution& execution)
     : launch_(launch), execution_(execution), sides_(launch.waves) {
   constexpr std::uint32_t kLargestCohort = 8192;
@@ -60,6 +67,7 @@ std::uint32_t Classes::conclude(std::uint64_t instructions,
   for (const std::size_t follower : members) {
     if (tape != nullptr && tape->is_whole() && !have_failed_) record(*tape, follower);
   }
+  accounted_ += static_cast<std::uint32_t>(members.size());
   usual_ = std::max(usual_, instructions);
   spared_ += instructions * members.size();
   if (cohort_) {

@@ -3,6 +3,7 @@
 #include <deque>
 #include <set>
 
+#include "check/check.h"
 #include "check/classes/territories.h"
 #include "op/program.h"
 #include "tape/tape.h"
@@ -17,6 +18,9 @@ namespace inflight::check {
 /// interpreted.
 class Classes {
  public:
+  /// Whether they are worth trying. The options must ask nothing of each single workgroup.
+  static bool may_serve(const Launch& launch, const Options& options);
+
   Classes(const Launch& launch, Execution& execution);
 
   /// The next workgroup to start, once the latest has ended. Nothing once all are accounted for.
@@ -28,6 +32,8 @@ class Classes {
   std::uint32_t conclude(std::uint64_t instructions, const std::set<std::uint64_t>& written_regions,
                          tape::Tape* tape);
 
+  /// The workgroups that were accounted for without being interpreted.
+  std::uint32_t followers() const { return accounted_; }
   /// The launch is not of a kind that classes serve.
   bool have_failed() const { return have_failed_ || (cohort_ && cohort_->is_spoilt()); }
   /// The same, once all workgroups are accounted for.
@@ -61,6 +67,7 @@ class Classes {
   Territories territories_;
   ShapeTable shapes_;
   std::size_t leaders_ = 0;
+  std::uint32_t accounted_ = 0;
   // In instructions.
   std::uint64_t spared_ = 0;
   std::uint64_t spent_ = 0;
