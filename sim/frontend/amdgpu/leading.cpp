@@ -7,7 +7,6 @@
 #include "frontend/amdgpu/sync/replays.h"
 #include "frontend/amdgpu/unknown_index.h"
 #include "frontend/amdgpu/wave.h"
-#include "text/strings.h"
 
 namespace inflight::amdgpu {
 namespace {
@@ -45,22 +44,20 @@ simt::UsageKey Wave::usage_key() const {
 simt::Usage Wave::usage() const {
   const Instruction& instruction = *instruction_;
   const Opcode& opcode = *instruction.opcode;
-  const std::string name = lower_case(instruction.op.site->mnemonic);
-  simt::Usage usage{.is_indirect = contains(name, "rel") || contains(name, "gpr_idx") ||
-                                   instruction.run == run_in_unknown_index_mode,
-                    .writes_in_part = !registers.all_active() ||
-                                      opcode.memory.half != MemoryForm::Half::none ||
-                                      instruction.out[0].part != Operand::Part::whole ||
-                                      opcode.unit != Unit::control,
-                    .reads = {instruction.reads.begin(), instruction.reads.end()},
-                    .writes = {instruction.writes.begin(), instruction.writes.end()}};
+  simt::Usage usage{
+      .is_indirect = opcode.has(kIndexesRegisters) || instruction.run == run_in_unknown_index_mode,
+      .writes_in_part = !registers.all_active() || opcode.memory.half != MemoryForm::Half::none ||
+                        instruction.out[0].part != Operand::Part::whole ||
+                        opcode.unit != Unit::control,
+      .reads = {instruction.reads.begin(), instruction.reads.end()},
+      .writes = {instruction.writes.begin(), instruction.writes.end()}};
   usage.is_pure = opcode.unit != Unit::control && opcode.role == simt::Role::quiet &&
                   opcode.flow == Flow::next && !usage.is_indirect &&
                   instruction.run != run_and_reindex && instruction.run != run_after_replays &&
-                  !contains(name, "setreg") && !contains(name, "_set_");
-  if (opcode.flow == Flow::branch && contains(name, "scc"))
+                  !opcode.has(kWritesMode);
+  if (opcode.flow == Flow::branch && opcode.has(kReadsScc))
     usage.reads.push_back(Operand::scalar(sgpr::kScc).range());
-  if (opcode.flow == Flow::branch && contains(name, "vcc"))
+  if (opcode.flow == Flow::branch && opcode.has(kReadsVcc))
     usage.reads.push_back(Operand::scalar(sgpr::kVcc, target().mask_registers()).range());
   if (instruction.writes_exec)
     usage.writes.push_back(usage.steering.emplace_back(registers.exec_operand().range()));
@@ -68,7 +65,7 @@ simt::Usage Wave::usage() const {
   if (opcode.run != run_tensor && !is_lane_access_to_global(instruction)) return usage;
 
   usage.reads.clear();
-  if ((opcode.implicit & kReadsM0) != 0) usage.reads.push_back(Operand::scalar(sgpr::kM0).range());
+  if (opcode.has(kReadsM0)) usage.reads.push_back(Operand::scalar(sgpr::kM0).range());
   for (std::size_t i = 0; i < instruction.in.size(); ++i) {
     const bool is_address =
         opcode.run == run_tensor || i == kAddress || i == kBase || i == kScalarOffset;

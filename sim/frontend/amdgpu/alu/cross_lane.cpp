@@ -154,7 +154,8 @@ void add_cross_lane(OpcodeTable& table) {
     table.add(names, {.run = run,
                       .operands = operands,
                       .unit = is_ds ? Unit::control : Unit::vector,
-                      .implicit = run == run_relative_move ? kReadsM0 : kNothingImplicit,
+                      .implicit = static_cast<std::uint8_t>(
+                          run == run_relative_move ? kReadsM0 | kIndexesRegisters : 0),
                       .variant = variant});
   };
   add("v_readfirstlane_b32", run_read_first_lane, "d0");

@@ -90,7 +90,7 @@ HardwareField parse_hardware_register(std::string_view text, const Listing& list
 
 void add_hardware_registers(OpcodeTable& table) {
   table.add("s_getreg_b32", {run_get_register, "dh", Unit::scalar});
-  table.add("s_setreg_b32 s_setreg_imm32_b32", {run_set_register, "hs", Unit::scalar});
+  table.add("s_setreg_b32 s_setreg_imm32_b32", {run_set_register, "hs", Unit::scalar, kWritesMode});
 }
 
 }  // namespace inflight::amdgpu

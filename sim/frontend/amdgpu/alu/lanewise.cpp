@@ -58,8 +58,7 @@ Scalar gather_bits(const Registers& registers, const LaneBuffer& values, LaneMas
 
 void write_mask(Registers& registers, const Instruction& instruction, const Scalar& mask) {
   registers.write(instruction.out[0], mask);
-  if ((instruction.opcode->implicit & kWritesExec) != 0)
-    registers.write(registers.exec_operand(), mask);
+  if (instruction.opcode->has(kWritesExec)) registers.write(registers.exec_operand(), mask);
 }
 
 void run_pair(Wave& wave, const Instruction& instruction) {
@@ -96,7 +95,7 @@ void run_opaque(Wave& wave, const Instruction& instruction) {
   InputSet inputs = simt::Inputs::kData;
   for (unsigned i = 0; i < 3; ++i) inputs |= registers.inputs_of(instruction.in[i]);
   for (const Operand& destination : instruction.out) registers.forget(destination, inputs);
-  if ((instruction.opcode->implicit & kWritesScc) != 0)
+  if (instruction.opcode->has(kWritesScc))
     registers.set_scalar(sgpr::kScc, Scalar::unknown(inputs));
   if (instruction.opcode->run == lanewise::run_compare)
     write_mask(registers, instruction, {0, ~registers.exec(), inputs});

@@ -25,8 +25,8 @@ void apply_function(Wave& wave, const Instruction& instruction) {
   std::array<u64, 3> unknown{};
   Scalar result;
   for (unsigned i = 0; i < kSources; ++i) {
-    in[i] = i == 2 && (opcode.implicit & kReadsScc) != 0 ? registers.scalar(sgpr::kScc)
-                                                         : registers.read(instruction.in[i]);
+    in[i] = i == 2 && opcode.has(kReadsScc) ? registers.scalar(sgpr::kScc)
+                                            : registers.read(instruction.in[i]);
     unknown[i] = ~in[i].known & low_bits(8 * function.source_bytes[i]);
     result.inputs |= in[i].inputs;
   }

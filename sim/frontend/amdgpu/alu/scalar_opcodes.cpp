@@ -149,8 +149,10 @@ void add_bit_fields(const ScalarRows& rows) {
   rows.add(name("s_mov_b{0}"), run_move, "ds");
   rows.add(name("s_cselect_b{0}"), run_select, "dss", kReadsScc);
   rows.add(name("s_cmov_b{0}"), run_select, "Ds", kReadsScc);
-  rows.add(name("s_movrels_b{0}"), run_relative_scalar_move<true>, "ds", kReadsM0);
-  rows.add(name("s_movreld_b{0}"), run_relative_scalar_move<false>, "ds", kReadsM0);
+  rows.add(name("s_movrels_b{0}"), run_relative_scalar_move<true>, "ds",
+           kReadsM0 | kIndexesRegisters);
+  rows.add(name("s_movreld_b{0}"), run_relative_scalar_move<false>, "ds",
+           kReadsM0 | kIndexesRegisters);
 }
 
 void add_logic(const ScalarRows& rows, unsigned bits) {

@@ -73,16 +73,21 @@ void run_and_reindex(Wave& wave, const Instruction& instruction) {
 }
 
 void add_vector_modes(OpcodeTable& table) {
-  table.add("s_set_vgpr_msb", {run_set_banks, "s"});
+  table.add("s_set_vgpr_msb", {run_set_banks, "s", Unit::control, kWritesMode});
   // It is guessed, and named by --branch, as a write that clears EXEC is.
   table.add("s_setvskip", {run_set_skip, "ss", Unit::scalar, kWritesExec});
-  table.add("s_set_gpr_idx_on", {run_index_on, "ss", Unit::scalar});
-  table.add("s_set_gpr_idx_off", {run_index_off});
-  table.add(
-      "s_set_gpr_idx_idx",
-      {.run = run_set_index_field, .operands = "s", .unit = Unit::scalar, .variant = kIndexInM0});
-  table.add("s_set_gpr_idx_mode",
-            {.run = run_set_index_field, .operands = "s", .variant = kOperandsInM0});
+  constexpr std::uint8_t kIndexing = kIndexesRegisters | kWritesMode;
+  table.add("s_set_gpr_idx_on", {run_index_on, "ss", Unit::scalar, kIndexing});
+  table.add("s_set_gpr_idx_off", {.run = run_index_off, .implicit = kIndexing});
+  table.add("s_set_gpr_idx_idx", {.run = run_set_index_field,
+                                  .operands = "s",
+                                  .unit = Unit::scalar,
+                                  .implicit = kIndexing,
+                                  .variant = kIndexInM0});
+  table.add("s_set_gpr_idx_mode", {.run = run_set_index_field,
+                                   .operands = "s",
+                                   .implicit = kIndexing,
+                                   .variant = kOperandsInM0});
 }
 
 }  // namespace inflight::amdgpu

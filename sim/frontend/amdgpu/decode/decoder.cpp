@@ -109,7 +109,7 @@ class Decoder {
     if ((run == run_global || run == run_flat || run == run_scratch) &&
         !instruction.opcode->memory.is_scalar())
       instruction.reads.push_back(exec);
-    if ((instruction.opcode->implicit & kWritesExec) != 0) instruction.writes.push_back(exec);
+    if (instruction.opcode->has(kWritesExec)) instruction.writes.push_back(exec);
   }
 
   bool adopt_selection(const Syntax& syntax, Instruction& instruction) const {

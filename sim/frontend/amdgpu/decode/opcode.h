@@ -57,6 +57,10 @@ enum Implicit : std::uint8_t {
   kReadsVcc = 4,
   kReadsM0 = 8,
   kWritesExec = 16,
+  /// M0 picks the registers that it moves, or that later instructions will use.
+  kIndexesRegisters = 32,
+  /// A hardware register, which steers the wave's later instructions.
+  kWritesMode = 64,
 };
 
 /// One row of the instruction tables.
@@ -74,6 +78,9 @@ struct Opcode {
   /// The form with the `clamp` modifier, if that is followed.
   Arithmetic clamped = {};
   MemoryForm memory = {};
+
+  bool has(Implicit use) const { return (implicit & use) != 0; }
+  bool is_relative_move() const { return has(kIndexesRegisters) && !has(kWritesMode); }
 };
 
 /// Mnemonics of every supported generation, without encoding suffixes.

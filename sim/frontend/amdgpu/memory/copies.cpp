@@ -51,7 +51,7 @@ void run_direct_load(Wave& wave, const Instruction& instruction) {
 /// Leaves `transfer` only its share to fetch, and adds the whole source for the check to see.
 void share_source(Wave& wave, const Instruction& instruction, const Copy& copy,
                   Transfer& transfer) {
-  const bool has_mask_in_m0 = (instruction.opcode->implicit & kReadsM0) != 0;
+  const bool has_mask_in_m0 = instruction.opcode->has(kReadsM0);
   const std::optional<Footprint> share =
       multicast_share(wave, copy.global,
                       has_mask_in_m0 ? wave.registers.scalar(sgpr::kM0).bits : copy.multicast_mask);

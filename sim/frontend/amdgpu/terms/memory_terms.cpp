@@ -12,7 +12,7 @@ namespace inflight::amdgpu {
 void WaveTerms::shape_operands(const Instruction& instruction) {
   const Opcode& opcode = *instruction.opcode;
   const auto& in = instruction.in;
-  if ((opcode.implicit & kReadsM0) != 0) shape(Operand::scalar(sgpr::kM0));
+  if (opcode.has(kReadsM0)) shape(Operand::scalar(sgpr::kM0));
   if (opcode.run == run_tensor) {
     TensorDescriptor descriptor;
     for (unsigned group = 0; group < 4; ++group) {
@@ -27,7 +27,7 @@ void WaveTerms::shape_operands(const Instruction& instruction) {
   } else if (opcode.run == run_async_copy) {
     shape(in[kData]);
   } else if (opcode.role == simt::Role::quiet) {
-    if (contains(instruction.op.site->mnemonic, "gpr_idx")) shape(in[0]);
+    if (opcode.has(kIndexesRegisters) && opcode.has(kWritesMode)) shape(in[0]);
   } else if (opcode.run == run_scratch) {
     shape(in[kAddress]);
     shape(in[kBase]);

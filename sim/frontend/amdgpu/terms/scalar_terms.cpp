@@ -50,7 +50,7 @@ void WaveTerms::follow_scalar_arithmetic(const Instruction& instruction, const F
   const Operand scc = Operand::scalar(sgpr::kScc);
   std::array<TermRow, 3> sources;
   for (unsigned i = 0; i < opcode.arithmetic.sources; ++i)
-    sources[i][0] = number(i == 2 && (opcode.implicit & kReadsScc) != 0 ? scc : instruction.in[i]);
+    sources[i][0] = number(i == 2 && opcode.has(kReadsScc) ? scc : instruction.in[i]);
   const bool has_immediate = opcode.run != scalar_alu::run_arithmetic;
   if (has_immediate) {
     const std::uint64_t bits = instruction.in[1].value;

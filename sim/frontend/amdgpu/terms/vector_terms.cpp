@@ -131,8 +131,7 @@ bool WaveTerms::follow_cross_lane(const Instruction& instruction, const Form& fo
 }
 
 bool WaveTerms::follow_relative_move(const Instruction& instruction, const Form& form) {
-  if ((instruction.opcode->implicit & kReadsM0) == 0 || !contains(form.name, "_movrel"))
-    return false;
+  if (!instruction.opcode->is_relative_move()) return false;
   const std::optional<std::uint64_t> offset = wave_.certain(wave_.registers.scalar(sgpr::kM0));
   Operand from = instruction.in[0];
   Operand to = instruction.out[0];

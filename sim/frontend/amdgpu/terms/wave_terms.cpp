@@ -54,8 +54,8 @@ void WaveTerms::execute(const Instruction& instruction) {
 
   instruction.run(wave_, instruction);
   for (const auto& [part, digests] : opaque) write_opaque(*part, digests, active);
-  if (!opaque.empty() && (instruction.run == run_in_unknown_index_mode ||
-                          contains(forms_.of(instruction.index).name, "_movrel")))
+  if (!opaque.empty() &&
+      (instruction.run == run_in_unknown_index_mode || instruction.opcode->is_relative_move()))
     spoil_from(instruction.out[0]);
   commit();
   end_instruction(opaque.empty() ? kFalse : opaque.front().second.front().summary());
@@ -79,8 +79,7 @@ std::array<Digest, simt::kMaxLanes> WaveTerms::digest_operands(const Instruction
   std::ranges::copy_if(instruction.in, std::back_inserter(sources), &Operand::is_present);
   if (instruction.selection && instruction.selection->preserves && form.is_lanewise)
     sources.push_back(instruction.out[0]);
-  if ((instruction.opcode->implicit & kReadsScc) != 0)
-    sources.push_back(Operand::scalar(sgpr::kScc));
+  if (instruction.opcode->has(kReadsScc)) sources.push_back(Operand::scalar(sgpr::kScc));
 
   std::vector<TermRow> rows;
   for (const Operand& source : sources) {
@@ -115,8 +114,7 @@ void WaveTerms::write_opaque(const Instruction& instruction,
 
   const bool compares = instruction.opcode->run == lanewise::run_compare;
   std::vector<Operand> results(instruction.out.begin(), instruction.out.end());
-  if ((instruction.opcode->implicit & kWritesScc) != 0)
-    results.push_back(Operand::scalar(sgpr::kScc));
+  if (instruction.opcode->has(kWritesScc)) results.push_back(Operand::scalar(sgpr::kScc));
   if (compares && instruction.writes_exec) results.push_back(wave_.registers.exec_operand());
   for (const Operand& result : results) {
     const std::uint64_t place = compares ? 0 : 64 * (&result - results.data());
