@@ -43,7 +43,9 @@ class PtxExecution final : public simt::LaunchState {
       if (kernel_.options().search != nullptr) made->follow_terms();
       if (followers) place_followers(kernel_, made->lead(followers));
       warps[warp] = std::move(made);
-      if (kernel_.spills() && kernel_.options().search == nullptr)
+      if (kernel_.options().search != nullptr) continue;
+      if (kernel_.unrolling()) warps[warp] = kernel_.unrolling()->add_to(std::move(warps[warp]));
+      if (kernel_.spills())
         warps[warp] =
             kernel_.spills()->add_to(std::move(warps[warp]), index * kernel_.launch().waves + warp);
     }

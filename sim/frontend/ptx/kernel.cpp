@@ -49,6 +49,10 @@ Kernel::Kernel(const Module& module, const Function& function, const Machine& ma
     spills_.emplace(code_, target_, *options_.spilled_bytes,
                     static_cast<std::uint16_t>(launch_.register_limit++), footprints().shapes());
   }
+  if (!module.stays_rolled && !function.stays_rolled && launch_.register_limit < UINT16_MAX) {
+    unrolling_ = Unrolling::of(code_, function, static_cast<std::uint16_t>(launch_.register_limit));
+    if (unrolling_) ++launch_.register_limit;
+  }
   if (code_.serialising_line() != 0) {
     remarks_.push_back({Remark::Level::assumption, "serialised-wgmma", code_.serialising_line(),
                         "this sets an accumulator between a wgmma and its wait, so ptxas is taken "

@@ -7,6 +7,7 @@
 #include "frontend/ptx/exec/code.h"
 #include "frontend/ptx/lanes/unused_loads.h"
 #include "frontend/ptx/ptxas/spills.h"
+#include "frontend/ptx/ptxas/unrolling.h"
 #include "frontend/simt/kernel.h"
 
 namespace inflight::ptx {
@@ -35,6 +36,7 @@ class Kernel final : public simt::Kernel {
   /// If it takes over the work of clusters that have not started: the workgroups that do start.
   std::optional<std::uint32_t> starting_workgroups() const { return starting_workgroups_; }
   const std::optional<Spills>& spills() const { return spills_; }
+  const std::optional<Unrolling>& unrolling() const { return unrolling_; }
   MatrixTiles& tiles() { return tiles_; }
   OpaqueTensors& opaque_tensors() { return opaque_tensors_; }
   UnusedLoads::Cache unused_loads;
@@ -57,6 +59,7 @@ class Kernel final : public simt::Kernel {
   MatrixTiles tiles_;
   OpaqueTensors opaque_tensors_;
   std::optional<Spills> spills_;
+  std::optional<Unrolling> unrolling_;
 };
 
 }  // namespace inflight::ptx

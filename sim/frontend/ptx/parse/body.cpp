@@ -5,6 +5,7 @@
 #include <bit>
 #include <cctype>
 #include <charconv>
+#include <utility>
 
 #include "frontend/ptx/parse/declarations.h"
 #include "frontend/ptx/parse/scopes.h"
@@ -77,7 +78,9 @@ class BodyReader {
       read_variables(lexer_, function_.variables);
     } else if (directive == ".param") {
       read_variables(lexer_, function_.call_parameters);
-    } else if (is_one_of(directive, {".pragma", ".callprototype", ".calltargets"})) {
+    } else if (lexer_.accept(".pragma")) {
+      stays_rolled_ |= read_nounroll(lexer_);
+    } else if (is_one_of(directive, {".callprototype", ".calltargets"})) {
       lexer_.skip_past(";");
     } else {
       lexer_.fail(fmt::format("unknown directive '{}'", directive));
@@ -112,6 +115,7 @@ class BodyReader {
     has_doubles_ = statement.opcode.ends_with("f64");
     if (lexer_.peek() != ";") statement.operands = read_operands(0);
     lexer_.expect(";");
+    statement.stays_rolled = std::exchange(stays_rolled_, false);
     function_.statements.push_back(std::move(statement));
   }
 
@@ -206,6 +210,7 @@ class BodyReader {
   Function& function_;
   Scopes scopes_;
   bool has_doubles_ = false;
+  bool stays_rolled_ = false;
 };
 
 }  // namespace

@@ -88,4 +88,10 @@ void read_file_directive(Lexer& lexer, Module& module, unsigned line) {
   lexer.skip_line(line);
 }
 
+bool read_nounroll(Lexer& lexer) {
+  const bool is_nounroll = lexer.peek() == "\"nounroll\"";
+  lexer.skip_past(";");
+  return is_nounroll;
+}
+
 }  // namespace inflight::ptx

@@ -15,5 +15,7 @@ Variable read_declarator(Lexer& lexer, Variable variable);
 void read_variables(Lexer& lexer, std::vector<Variable>& variables);
 /// What follows ".file" on line `line`.
 void read_file_directive(Lexer& lexer, Module& module, unsigned line);
+/// Reads the rest of a .pragma, and says whether it is "nounroll".
+bool read_nounroll(Lexer& lexer);
 
 }  // namespace inflight::ptx

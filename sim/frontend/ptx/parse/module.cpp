@@ -50,7 +50,7 @@ void read_kernel(Lexer& lexer, Module& module) {
   while (!lexer.accept("{")) {
     const std::string_view directive = lexer.take();
     if (directive == ";") return;
-    if (directive == ".pragma") lexer.skip_past(";");
+    if (directive == ".pragma") kernel.stays_rolled |= read_nounroll(lexer);
     if (directive == ".reqntid") kernel.required_block = read_sizes(lexer);
     if (directive == ".maxntid") kernel.largest_block = read_sizes(lexer);
     if (directive == ".reqnctapercluster") kernel.required_cluster = read_sizes(lexer);
@@ -103,7 +103,9 @@ void read_directive(Lexer& lexer, Module& module, std::vector<Function>& functio
   } else if (directive == ".section") {
     lexer.skip_past("{");
     skip_block(lexer);
-  } else if (is_one_of(directive, {".pragma", ".alias", ".texref", ".surfref", ".samplerref"})) {
+  } else if (directive == ".pragma") {
+    module.stays_rolled |= read_nounroll(lexer);
+  } else if (is_one_of(directive, {".alias", ".texref", ".surfref", ".samplerref"})) {
     lexer.skip_past(";");
   } else if (!is_one_of(directive, {".visible", ".extern", ".weak", ".common"})) {
     throw InputError(module.source->at(line), fmt::format("unknown directive '{}'", directive));

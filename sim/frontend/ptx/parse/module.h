@@ -51,6 +51,8 @@ struct Statement {
   Operand guard;
   std::string_view opcode;  ///< With all its qualifiers.
   std::vector<Operand> operands;
+  /// A pragma forbids unrolling the loop that holds it.
+  bool stays_rolled = false;
 };
 
 enum class Space : std::uint8_t { generic, global, shared, local, param };
@@ -85,6 +87,7 @@ struct Function {
   std::optional<Dim3> largest_block;
   std::optional<Dim3> required_cluster;
   std::uint32_t max_registers = 0;
+  bool stays_rolled = false;  ///< As a Statement's, for all its loops.
 };
 
 /// A PTX file.
@@ -97,6 +100,7 @@ struct Module {
 
   SourcePtr source;
   std::string_view target;
+  bool stays_rolled = false;  ///< As a Statement's, for all its loops.
   std::vector<Variable> variables;
   std::vector<Function> kernels;
   /// Names and opcodes that inlining has made.
