@@ -87,6 +87,10 @@ engines:
     queue_depth: {value: 256, estimated: no limit showed}
     bandwidth: {value: 64, fitted: "calibration kernels: loads into registers pass through L1"}
     latency: {value: 22, estimated: only its sum with the L2's is measured}
+    cache_size: {value: 256 KiB, published: Hopper white paper}
+    cache_shares: {value: shared, published: Hopper white paper}
+    cache_line: {value: 32, published: CUDA programming guide (a sector)}
+    cache_latency: {value: 10, derived: "primitives: a hit takes 32 in all"}
   store:
     count: {value: 1, estimated: one path out of the SM}
     queue_depth: {value: 256, estimated: no limit showed}

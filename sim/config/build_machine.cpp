@@ -156,11 +156,26 @@ class Builder : private TypedSettings {
                                   .backlog = optional_count(path + ".backlog"),
                                   .write_bandwidth = number_or(path + ".write_bandwidth", 0),
                                   .simd_queue_depth = optional_count(path + ".simd_queue_depth"),
-                                  .issue_share = number_or(path + ".issue_share", 0)});
+                                  .issue_share = number_or(path + ".issue_share", 0),
+                                  .cache = read_engine_cache(path)});
       if (is(path + ".frees_slot", "acknowledged")) {
         machine_.engines.back().acknowledgement = count_or(path + ".acknowledge_latency", 0);
       }
     }
+  }
+
+  std::optional<Machine::Engine::Cache> read_engine_cache(const std::string& path) const {
+    if (!has(path + ".cache_size") || size(path + ".cache_size") == 0) return std::nullopt;
+    Machine::Engine::Cache cache{size(path + ".cache_size"), line_size(path + ".cache_line"),
+                                 count(path + ".cache_latency")};
+    if (has(path + ".cache_shares"))
+      cache.shares = row(machine_.spaces, "scratchpad", path + ".cache_shares");
+    return cache;
+  }
+
+  std::uint32_t line_size(const std::string& path) const {
+    if (!std::has_single_bit(count(path))) fail(path, "it must be a power of two");
+    return count(path);
   }
 
   void read_operations() {
@@ -259,7 +274,7 @@ class Builder : private TypedSettings {
     Machine::Cache cache{.name = name,
                          .instances = count_or(path + ".instances", 1),
                          .size = size(path + ".size"),
-                         .line = count(path + ".line"),
+                         .line = line_size(path + ".line"),
                          .bandwidth = bandwidth,
                          .latency = latency,
                          .write_latency = count_or(path + ".write_latency", latency),
@@ -269,7 +284,6 @@ class Builder : private TypedSettings {
                          .backlog = optional_count(path + ".backlog"),
                          .always_hits = is("memory.resident", name) && name == "l2",
                          .writes_back = is(path + ".writes", "back")};
-    if (!std::has_single_bit(cache.line)) fail(path + ".line", "it must be a power of two");
     if (!machine_.caches.empty() && machine_.caches.back().instances % cache.instances != 0) {
       fail(path + ".instances",
            fmt::format("it must divide the {} of {}, the level before",

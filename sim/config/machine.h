@@ -88,6 +88,15 @@ struct Machine {
   };
 
   struct Engine {
+    /// What the engine keeps of the global memory that it reads.
+    struct Cache {
+      std::uint64_t size = 0;
+      std::uint32_t line = 0;
+      Cycle latency = 0;
+      /// What the resident workgroups take of this scratchpad comes out of the size.
+      std::optional<SpaceId> shares = std::nullopt;
+    };
+
     std::string name;
     std::uint32_t count = 0;
     std::uint32_t queue_depth = 0;
@@ -103,6 +112,7 @@ struct Machine {
     std::optional<std::uint32_t> simd_queue_depth = std::nullopt;
     /// While it computes, the share of the cycles in which it keeps its SIMD from issuing.
     double issue_share = 0;
+    std::optional<Cache> cache = std::nullopt;
   };
 
   /// A set of a wave's operations that complete in the order of their issue, or else one operation

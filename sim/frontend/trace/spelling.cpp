@@ -93,6 +93,7 @@ std::string Spelling::of(const Transfer& transfer) {
   if (transfer.scope != MemoryScope::coherent)
     text += fmt::format(" scope {}", kScopeNames[index_of(transfer.scope)]);
   if (transfer.runs_once) text += " once";
+  if (transfer.is_uncached) text += " uncached";
   if (transfer.lags) text += " lagging";
   if (transfer.cycles != 0) text += fmt::format(" cycles {}", transfer.cycles);
   if (transfer.barrier) {

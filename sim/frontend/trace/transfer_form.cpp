@@ -46,6 +46,7 @@ void TransferForm::clauses(Reader& in, std::vector<Reader::Clause> allowed) {
        {"scope", [&] { scope_ = read_scope(in); }},
        {"once", [&] { runs_once_ = true; }},
        {"lagging", [&] { lags_ = true; }},
+       {"uncached", [&] { is_uncached_ = true; }},
        {"weight", [&] { weight_ = require_unsigned<std::uint8_t>(in.constant(), "the weight"); }},
        {"value", [&] { value_ = in.expression(); }},
        {"bytes", [&] { contents_.bytes = read_hex(in); }},
@@ -81,7 +82,8 @@ Transfer TransferForm::evaluate(const Wave& wave) const {
                     .atomicity = atomicity_,
                     .scope = scope_,
                     .runs_once = runs_once_,
-                    .lags = lags_};
+                    .lags = lags_,
+                    .is_uncached = is_uncached_};
   if (source) transfer.source = (*source)(wave);
   if (destination) transfer.destination = (*destination)(wave);
   if (transfer.bytes() > UINT32_MAX) throw TextError("a transfer must be smaller than 4 GiB");

@@ -29,6 +29,7 @@ class TransferForm {
   std::uint8_t weight_ = 1;
   MemoryScope scope_ = MemoryScope::coherent;
   bool runs_once_ = false;
+  bool is_uncached_ = false;
   bool lags_ = false;
   std::optional<CopyLedger::Kind> pool_;
   std::optional<VariableUse> done_;

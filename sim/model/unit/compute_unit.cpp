@@ -3,6 +3,17 @@
 #include "model/names.h"
 
 namespace inflight::model {
+namespace {
+
+std::uint64_t cache_bytes_of(const Machine::Engine& engine, const Context& context) {
+  if (!engine.cache) return 0;
+  const auto& [size, line, latency, shares] = *engine.cache;
+  const std::uint64_t taken =
+      shares ? context.launch.scratchpad_bytes[*shares] * context.workgroups_per_unit : 0;
+  return (size - std::min(size, taken)) / engine.count;
+}
+
+}  // namespace
 
 ComputeUnit::ComputeUnit(const sc_core::sc_module_name& name, const Context& context,
                          const Place& place)
@@ -41,8 +52,9 @@ ComputeUnit::ComputeUnit(const sc_core::sc_module_name& name, const Context& con
   for (const Machine::Engine& engine : machine.engines) {
     engines_.emplace_back();
     for (std::uint32_t i = 0; i < engine.count; ++i) {
-      engines_.back().push_back(std::make_unique<DmaEngine>(
-          object_name("engine", engine.name, i).c_str(), engine, number++, wiring));
+      engines_.back().push_back(
+          std::make_unique<DmaEngine>(object_name("engine", engine.name, i).c_str(), engine,
+                                      number++, cache_bytes_of(engine, context), wiring));
       engines_.back().back()->socket.bind(place.levels.nearest_to(place.number).socket);
     }
   }

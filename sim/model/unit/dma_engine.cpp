@@ -5,7 +5,7 @@
 namespace inflight::model {
 
 DmaEngine::DmaEngine(const sc_core::sc_module_name& name, const Machine::Engine& config,
-                     std::uint32_t number, const Wiring& wiring)
+                     std::uint32_t number, std::uint64_t cache_bytes, const Wiring& wiring)
     : Initiator(name, wiring.timebase, *this),
       config_(config),
       wiring_(wiring),
@@ -13,7 +13,18 @@ DmaEngine::DmaEngine(const sc_core::sc_module_name& name, const Machine::Engine&
       read_notice_(
           std::max<Cycle>(1, wiring.levels.notice(tlm::TLM_READ_COMMAND) + config.latency)),
       write_notice_(
-          std::max<Cycle>(1, wiring.levels.notice(tlm::TLM_WRITE_COMMAND) + config.latency)) {}
+          std::max<Cycle>(1, wiring.levels.notice(tlm::TLM_WRITE_COMMAND) + config.latency)) {
+  if (cache_bytes > 0) cache_.emplace(cache_bytes, config.cache->line);
+}
+
+EngineCache::Answer DmaEngine::try_cache(const Transfer& transfer) {
+  const Footprint& source = transfer.source;
+  const bool is_plain_read = is_global(source) && source.unknown == 0 &&
+                             !is_global(transfer.destination) && !transfer.destination.peer &&
+                             transfer.atomicity == Transfer::Atomicity::plain;
+  if (!cache_ || !is_plain_read || transfer.is_uncached) return {};
+  return cache_->read({source.base, source.shape->runs, source.bytes()});
+}
 
 [[gnu::always_inline]] inline Cycle DmaEngine::occupy(const Transfer& transfer, Cycle now) {
   const double rate = is_global(transfer.destination) && config_.write_bandwidth > 0
@@ -36,8 +47,11 @@ DmaEngine::Times DmaEngine::run_locally(const Transfer& transfer, std::uint32_t 
   const Footprint& destination = transfer.destination;
   const Cycle start = occupy(transfer, now);
   Cycle read = free_;
-  if (!source.empty())
+  if (is_global(source)) {
+    read += config_.cache->latency;
+  } else if (!source.empty()) {
     read = std::max(read, wiring_.scratchpads[source.space]->serve(source, simd, now, start));
+  }
   Cycle written = read;
   if (!destination.empty()) {
     Scratchpad& scratchpad = *wiring_.scratchpads[destination.space];
@@ -118,6 +132,7 @@ void DmaEngine::request_for_companions(const Job& job, tlm::tlm_command command,
 
 void DmaEngine::note_read(Job& job, Cycle now) {
   if (--job.unread_ > 0) return;
+  if (job.miss) cache_->note_arrival(*job.miss);
   wiring_.owner.on_source_read(job, std::max(now, job.read_ + config_.latency));
   takes_link(job) ? finish_over_link(job, now) : write(job, now);
 }

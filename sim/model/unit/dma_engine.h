@@ -5,6 +5,7 @@
 #include "model/memory/initiator.h"
 #include "model/memory/levels.h"
 #include "model/memory/links.h"
+#include "model/unit/engine_cache.h"
 #include "model/unit/inbox.h"
 #include "model/unit/scratchpad.h"
 #include "op/op.h"
@@ -32,6 +33,8 @@ class DmaEngine final : private Initiator::Client, private Links::Sender, public
     /// Names it in a way that no change of timing changes.
     std::uint64_t origin = 0;
     Companions companions;
+    /// That of the engine's cache which it serves.
+    std::optional<CacheTags::MissId> miss;
 
    private:
     friend DmaEngine;
@@ -64,9 +67,9 @@ class DmaEngine final : private Initiator::Client, private Links::Sender, public
     Owner& owner;
   };
 
-  /// `number` counts the unit's engines.
+  /// `number` counts the unit's engines. `cache_bytes` is what the launch leaves of its cache.
   DmaEngine(const sc_core::sc_module_name& name, const Machine::Engine& config,
-            std::uint32_t number, const Wiring& wiring);
+            std::uint32_t number, std::uint64_t cache_bytes, const Wiring& wiring);
 
   /// When its backlog is short enough for another transfer.
   Cycle accepts_at() const {
@@ -76,6 +79,8 @@ class DmaEngine final : private Initiator::Client, private Links::Sender, public
     return is_global(transfer.source) || is_global(transfer.destination) ||
            (transfer.destination.peer && !is_in_cluster);
   }
+  /// For one that would. If it hits, it need not.
+  EngineCache::Answer try_cache(const Transfer& transfer);
   /// For one that does not. The scratchpad of a peer in the cluster costs what the unit's own
   /// would.
   Times run_locally(const Transfer& transfer, std::uint32_t simd, Cycle now);
@@ -124,6 +129,7 @@ class DmaEngine final : private Initiator::Client, private Links::Sender, public
   Cycle computing_cycles_ = 0;
   std::uint64_t bytes_ = 0;
   Wiring wiring_;
+  std::optional<EngineCache> cache_;
   std::uint32_t number_;
   std::uint64_t jobs_ = 0;
   Cycle read_notice_;

@@ -56,10 +56,14 @@ Cycle TransferTracker::issue(Wave& wave, const Transfer& transfer) {
 
   const bool is_in_cluster = reaches_into_cluster(wave, transfer.source) ||
                              reaches_into_cluster(wave, transfer.destination);
-  if (DmaEngine::leaves_unit(transfer, is_in_cluster)) {
+  const EngineCache::Answer cached = DmaEngine::leaves_unit(transfer, is_in_cluster)
+                                         ? engine.try_cache(transfer)
+                                         : EngineCache::Answer{.hits = true};
+  if (!cached.hits) {
     take_slot(state, operation.engine, {kNever, issue});
     Pending& pending = open(state, transfer, issue);
     pending.is_in_cluster = is_in_cluster;
+    pending.miss = cached.miss;
     if (const Companions* const companions = wave.stream->companions())
       pending.companions = *companions;
     engine.start(pending, issue.time);

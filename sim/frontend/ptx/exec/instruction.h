@@ -95,6 +95,7 @@ struct Instruction {
   bool is_addition = false;
   bool is_signed = false;
   bool is_atomic = false;
+  bool is_uncached = false;
   /// Why it cannot be replayed or, if it can, a warning to give when it runs.
   std::string problem;
 

@@ -31,7 +31,8 @@ Transfer load_of(const Warp& warp, const Reach& reach, const Footprint& bytes) {
   return {.operation = reach.space == Space::shared ? target.shared_load : target.load,
           .atomicity = atomicity_of(warp.instruction()),
           .source = bytes,
-          .scope = warp.instruction().scope};
+          .scope = warp.instruction().scope,
+          .is_uncached = warp.instruction().is_uncached};
 }
 
 Transfer store_of(const Warp& warp, const Reach& reach, const Footprint& bytes,
@@ -163,6 +164,7 @@ void decode_plain(Decoder& d) {
   instruction.is_atomic =
       d.has("volatile") || d.has("relaxed") || d.has("acquire") || d.has("release");
   instruction.blocks = d.has("acquire");
+  instruction.is_uncached = d.has("cg") || d.has("cv") || d.has("L1::no_allocate");
   if (!is_param) return;
   // Parameters lie in a constant bank, which instructions name directly.
   instruction.role = Role::quiet;

@@ -40,7 +40,8 @@ class Spills::Spilling final : public Stream {
                .action = Transfer{.operation = spills.target_.store, .destination = own}},
             Op{.writes = {&spills.spare_, 1},
                .continues = true,
-               .action = Transfer{.operation = spills.target_.load, .source = own}},
+               .action =
+                   Transfer{.operation = spills.target_.load, .source = own, .is_uncached = true}},
             Op{.reads = {&spills.spare_, 1},
                .continues = true,
                .action = Compute{spills.target_.integer, 1 + words, true}}};
