@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Time whole launches of two Triton kernels on an H100, each in several configs.
+"""Time whole launches of four Triton kernels on an H100, each in several configs.
 
     launches.py FOLDER
 
@@ -56,6 +56,25 @@ def norm(out, x, residual, weight, n, BLOCK: tl.constexpr):
         tl.store(out + first + at, (value * scale * tl.load(weight + at)).to(tl.bfloat16))
 
 
+@triton.jit
+def matvec(out, matrix, x, k, BM: tl.constexpr, BK: tl.constexpr):
+    """matrix @ x"""
+    rows = tl.program_id(0) * BM + tl.arange(0, BM)
+    sums = tl.zeros((BM, BK), tl.float32)
+    for start in range(0, k, BK):
+        at = start + tl.arange(0, BK)
+        tile = tl.load(matrix + rows[:, None] * k + at[None, :]).to(tl.float32)
+        sums += tile * tl.load(x + at)[None, :]
+    tl.store(out + rows, tl.sum(sums, 1).to(tl.bfloat16))
+
+
+@triton.jit
+def transpose(out, x, m, n, BM: tl.constexpr, BN: tl.constexpr):
+    rows = tl.program_id(0) * BM + tl.arange(0, BM)[:, None]
+    columns = tl.program_id(1) * BN + tl.arange(0, BN)[None, :]
+    tl.store(out + columns * m + rows, tl.load(x + rows * n + columns))
+
+
 def random(*shape: int) -> Any:
     return torch.randn(shape, device="cuda").bfloat16()
 
@@ -78,6 +97,26 @@ def norm_launches(m: int, n: int) -> Iterator[Launch]:
     for block, warps in [(1024, 4), (256, 1), (512, 2), (2048, 4), (2048, 8), (4096, 16)]:
         arguments = (random(m, n), x, residual, weight, n)
         yield f"norm-{m}x{n}", norm, (m,), arguments, dict(BLOCK=block, num_warps=warps), expected
+
+
+def matvec_launches(m: int, k: int) -> Iterator[Launch]:
+    matrix, x = random(m, k), random(k)
+    for bm, bk, warps in [
+        (16, 256, 4), (4, 256, 1), (4, 1024, 4), (8, 512, 8), (32, 128, 4), (1, 1024, 2),
+    ]:
+        config = dict(BM=bm, BK=bk, num_warps=warps)
+        arguments = (random(m), matrix, x, k)
+        yield f"matvec-{m}x{k}", matvec, (m // bm,), arguments, config, matrix.float() @ x.float()
+
+
+def transpose_launches(m: int, n: int) -> Iterator[Launch]:
+    x = random(m, n)
+    for bm, bn, warps in [
+        (64, 64, 4), (32, 32, 1), (32, 32, 4), (128, 128, 8), (16, 128, 4), (128, 32, 4),
+    ]:
+        config = dict(BM=bm, BN=bn, num_warps=warps)
+        arguments = (random(n, m), x, m, n)
+        yield f"transpose-{m}x{n}", transpose, (m // bm, n // bn), arguments, config, x.T.float()
 
 
 def microseconds(launch: Any, name: str) -> float:
@@ -115,7 +154,9 @@ def main() -> None:
     torch.manual_seed(0)
     files, points = {}, []
     for launches in (gated_launches(2048, 1536, 1024), gated_launches(512, 4096, 2048),
-                     norm_launches(2048, 4096), norm_launches(512, 12288)):
+                     norm_launches(2048, 4096), norm_launches(512, 12288),
+                     matvec_launches(4096, 4096), matvec_launches(1024, 14336),
+                     transpose_launches(4096, 2048), transpose_launches(1024, 3072)):
         for index, launch in enumerate(launches):
             point, files[f"{len(points)}.ptx"] = measure(launch)
             points.append({**point, "file": f"{len(points)}.ptx", "naive": index == 0})
