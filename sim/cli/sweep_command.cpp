@@ -1,6 +1,8 @@
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <chrono>
+#include <iterator>
 #include <optional>
 #include <ostream>
 
@@ -160,7 +162,10 @@ class SweepCommand final : public Command {
                          throw TextError("expected local or slurm");
                      }),
         checked_flag("--sbatch", "ARGUMENTS", "Further arguments for sbatch, such as a partition",
-                     [this](Text text) { slurm_.sbatch = launch::split_words(text); }),
+                     [this](Text text) {
+                       std::ranges::move(launch::split_words(text),
+                                         std::back_inserter(slurm_.sbatch));
+                     }),
         checked_flag("--points-per-task", "N", "Points for each task of the job array (16)",
                      [this](Text text) { slurm_.points_per_task = launch::parse_count(text); }),
         checked_flag("--slurm-task", "N", "What each task of the job array is given; not for users",
