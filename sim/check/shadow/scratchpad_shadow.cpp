@@ -116,7 +116,7 @@ void ScratchpadShadow::touch(const Touch& touch, const WaveOrder& wave, CellTabl
   accesses_[cell].push_back(touch.access);
 }
 
-/// Only the last write of a byte has to reach a later access.
+/// Only the last write of a byte has to reach a later access, which overlaps the earlier.
 bool ScratchpadShadow::is_overwritten(const Touch& earlier, const CellTable::Cell& cell,
                                       const Footprint& later, const CellTable& cells) const {
   if (!cell.writes || cell.bytes.unknown != 0 || later.unknown != 0) return false;
@@ -128,6 +128,7 @@ bool ScratchpadShadow::is_overwritten(const Touch& earlier, const CellTable::Cel
         std::ranges::any_of(accesses_[other], is_newer))
       std::ranges::copy(shared_bytes(cell.bytes, cells[other].bytes), std::back_inserter(lost));
   }
+  if (lost.empty()) return false;
   const std::uint64_t bytes_lost = size_of_union(lost);
   if (bytes_lost == cell.bytes.bytes()) earlier.access.number = 0;
   std::ranges::copy(shared_bytes(cell.bytes, later), std::back_inserter(lost));

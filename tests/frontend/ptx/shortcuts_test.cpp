@@ -39,7 +39,8 @@ mov.u64 %rd1, 0; mov.u64 %rd2, 64;
                     pick({"add.s32", "add.u32", "sub.s32", "and.b32", "mul.lo.s32", "max.s32"}),
                     word(), source(), source()),
         fmt::format("mad.lo.s32 {}, {}, {}, {};", word(), source(), source(), source()),
-        fmt::format("{} %rd1, {}, 4;", pick({"mul.wide.s32", "mul.wide.u32"}), word()),
+        fmt::format("{} %rd1, {}, {};", pick({"mul.wide.s32", "mul.wide.u32"}), source(),
+                    pick({"4", "0", "-2", "0x2000000", "%r2"})),
         fmt::format("add.s64 {}, {}, {};", pick({"%rd1", "%rd2"}), wide(), wide())};
     code += fmt::format("{}\nadd.s64 %rd3, %rd0, {};\nld.global.b8 %r4, [%rd3];\n",
                         steps[random() % std::size(steps)], pick({"%rd1", "%rd2"}));

@@ -143,7 +143,7 @@ void shorten_source(const Warp& warp, const Instruction& instruction, simt::Lane
     return;
   }
   if (!instruction[3].is_predicate &&
-      std::ranges::min(std::span(given.bits, kLanes)) >= source.size)
+      std::ranges::count(given.bits, given.bits + kLanes, source.size) == kLanes)
     return;
   for_each_lane(warp.lanes(), [&](unsigned lane) {
     if (!instruction[3].is_predicate) {

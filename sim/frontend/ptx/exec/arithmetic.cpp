@@ -59,10 +59,26 @@ bool computes_once(Registers& registers, const Instruction& instruction) {
   return true;
 }
 
+/// Or it turns an index into an offset, which is small enough for signs not to matter.
+bool scales_index(Registers& registers, const Instruction& instruction) {
+  if (!instruction.is_wide_product) return false;
+  const simt::Patterned index = registers.patterned(instruction[1], 0, false);
+  const simt::Patterned factor = registers.patterned(instruction[2], 0, true);
+  if (index.pattern == nullptr || index.wraps() || !Registers::is_uniform(factor) ||
+      std::uint64_t{index.base + index.pattern->span} * factor.base > INT32_MAX)
+    return false;
+  const simt::LanePattern* const steps =
+      registers.patterns().sum(simt::LanePatterns::kUniform, *index.pattern, factor.base).pattern;
+  if (steps == nullptr) return false;
+  registers.write(instruction[0], 0, simt::Patterned{steps, index.base * factor.base});
+  registers.write(instruction[0], 1, Registers::uniform(0));
+  return true;
+}
+
 bool takes_shortcut(Registers& registers, const Instruction& instruction) {
   constexpr std::array kBySources = {computes_once<1>, computes_once<2>, computes_once<3>};
   return kBySources[instruction.arithmetic.sources - 1](registers, instruction) ||
-         stays_unknown(registers, instruction);
+         stays_unknown(registers, instruction) || scales_index(registers, instruction);
 }
 
 [[gnu::noinline]] void compute_each_lane(Warp& warp, const Instruction& instruction) {
@@ -205,6 +221,8 @@ void decode_function(Decoder& d, const simt::Arithmetic& function) {
   Instruction& instruction = d.instruction;
   instruction.arithmetic = function;
   instruction.is_addition = d.name() == "add" && d.type() != "f32";
+  instruction.is_wide_product =
+      d.name() == "mul" && function.source_bytes[0] == 4 && function.result_bytes == 8;
   const std::string pattern = "d" + std::string(function.sources, 's');
   if (d.name() == "setp") {
     instruction.truth_table = truth_table(d.word(2));

@@ -93,6 +93,7 @@ struct Instruction {
   std::string_view verb;
   bool takes_shared_address = false;  ///< It has a shared variable's name as a source.
   bool is_addition = false;
+  bool is_wide_product = false;  ///< Of two 32-bit integers, to 64 bits.
   bool is_signed = false;
   bool is_atomic = false;
   bool is_uncached = false;

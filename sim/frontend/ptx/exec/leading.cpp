@@ -22,6 +22,32 @@ std::optional<std::size_t> global_operand_of(const Instruction& instruction) {
   return instruction.writes_first_operand ? 1 : 0;
 }
 
+/// A short cut for when every lane moves all its bytes, at addresses that have a pattern.
+std::optional<simt::GlobalReach> patterned_reach(const Warp& warp, const Operand& address,
+                                                 bool reads) {
+  const Instruction& instruction = warp.instruction();
+  const Registers& registers = warp.registers;
+  if (warp.lanes() != kAllLanes || warp.doubt() != 0 || !warp.kernel().options().takes_shortcuts)
+    return std::nullopt;
+  const std::uint32_t size = instruction.size * instruction.elements;
+  if (instruction.has.source_size) {
+    if (instruction[3].is_predicate) return std::nullopt;
+    const simt::Patterned given = registers.patterned(instruction[3], 0, true);
+    if (!Registers::is_uniform(given) || given.base != size) return std::nullopt;
+  }
+  const simt::Patterned low = registers.patterned(address.parts[0], 0, false);
+  const simt::Patterned high = registers.patterned(address.parts[0], 1, true);
+  const Address base = (Address{high.base} << 32 | low.base) + static_cast<Address>(address.value);
+  const bool may_wrap = base >> 63 != 0;
+  if (low.pattern == nullptr || low.wraps() || !Registers::is_uniform(high) || may_wrap)
+    return std::nullopt;
+  ShapeTable& shapes = warp.kernel().footprints().shapes();
+  return simt::GlobalReach{
+      {.shape = registers.patterns().shape(*low.pattern, size, 0, shapes), .base = base},
+      std::hash<const void*>()(low.pattern),
+      reads};
+}
+
 }  // namespace
 
 simt::UsageKey Warp::usage_key() const {
@@ -55,6 +81,7 @@ std::optional<simt::GlobalReach> Warp::global_reach() try {
     return simt::GlobalReach{read_box(*this, instruction[operand], first_lane()).global, 0,
                              operand == 1};
   }
+  if (auto reach = patterned_reach(*this, instruction[operand], operand == 1)) return reach;
   Reach reach = reach_of(*this, instruction[operand], Space::global,
                          instruction.size * instruction.elements, lanes_);
   if (instruction.role == simt::Role::copy) shorten_source(*this, instruction, reach.access);

@@ -60,6 +60,7 @@ class Registers {
   void copy(const Operand& to, unsigned to_word, const Operand& from, unsigned from_word,
             LaneMask lanes);
 
+  simt::LanePatterns& patterns() const { return patterns_; }
   simt::RegisterValue save(unsigned word) { return file_.save(word, patterns_); }
   void restore(unsigned word, const simt::RegisterValue& value) { file_.restore(word, value); }
 
