@@ -126,7 +126,7 @@ struct Transfer {
   bool runs_once = false;
   /// Its lanes have taken no part in the wave's latest waits or signals. See Part.
   bool lags = false;
-  /// It passes by its engine's cache. That changes its time alone.
+  /// It bypasses its engine's cache. That changes its time alone.
   bool is_uncached = false;
 
   bool is_copy() const { return !source.empty() && !destination.empty() && cycles == 0; }

@@ -33,7 +33,7 @@ class DmaEngine final : private Initiator::Client, private Links::Sender, public
     /// Names it in a way that no change of timing changes.
     std::uint64_t origin = 0;
     Companions companions;
-    /// That of the engine's cache which it serves.
+    /// Set if it fetches lines for the engine's cache.
     std::optional<CacheTags::MissId> miss;
 
    private:
@@ -79,10 +79,10 @@ class DmaEngine final : private Initiator::Client, private Links::Sender, public
     return is_global(transfer.source) || is_global(transfer.destination) ||
            (transfer.destination.peer && !is_in_cluster);
   }
-  /// For one that would. If it hits, it need not.
+  /// For a transfer that would leave the unit. If it hits, it runs locally instead.
   EngineCache::Answer try_cache(const Transfer& transfer);
-  /// For one that does not. The scratchpad of a peer in the cluster costs what the unit's own
-  /// would.
+  /// For a transfer that stays in the unit, or hits in the cache. The scratchpad of a peer in the
+  /// cluster costs what the unit's own would.
   Times run_locally(const Transfer& transfer, std::uint32_t simd, Cycle now);
   Cycle conflict_cycles(const Transfer& transfer) const;
   /// The job must stay where it is until it is done.

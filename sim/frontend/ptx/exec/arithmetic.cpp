@@ -59,7 +59,8 @@ bool computes_once(Registers& registers, const Instruction& instruction) {
   return true;
 }
 
-/// Or it turns an index into an offset, which is small enough for signs not to matter.
+/// A short cut for a patterned index times a stride, if the product is too small for signs to
+/// matter.
 bool scales_index(Registers& registers, const Instruction& instruction) {
   if (!instruction.is_wide_product) return false;
   const simt::Patterned index = registers.patterned(instruction[1], 0, false);

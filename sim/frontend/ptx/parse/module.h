@@ -87,7 +87,7 @@ struct Function {
   std::optional<Dim3> largest_block;
   std::optional<Dim3> required_cluster;
   std::uint32_t max_registers = 0;
-  bool stays_rolled = false;  ///< As a Statement's, for all its loops.
+  bool stays_rolled = false;  ///< A pragma forbids unrolling any of its loops.
 };
 
 /// A PTX file.
@@ -100,7 +100,7 @@ struct Module {
 
   SourcePtr source;
   std::string_view target;
-  bool stays_rolled = false;  ///< As a Statement's, for all its loops.
+  bool stays_rolled = false;  ///< A pragma forbids unrolling any loop in the file.
   std::vector<Variable> variables;
   std::vector<Function> kernels;
   /// Names and opcodes that inlining has made.
